@@ -1,0 +1,19 @@
+"""A global path planner for occupancy grids. Nothing outside `planner_node.ros` needs ROS."""
+
+from planner_node import require_build  # noqa: F401  (must precede the first kernel)
+from planner_node.config import PlannerConfig
+from planner_node.errors import MapError, PlanningError, Reason
+from planner_node.maps import OccupancyMap, load_map
+from planner_node.plan import Plan
+from planner_node.planner import Planner
+
+__all__ = [
+    "MapError",
+    "OccupancyMap",
+    "Plan",
+    "Planner",
+    "PlannerConfig",
+    "PlanningError",
+    "Reason",
+    "load_map",
+]

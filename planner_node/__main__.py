@@ -1,0 +1,5 @@
+import sys
+
+from planner_node.cli.main import main
+
+sys.exit(main())

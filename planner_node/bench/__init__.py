@@ -1,0 +1,1 @@
+"""Measuring the planner, and its peers."""

@@ -1,0 +1,81 @@
+"""What the commands share: a map, and a flag for each parameter."""
+
+import argparse
+import re
+from collections.abc import Sequence
+from typing import Any, NoReturn
+
+from planner_node.config import PlannerConfig
+from planner_node.maps import BUILTIN, load_map
+from planner_node.planner import Planner
+from planner_node.schema import suggestion
+
+
+class UsageError(Exception):
+    """The command line is wrong."""
+
+
+class Parser(argparse.ArgumentParser):
+    """Fails in one line, and offers the nearest flag to a misspelt one."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(allow_abbrev=False, **options)
+        # argparse would take -1e-3 and -inf for flags.
+        self._negative_number_matcher = re.compile(r"-(\.?\d|inf|nan)", re.IGNORECASE)
+
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
+        arguments, strangers = super().parse_known_args(args, namespace)
+        if strangers:
+            hint = suggestion(strangers[0].partition("=")[0], self._option_string_actions)
+            self.error(f"unknown argument {strangers[0]}{hint}")
+        return arguments, strangers
+
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(message)
+
+
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def add_map(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("map", help=f"a map_server YAML, a Moving AI .map, or {BUILTIN}")
+    parser.add_argument("--keepout", metavar="MASK", help="a map of zones to stay out of")
+
+
+def add_parameters(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("parameters")
+    for name, described in PlannerConfig.parameters().items():
+        spellings = dict.fromkeys([flag(name), f"--{name}"])
+        text = f"{described.meaning} ({described.allowed}; default {described.default})"
+        if isinstance(described.default, bool):
+            group.add_argument(*spellings, nargs="?", const="true", metavar="BOOL", help=text)
+            group.add_argument(
+                flag(f"no_{name}"), dest=name, action="store_const", const="false", help="turn it off"
+            )
+        else:
+            group.add_argument(*spellings, metavar="VALUE", help=text)
+
+
+def given_parameters(arguments: argparse.Namespace) -> dict[str, str]:
+    values = {name: getattr(arguments, name) for name in PlannerConfig.parameters()}
+    return {name: text for name, text in values.items() if text is not None}
+
+
+def config_from(arguments: argparse.Namespace) -> PlannerConfig:
+    try:
+        return PlannerConfig(**given_parameters(arguments))  # type: ignore[arg-type]
+    except ValueError as error:
+        raise UsageError(str(error)) from None
+
+
+def planner_from(arguments: argparse.Namespace) -> Planner:
+    planner = Planner(config=config_from(arguments))
+    planner.update_map(load_map(arguments.map))
+    if arguments.keepout:
+        planner.update_keepout(load_map(arguments.keepout))
+    return planner
+
+
+def describe(point: Sequence[float]) -> str:
+    return " ".join(f"{round(number, 6):.15g}" for number in point)

@@ -1,0 +1,61 @@
+"""Describe and draw a map, and print a plan command that works on it."""
+
+import argparse
+import shlex
+from pathlib import Path
+
+import numpy as np
+
+from planner_node.cli.arguments import (
+    add_map,
+    add_parameters,
+    describe,
+    flag,
+    given_parameters,
+    planner_from,
+)
+from planner_node.costs.places import long_trip
+from planner_node.maps.occupancy import UNKNOWN
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_map(parser)
+    parser.add_argument(
+        "--image",
+        type=Path,
+        metavar="FILE",
+        help="where to draw the map (default: NAME-info.png in the current folder)",
+    )
+    add_parameters(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from planner_node.cli.picture import Picture
+
+    planner = planner_from(arguments)
+    costmap = planner.costmap()
+    grid = costmap.grid
+    height, width = grid.data.shape
+    occupied = np.mean(grid.data >= planner.config.occupied_threshold)
+    unknown = np.mean(grid.data == UNKNOWN)
+    print(f"Size:    {width} x {height} cells of {grid.resolution:g} m")
+    print(f"Bounds:  {grid.describe_bounds()}")
+    print(
+        f"Cells:   {1 - occupied - unknown:.1%} free, {occupied:.1%} occupied, {unknown:.1%} unknown"
+    )
+
+    image = arguments.image or Path(f"{Path(arguments.map).stem}-info.png")
+    Picture(costmap, Path(arguments.map).name).save(image)
+    print(f"Picture: {image}")
+
+    trip = long_trip(costmap)
+    if trip is None:
+        print("No cell is free for this robot: check robot_radius and allow_unknown.")
+        return
+    options = given_parameters(arguments)
+    if arguments.keepout:
+        options["keepout"] = arguments.keepout
+    command = ["python", "-m", "planner_node", "plan", arguments.map]
+    command += ["--start", *describe(trip[0]).split(), "--goal", *describe(trip[1]).split()]
+    command += [word for name, text in options.items() for word in (flag(name), text)]
+    print(f"Try:\n  {shlex.join(command)}")

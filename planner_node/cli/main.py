@@ -1,0 +1,41 @@
+"""`python -m planner_node COMMAND`. A failure is one line on stderr and a non-zero exit."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+
+from planner_node.cli import info, plan
+from planner_node.cli.arguments import Parser, UsageError
+from planner_node.errors import MapError, PlanningError
+
+COMMANDS = {"plan": plan, "info": info}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = Parser(prog="python -m planner_node", description="Plan paths on occupancy maps.")
+    commands = parser.add_subparsers(dest="command", required=True)
+    for name, module in COMMANDS.items():
+        module.add_arguments(commands.add_parser(name, help=module.__doc__))
+    try:
+        arguments: argparse.Namespace = parser.parse_args(argv)
+        COMMANDS[arguments.command].run(arguments)
+        sys.stdout.flush()
+    except UsageError as error:
+        return _fail(str(error), status=2)
+    except PlanningError as error:
+        return _fail(f"{error.reason.name}: {error}")
+    except BrokenPipeError:  # the reader, such as `head`, has all that it wants
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (MapError, OSError) as error:
+        return _fail(str(error))
+    except MemoryError:
+        return _fail("out of memory; crop the map or use a coarser resolution")
+    except KeyboardInterrupt:
+        return 130
+    return 0
+
+
+def _fail(message: str, status: int = 1) -> int:
+    print("error:", " ".join(message.splitlines()), file=sys.stderr)
+    return status

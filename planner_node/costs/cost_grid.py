@@ -1,0 +1,39 @@
+"""A costmap as the kernels read it: flat, bordered arrays, with a number for each cell.
+
+The fields, and the steps between cells, are declared in cost_grid.pxd.
+"""
+
+import cython
+from cython.cimports.libc.math import ceil
+from cython.cimports.planner_node.costs.cost_grid import DIAGONAL, STRAIGHT
+
+# (column, row), the straight ones first.
+DIRECTIONS = ((1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (-1, 1), (-1, -1), (1, -1))
+
+
+class CostGrid:
+    def __init__(self, flags: object, levels: object, weights: object, radius: float) -> None:
+        """`weights` is the cost of one cell's length at each level; `radius` is in cells."""
+        self.flag_array, self.level_array = flags, levels
+        self.flags = cython.address(self.flag_array[0, 0])
+        self.levels = cython.address(self.level_array[0, 0])
+        self.stride = self.flag_array.shape[1]
+        self.size = self.flag_array.shape[0] * self.stride
+        self.height, self.width = self.flag_array.shape[0] - 2, self.stride - 2
+        self.radius = radius
+        for level, weight in enumerate(weights):
+            self.weight[level] = weight
+            # Rounded up, so that no heuristic overestimates.
+            self.half_step[0][level] = cython.cast(cython.longlong, ceil(weight * STRAIGHT / 2))
+            self.half_step[1][level] = cython.cast(cython.longlong, ceil(weight * DIAGONAL / 2))
+        for direction, (columns, rows) in enumerate(DIRECTIONS):
+            self.column_step[direction], self.row_step[direction] = columns, rows
+            self.offset[direction] = rows * self.stride + columns
+
+    def cell(self, row: int, column: int) -> int:
+        return (row + 1) * self.stride + column + 1
+
+    def row_and_column(self, cell: object) -> tuple:
+        """For one cell's number or an array of them."""
+        row, column = divmod(cell, self.stride)
+        return row - 1, column - 1

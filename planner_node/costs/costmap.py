@@ -1,0 +1,124 @@
+"""One version of a map, inflated. It never changes, so a plan reads one whole map."""
+
+import math
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from planner_node.config import PlannerConfig
+from planner_node.costs.cost_grid import CostGrid
+from planner_node.costs.inflation import (
+    COST_OF_LEVEL,
+    FORBIDDEN_UNKNOWN,
+    OBSTACLE,
+    OUTSIDE,
+    TOO_NEAR,
+    Inflation,
+)
+from planner_node.costs.regions import Regions
+from planner_node.costs.windows import Window, for_each
+from planner_node.maps.occupancy import MAX_CELLS, OccupancyMap
+
+TILE = 512
+WHOLE_CELL = 1e-3  # an origin's shift counts as whole cells within this
+INSIDE_BORDER = np.s_[1:-1, 1:-1]
+
+
+class Costmap:
+    """`flags` (0 where free) and `levels` of soft cost, indexed like the map's data.
+
+    With `previous`, only what differs from it is inflated; the result is the same.
+    """
+
+    def __init__(
+        self, grid: OccupancyMap, config: PlannerConfig, previous: "Costmap | None" = None
+    ) -> None:
+        self.grid: OccupancyMap = grid
+        self.inflation: Inflation = Inflation.of(config, grid.resolution)
+        self.cost_penalty = config.cost_penalty
+        self._whole: Window = Window.whole(grid.data.shape)
+
+        # A border of impassable cells spares the kernels every bounds check.
+        height, width = grid.data.shape
+        bordered_flags = np.full((height + 2, width + 2), OUTSIDE, np.uint8)
+        bordered_levels = np.zeros_like(bordered_flags)
+        self.flags: NDArray[np.uint8] = bordered_flags[INSIDE_BORDER]
+        self.levels: NDArray[np.uint8] = bordered_levels[INSIDE_BORDER]
+
+        stale = list(self._whole.tiles(max(TILE, 2 * self.inflation.reach)))
+        old_regions = None
+        if previous is not None and (shift := self._shift_from(previous)):
+            stale = self._reuse(previous, shift, stale)
+            if shift == (0, 0) and previous._whole == self._whole:
+                old_regions = previous.regions
+        for_each(stale, self._inflate)
+
+        barriers = OBSTACLE | TOO_NEAR | FORBIDDEN_UNKNOWN
+        self.regions: Regions = Regions(self.flags, barriers, old_regions, stale)
+        weights = 1 + config.cost_penalty * COST_OF_LEVEL
+        self.cells = CostGrid(bordered_flags, bordered_levels, weights, self.inflation.radius)
+
+    def suits(self, config: PlannerConfig) -> bool:
+        return (
+            config.cost_penalty == self.cost_penalty
+            and Inflation.of(config, self.grid.resolution) == self.inflation
+        )
+
+    def soft_cost(self) -> NDArray[np.float64]:
+        return COST_OF_LEVEL[self.levels]
+
+    def centres(self, cells: NDArray[np.int32]) -> NDArray[np.float64]:
+        """Rows of world x and y for the kernels' cell numbers."""
+        rows, columns = self.cells.row_and_column(cells)
+        return np.column_stack(self.grid.to_world(columns + 0.5, rows + 0.5))
+
+    @cached_property
+    def regions_through_unknown(self) -> Regions:
+        """The regions as they would be with `allow_unknown`. Only a failure's message asks."""
+        if not (self.flags == FORBIDDEN_UNKNOWN).any():
+            return self.regions
+        return Regions(self.flags, OBSTACLE | TOO_NEAR)
+
+    def _inflate(self, window: Window) -> None:
+        context = window.grown(self.inflation.reach) & self._whole
+        flags, levels = self.inflation.apply(self.grid.data[context])
+        self.flags[window] = flags[window.within(context)]
+        self.levels[window] = levels[window.within(context)]
+
+    def _shift_from(self, previous: "Costmap") -> tuple[int, int] | None:
+        """The row and column of the old origin, or None if no old cell can be reused."""
+        old, new = previous.grid, self.grid
+        if previous.inflation != self.inflation:
+            return None
+        if (old.resolution, old.origin[2]) != (new.resolution, new.origin[2]):
+            return None
+        u, v = new.to_grid(*old.origin[:2])
+        if not (abs(u) < MAX_CELLS and abs(v) < MAX_CELLS):
+            return None
+        shift = round(v), round(u)
+        whole_cells = math.dist((v, u), shift) < WHOLE_CELL
+        overlapping = not (previous._whole.moved(*shift) & self._whole).is_empty
+        return shift if whole_cells and overlapping else None
+
+    def _reuse(
+        self, previous: "Costmap", shift: tuple[int, int], tiles: list[Window]
+    ) -> list[Window]:
+        """Copy what the maps share, and return the parts of the tiles that are then still wrong."""
+        old = previous._whole.moved(*shift)
+        shared = old & self._whole
+        source = shared.within(old)
+        self.flags[shared], self.levels[shared] = previous.flags[source], previous.levels[source]
+
+        changed = np.ones(self.grid.data.shape, bool)
+        np.not_equal(self.grid.data[shared], previous.grid.data[source], out=changed[shared])
+        # Obstacles that were cropped away have left their inflation along that edge.
+        height, width = previous.grid.data.shape
+        changed[0] |= source.rows.start > 0
+        changed[-1] |= source.rows.stop < height
+        changed[:, 0] |= source.columns.start > 0
+        changed[:, -1] |= source.columns.stop < width
+
+        reach = self.inflation.reach
+        causes = ((tile, (tile.grown(reach) & self._whole).around(changed)) for tile in tiles)
+        return [cause.grown(reach) & tile for tile, cause in causes if cause]

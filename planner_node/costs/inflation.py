@@ -1,0 +1,123 @@
+"""Blocked cells and soft cost for one window of a map."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import ndimage
+
+from planner_node.config import PlannerConfig
+from planner_node.errors import PlanningError, Reason
+from planner_node.maps.occupancy import UNKNOWN
+
+# Why a cell cannot be entered, as bits. A free cell has none. cost_grid.pxd repeats the values.
+TOO_NEAR = 1
+FORBIDDEN_UNKNOWN = 2
+OBSTACLE = 4
+OUTSIDE = 8
+
+# Soft cost c is stored as a level: 0 to 250 is c from 0 to 1, and one more level is c = 10.
+LEVELS_PER_UNIT = 250
+BESIDE_UNKNOWN = LEVELS_PER_UNIT + 1
+COST_OF_LEVEL = np.append(np.arange(BESIDE_UNKNOWN) / LEVELS_PER_UNIT, 10.0)
+ALLOWED_UNKNOWN_VALUE = 50
+
+ROUNDING = 1e-9  # cells; a distance that equals the radius on paper must not count as less
+MAX_REACH = 1000  # cells
+
+_ALONG_COLUMNS = np.array([[False, True, False]] * 3)  # scipy misreads any other type
+
+
+@dataclass(frozen=True)
+class Inflation:
+    """All that the cost of a cell depends on, besides the map. Distances are in cells."""
+
+    radius: float
+    outer_radius: float  # at least the radius; the margin begins here
+    margin: float
+    decay: float
+    occupied_threshold: int
+    allow_unknown: bool
+
+    @classmethod
+    def of(cls, config: PlannerConfig, resolution: float) -> "Inflation":
+        outer_radius = max(config.robot_radius, config.outer_radius)
+        reach = (outer_radius + config.inflation_margin) / resolution
+        if reach > MAX_REACH:
+            raise PlanningError(
+                Reason.INVALID_REQUEST,
+                f"robot_radius and inflation_margin span {reach:.0f} cells of {resolution:g} m, "
+                f"and the limit is {MAX_REACH}; check their units and the map's resolution",
+            )
+        return cls(
+            radius=config.robot_radius / resolution,
+            outer_radius=outer_radius / resolution,
+            margin=config.inflation_margin / resolution,
+            decay=config.cost_scaling_factor * resolution,
+            occupied_threshold=config.occupied_threshold,
+            allow_unknown=config.allow_unknown,
+        )
+
+    @cached_property
+    def reach(self) -> int:
+        """No cell affects another that is more rows or columns away than this."""
+        return math.ceil(self.outer_radius + self.margin + 0.5)
+
+    def apply(self, values: NDArray[np.int8]) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
+        """Each cell's flags and level of soft cost, given only the cells in this window."""
+        occupied = values >= self.occupied_threshold
+        forbidden = (values == UNKNOWN) & (not self.allow_unknown)
+        flags = occupied * np.uint8(OBSTACLE) | forbidden * np.uint8(FORBIDDEN_UNKNOWN)
+        if occupied.any():
+            flags |= self._within_radius(occupied) * np.uint8(TOO_NEAR)
+        by_value = self._level_by_value[values.view(np.uint8)]
+        return flags, np.maximum(by_value, self._level_by_nearness(occupied | forbidden))
+
+    def _within_radius(self, occupied: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        """Cells whose centre is nearer than the radius to an occupied cell's square, exactly.
+
+        A Euclidean transform measures to centres, so this goes by axes instead: a cell that is
+        `rows` from an obstacle in its own column shades a known stretch of its own row.
+        """
+        rows = ndimage.distance_transform_cdt(~occupied, metric=_ALONG_COLUMNS)  # -1 for none
+        half_width = self._half_width_by_rows[np.minimum(rows, self.reach + 1)]
+        column = np.arange(occupied.shape[1], dtype=np.int32)
+        shaded_up_to = np.maximum.accumulate(column + half_width, axis=1)
+        shaded_down_to = np.minimum.accumulate((column - half_width)[:, ::-1], axis=1)[:, ::-1]
+        return (shaded_up_to >= column) | (shaded_down_to <= column)
+
+    def _level_by_nearness(self, repelling: NDArray[np.bool_]) -> NDArray[np.uint8]:
+        if not repelling.any():
+            return np.zeros(repelling.shape, np.uint8)
+        if repelling.all():
+            return np.full(repelling.shape, BESIDE_UNKNOWN, np.uint8)
+        rows, columns = ndimage.distance_transform_edt(
+            ~repelling, return_distances=False, return_indices=True
+        )
+        rows -= np.arange(rows.shape[0], dtype=np.int32)[:, np.newaxis]
+        columns -= np.arange(rows.shape[1], dtype=np.int32)
+        return self._level_by_squared_distance.take(rows * rows + columns * columns, mode="clip")
+
+    @cached_property
+    def _half_width_by_rows(self) -> NDArray[np.int32]:
+        """Columns within the radius to each side; -1 for none, as the last entry always is."""
+        gap = np.maximum(np.arange(self.reach + 2) - 0.5, 0)
+        within = np.hypot(gap[:, np.newaxis], gap) < self.radius - ROUNDING
+        return within.sum(axis=1, dtype=np.int32) - 1
+
+    @cached_property
+    def _level_by_squared_distance(self) -> NDArray[np.uint8]:
+        beyond = np.sqrt(np.arange(self.reach**2 + 2)) - 0.5 - self.outer_radius + ROUNDING
+        levels = np.rint(LEVELS_PER_UNIT * np.exp(-self.decay * np.maximum(beyond, 0)))
+        levels[beyond >= self.margin] = 0
+        levels[beyond < 0] = BESIDE_UNKNOWN
+        return levels.astype(np.uint8)
+
+    @cached_property
+    def _level_by_value(self) -> NDArray[np.uint8]:
+        """Indexed by a value's byte, so unknown is the last entry."""
+        values = np.minimum(np.arange(256), 100)
+        values[UNKNOWN] = ALLOWED_UNKNOWN_VALUE
+        return np.rint(values * LEVELS_PER_UNIT / 100).astype(np.uint8)

@@ -1,0 +1,40 @@
+"""Leading a robot out of a keepout zone, which unlike an obstacle it can stand in."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from planner_node.costs.costmap import Costmap
+from planner_node.errors import PlanningError, Reason
+from planner_node.maps.occupancy import Point
+from planner_node.paths.ends import anchors, centre, choose_ends, escape, free_cells_by_distance
+from planner_node.paths.route import Request, Route, find_route
+from planner_node.search.astar import AStar
+
+
+def lead_out(bare: Costmap, masked: Costmap, start: Point, request: Request) -> Route:
+    """The cheapest route on the `bare` map to any cell that is free on the `masked` one."""
+    first = (anchors(bare, start) or [escape(bare, start, request.config)])[0]
+    for rows, columns in free_cells_by_distance(masked, start, math.inf):
+        reachable = np.flatnonzero(bare.regions.at(rows, columns) == bare.regions.at(*first))
+        if reachable.size:
+            some_exit = bare.cells.cell(int(rows[reachable[0]]), int(columns[reachable[0]]))
+            break
+    else:
+        raise PlanningError(
+            Reason.START_OCCUPIED,
+            "the start is in a keepout zone that covers all the floor that the robot can reach; "
+            "check the mask",
+        )
+
+    # That exit may lie behind a wall. Dijkstra meets every cheaper one on its way there.
+    batches: list[NDArray[np.int32]] = []
+    dijkstra = replace(request.config, heuristic="zero")
+    search = AStar(bare.cells, request.workspace, bare.cells.cell(*first), some_exit, dijkstra)
+    search.run(request.poll, batches.append)
+    rows, columns = bare.cells.row_and_column(np.concatenate(batches))
+    cheapest = np.argmax(masked.flags[rows, columns] == 0)
+    way_out = centre((int(rows[cheapest]), int(columns[cheapest])))
+    return find_route(bare, choose_ends(bare, start, way_out, request.config), request)

@@ -1,0 +1,102 @@
+"""Line of sight between two cell centres, and the cost along it.
+
+The square between four free centres, and the edge between two, keep the robot's radius from every
+obstacle at every point. So a line is safe when the centres around each point of it are free, and
+no distance needs measuring.
+"""
+
+import cython
+from cython.cimports.libc.math import INFINITY, sqrt
+from cython.cimports.libc.stdlib import abs as magnitude
+from cython.cimports.planner_node.costs.cost_grid import CostGrid
+
+
+def line_cost(
+    grid: CostGrid, origin: cython.int, target: cython.int, budget: cython.double
+) -> cython.double:
+    """The integral of the weight between two free cells, with length in cells.
+
+    Infinite when the line is unsafe, and possibly when it costs more than `budget`.
+    """
+    columns: cython.int = target % grid.stride - origin % grid.stride
+    rows: cython.int = target // grid.stride - origin // grid.stride
+    # The line advances one cell `ahead` at each step, and `rise / run` of a cell `aside`.
+    ahead: cython.int = 1 if columns > 0 else -1
+    aside: cython.int = grid.stride if rows > 0 else -grid.stride
+    run: cython.int = magnitude(columns)
+    rise: cython.int = magnitude(rows)
+    if rise > run:
+        ahead, aside, run, rise = aside, ahead, rise, run
+    if run == 0:
+        return 0
+    step_length: cython.double = sqrt(1 + (cython.cast(cython.double, rise) / run) ** 2)
+    affordable: cython.double = budget / step_length - run
+
+    # The line is `offset / run` of the way from the centre of `cell` to the next one aside.
+    cell: cython.int = origin
+    offset: cython.int = 0
+    extra: cython.double = 0
+    while cell != target:
+        if not step_is_safe(grid, cell, ahead, aside, offset + rise, run):
+            return INFINITY
+        extra += step_weight(grid, cell, ahead, aside, offset, rise, run) - 1
+        if extra > affordable:
+            return INFINITY
+        cell += ahead
+        offset += rise
+        if offset >= run:
+            cell += aside
+            offset -= run
+    return step_length * (run + extra)
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def step_is_safe(
+    grid: CostGrid,
+    cell: cython.int,
+    ahead: cython.int,
+    aside: cython.int,
+    end: cython.int,
+    run: cython.int,
+) -> cython.bint:
+    """Whether the centres are free around a step that ends `end / run` aside of `cell`."""
+    blocked: cython.uchar = grid.flags[cell + ahead]
+    if end > 0:
+        blocked |= grid.flags[cell + aside] | grid.flags[cell + aside + ahead]
+    if end > run:
+        blocked |= grid.flags[cell + 2 * aside] | grid.flags[cell + 2 * aside + ahead]
+    return not blocked
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def step_weight(
+    grid: CostGrid,
+    cell: cython.int,
+    ahead: cython.int,
+    aside: cython.int,
+    offset: cython.int,
+    rise: cython.int,
+    run: cython.int,
+) -> cython.double:
+    """The mean weight over a step, whose halves lie in two successive cells ahead."""
+    total: cython.double = 0
+    half: cython.int
+    for half in range(2):
+        # In half units: `beyond` is how far this half ends past the side of the cell it starts in.
+        begin: cython.int = 2 * offset + half * rise
+        first: cython.int = cell + half * ahead
+        if begin >= run:
+            first += aside
+            begin -= 2 * run
+        beyond: cython.int = begin + rise - run
+        weight: cython.double = grid.weight[grid.levels[first]]
+        if beyond > 0:
+            weight += (grid.weight[grid.levels[first + aside]] - weight) * beyond / rise
+        total += weight
+    return total / 2

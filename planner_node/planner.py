@@ -1,0 +1,192 @@
+"""The one way in: a planner owns the current map and runs the stages in order."""
+
+import logging
+import math
+import time
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from planner_node.config import PlannerConfig
+from planner_node.costs.costmap import Costmap
+from planner_node.costs.layers import Layers
+from planner_node.errors import PlanningError, Reason
+from planner_node.maps.keepout import Keepout
+from planner_node.maps.occupancy import OccupancyMap, Point
+from planner_node.paths.ends import choose_ends, locate
+from planner_node.paths.lead_out import lead_out
+from planner_node.paths.poses import even_poses
+from planner_node.paths.route import Request, Route, find_route
+from planner_node.paths.validity import path_cost
+from planner_node.plan import Plan
+from planner_node.search.workspace import Workspace
+
+log = logging.getLogger("planner_node")
+
+Pose = Sequence[float]  # x, y and optionally yaw
+
+
+class Planner:
+    """Plans on the newest map. Any thread may call any method; a plan reads one whole map."""
+
+    def __init__(
+        self, grid: OccupancyMap | None = None, config: PlannerConfig | None = None
+    ) -> None:
+        self._layers = Layers(grid)
+        self._idle_workspaces: list[Workspace] = []
+        self._config = PlannerConfig()
+        if config is not None:
+            self.config = config
+
+    @property
+    def grid(self) -> OccupancyMap | None:
+        return self._layers.grid
+
+    @property
+    def config(self) -> PlannerConfig:
+        return self._config
+
+    @config.setter
+    def config(self, config: PlannerConfig) -> None:
+        if _overestimates(config) and not _overestimates(self._config):
+            log.warning(
+                "the manhattan heuristic overestimates when diagonal steps are allowed, so paths "
+                "may cost more than the optimum; octile does not"
+            )
+        self._config = config
+
+    def update_map(self, grid: OccupancyMap) -> None:
+        """Returns at once: the next `prepare` or `plan` inflates what has changed."""
+        if grid != self._layers.grid:
+            self._layers.grid = grid
+
+    def update_keepout(self, mask: OccupancyMap | None) -> None:
+        """Keep the radius from the mask's occupied cells too, on this map and later ones."""
+        self._layers.keepout = None if mask is None else Keepout(mask)
+
+    def prepare(self) -> None:
+        """Finish now whatever is worked out ahead for this map."""
+        self.costmap()
+
+    def costmap(self) -> Costmap:
+        """The newest map and mask, inflated."""
+        return self._layers.costmaps(self._config)[0]
+
+    def cost_of(self, points: Iterable[Point]) -> float:
+        """The cost of any polyline of (x, y) on the newest map; infinite if it is not safe."""
+        return path_cost(self.costmap(), points)
+
+    def plan(
+        self,
+        start: Pose,
+        goal: Pose,
+        *,
+        tolerance: float | None = None,
+        cancelled: Callable[[], bool] | None = None,
+        on_expand: Callable[[NDArray[np.float64]], None] | None = None,
+    ) -> Plan:
+        """A path between two poses, each (x, y) or (x, y, yaw). Raises `PlanningError`.
+
+        `tolerance` overrides the parameter. `cancelled` is polled about every millisecond.
+        `on_expand` is given rows of x and y: the cells that the search expands, in batches.
+        """
+        start, goal = _checked_pose("start", start), _checked_pose("goal", goal)
+        config = self._config if tolerance is None else _with_tolerance(self._config, tolerance)
+        costmap, bare = self._layers.costmaps(config)
+        grid = costmap.grid
+        began = time.monotonic()
+
+        def poll() -> None:
+            if cancelled is not None and cancelled():
+                raise PlanningError(Reason.CANCELLED, "the request was cancelled")
+            if time.monotonic() - began > config.max_planning_time:
+                raise PlanningError(
+                    Reason.TIMEOUT,
+                    f"no path within max_planning_time ({config.max_planning_time:g} s); "
+                    "raise it, or raise weight for a quicker search",
+                )
+
+        origin = _on_map(grid, "start", start, Reason.START_OUTSIDE_MAP)
+        target = _on_map(grid, "goal", goal, Reason.GOAL_OUTSIDE_MAP)
+        request = Request(config, self._take_workspace(costmap.cells.size), poll)
+        if on_expand is not None:
+            request.on_expand = lambda cells: on_expand(costmap.centres(cells))
+        try:
+            route = _route(costmap, bare, origin, target, request)
+        finally:
+            self._idle_workspaces.append(request.workspace)
+
+        points = [grid.to_world(*corner) for corner in route.corners]
+        if route.corners[-1] == target:
+            points[-1] = goal[:2]
+        points[0] = start[:2]
+        waypoints = np.array(points)
+        poses, length = even_poses(waypoints, config.pose_spacing)
+        if len(goal) == 3:
+            poses[-1, 2] = goal[2]
+        elif len(poses) == 1 and len(start) == 3:
+            poses[-1, 2] = start[2]
+        return Plan(
+            poses=poses,
+            waypoints=waypoints,
+            length=length,
+            cost=route.cost * grid.resolution,
+            goal_moved=math.dist(points[-1], goal[:2]),
+            expanded=route.expanded,
+            seconds=time.monotonic() - began,
+        )
+
+    def _take_workspace(self, cells: int) -> Workspace:
+        try:
+            workspace = self._idle_workspaces.pop()
+        except IndexError:
+            return Workspace(cells)
+        return workspace if workspace.capacity >= cells else Workspace(cells)
+
+
+def _route(costmap: Costmap, bare: Costmap, start: Point, goal: Point, request: Request) -> Route:
+    try:
+        return find_route(costmap, choose_ends(costmap, start, goal, request.config), request)
+    except PlanningError as error:
+        if error.reason is not Reason.START_OCCUPIED or bare is costmap:
+            raise
+    out = lead_out(bare, costmap, start, request)
+    rest = find_route(costmap, choose_ends(costmap, out.corners[-1], goal, request.config), request)
+    return Route(out.corners + rest.corners[1:], out.cost + rest.cost, out.expanded + rest.expanded)
+
+
+def _overestimates(config: PlannerConfig) -> bool:
+    return config.heuristic == "manhattan" and config.connectivity == 8
+
+
+def _with_tolerance(config: PlannerConfig, tolerance: float) -> PlannerConfig:
+    try:
+        return replace(config, tolerance=tolerance)
+    except ValueError as error:
+        raise PlanningError(Reason.INVALID_REQUEST, str(error)) from None
+
+
+def _checked_pose(name: str, pose: Pose) -> tuple[float, ...]:
+    try:
+        numbers = tuple(map(float, pose))
+        if len(numbers) in (2, 3) and all(map(math.isfinite, numbers)):
+            return numbers
+    except (TypeError, ValueError):
+        pass
+    raise PlanningError(
+        Reason.INVALID_REQUEST,
+        f"the {name} must be finite numbers, (x, y) or (x, y, yaw), not {pose!r}",
+    )
+
+
+def _on_map(grid: OccupancyMap, name: str, pose: Pose, reason: Reason) -> Point:
+    point = locate(grid, pose[0], pose[1])
+    if point is None:
+        raise PlanningError(
+            reason,
+            f"the {name} ({pose[0]:g}, {pose[1]:g}) is off the map, which spans "
+            f"{grid.describe_bounds()}",
+        )
+    return point

@@ -1,0 +1,62 @@
+"""Builds for both colcon and pip. colcon runs this file directly, so all metadata lives here."""
+
+from glob import glob
+from pathlib import Path
+from xml.etree import ElementTree
+
+import Cython
+from Cython.Build import cythonize
+from setuptools import Extension, find_packages, setup
+
+PACKAGE = "planner_node"
+MANIFEST = ElementTree.parse("package.xml")
+
+if Cython.__version__.startswith("0."):
+    raise SystemExit(f"Cython {Cython.__version__} is too old. Run: pip install 'cython>=3'")
+
+# A kernel is any module that imports cython.
+kernels = [
+    Extension(".".join(path.with_suffix("").parts), [str(path)], extra_compile_args=["-O3", "-g0"])
+    for path in sorted(Path(PACKAGE).rglob("*.py"))
+    if "\nimport cython\n" in path.read_text(encoding="utf-8")
+]
+
+setup(
+    name=PACKAGE,
+    version=MANIFEST.findtext("version"),
+    description=MANIFEST.findtext("description"),
+    license=MANIFEST.findtext("license"),
+    python_requires=">=3.10",
+    packages=find_packages(include=[PACKAGE, f"{PACKAGE}.*"]),
+    package_data={"": ["*.pxd", "py.typed"]},
+    ext_modules=cythonize(
+        kernels,
+        build_dir="build/cython",
+        quiet=True,
+        compiler_directives={
+            "language_level": 3,
+            "boundscheck": False,
+            "wraparound": False,
+            "initializedcheck": False,
+            "cdivision": True,
+        },
+    ),
+    data_files=[
+        ("share/ament_index/resource_index/packages", [f"resource/{PACKAGE}"]),
+        (f"share/{PACKAGE}", ["package.xml"]),
+        (f"share/{PACKAGE}/launch", glob("launch/*.launch.py")),
+        (f"share/{PACKAGE}/config", glob("config/*")),
+    ],
+    install_requires=["numpy>=1.21", "scipy>=1.8", "Pillow>=9", "PyYAML>=5.4", "matplotlib>=3.5"],
+    extras_require={
+        "test": ["pytest", "hypothesis"],
+        "bench": ["tqdm", "pyastar2d", "tcod", "dijkstra3d"],
+    },
+    entry_points={
+        "console_scripts": [
+            "planner_node = planner_node.ros.planner_node:main",
+            "map_publisher = planner_node.ros.map_publisher:main",
+        ],
+    },
+    zip_safe=False,
+)

@@ -1,0 +1,146 @@
+"""What a path promises (docs/how-it-works.md), checked against the oracle."""
+
+import math
+from itertools import pairwise
+
+import numpy as np
+import pytest
+from scipy import ndimage
+
+from planner_node import PlanningError, Reason
+from planner_node.bench.clearance import Clearance
+
+SLACK = 1e-5  # cells: an end this near a limit may fall on either side of it
+
+
+def check_request(oracle, planner, start, goal):
+    """Plan, and hold the plan or the failure to the promises. Returns the plan, if any."""
+    try:
+        plan = planner.plan(start, goal)
+    except PlanningError as error:
+        check_failure(oracle, error, start, goal)
+        return None
+    check_plan(oracle, plan, start, goal)
+    return plan
+
+
+def check_plan(oracle, plan, start, goal):
+    check_poses(oracle.config, plan, start, goal)
+    assert plan.cost == pytest.approx(oracle.cost(plan.waypoints), rel=1e-4, abs=slop(oracle))
+    safe_part = plan.waypoints
+    if not anchors(oracle, start, SLACK):
+        check_escape(oracle, plan)
+        safe_part = plan.waypoints[1:]
+    elif not anchors(oracle, start, -SLACK):
+        safe_part = plan.waypoints[min(1, len(plan.waypoints) - 1) :]
+    assert oracle.is_safe(safe_part)
+    if plan.goal_moved:
+        check_moved_goal(oracle, plan, goal)
+
+
+def slop(oracle):
+    return 2e-5 * oracle.grid.resolution * oracle.weights.max()
+
+
+def check_poses(config, plan, start, goal):
+    poses = plan.poses
+    assert tuple(poses[0, :2]) == tuple(start[:2])
+    assert math.dist(poses[-1, :2], goal[:2]) == pytest.approx(plan.goal_moved, abs=1e-7)
+    steps = np.diff(poses[:, :2], axis=0)
+    gaps = np.hypot(*steps.T)
+    assert (gaps > 0).all()
+    assert (gaps <= config.pose_spacing + 1e-8).all()
+    assert gaps.sum() == pytest.approx(plan.length, abs=1e-6)
+    facing = np.column_stack([np.cos(poses[:-1, 2]), np.sin(poses[:-1, 2])])
+    assert np.allclose(facing * gaps[:, np.newaxis], steps, atol=1e-8)
+    if len(goal) == 3:
+        assert poses[-1, 2] == goal[2]
+    elif len(poses) > 1:
+        assert poses[-1, 2] == poses[-2, 2]
+    assert set(map(tuple, plan.waypoints)) <= set(map(tuple, poses[:, :2]))
+
+
+def anchors(oracle, point, slack):
+    """The free centres around a point that a safe segment joins to it."""
+    height, width = oracle.free.shape
+    u, v = oracle.grid.to_grid(*point[:2])
+    bottom, left = math.floor(v - 0.5 + 1e-7), math.floor(u - 0.5 + 1e-7)
+    around = [(row, column) for row in (bottom, bottom + 1) for column in (left, left + 1)]
+    return [
+        (row, column)
+        for row, column in around
+        if 0 <= row < height
+        and 0 <= column < width
+        and oracle.free[row, column]
+        and oracle.is_safe([point[:2], oracle.centre(row, column)], slack)
+    ]
+
+
+def sure_ways_out(oracle, start, within):
+    """Free centres nearer than `within` that an escape leg reaches with room to spare."""
+    had = min(oracle.clearance.of([start[:2]]), oracle.config.robot_radius)
+    rows, columns = np.nonzero(oracle.free)
+    centres = np.column_stack(oracle.centre(rows, columns))
+    near = centres[np.hypot(*(centres - start[:2]).T) < within - SLACK * oracle.grid.resolution]
+    unknown = Clearance(oracle.grid, oracle.forbidden)
+    for centre in near:
+        leg = [start[:2], centre]
+        clear = oracle.clearance.of(leg)
+        if clear >= had and clear > SLACK and unknown.of(leg) > SLACK:
+            yield centre
+
+
+def check_escape(oracle, plan):
+    leg = plan.waypoints[:2]
+    assert oracle.free[oracle.cell(leg[1])]
+    assert leg[1] == pytest.approx(oracle.centre(*oracle.cell(leg[1])), abs=1e-8)
+    assert math.dist(*leg) <= oracle.config.robot_radius + 1 + 1e-6
+    had = min(oracle.clearance.of(leg[:1]), oracle.config.robot_radius)
+    assert oracle.clearance.of(leg) >= had - SLACK * oracle.grid.resolution
+    patches = ndimage.label(oracle.forbidden, np.ones((3, 3)))[0]
+    for row, column, _ in oracle.stretches(leg):
+        assert not oracle.occupied[row, column]
+        assert patches[row, column] in (0, patches[oracle.cell(leg[0])])
+    assert next(sure_ways_out(oracle, leg[0], math.dist(*leg)), None) is None
+
+
+def nearest_in_regions(oracle, regions, goal):
+    rows, columns = np.nonzero(np.isin(oracle.regions, regions))
+    return np.hypot(*(np.column_stack(oracle.centre(rows, columns)) - goal[:2]).T).min()
+
+
+def check_moved_goal(oracle, plan, goal):
+    assert not anchors(oracle, goal, -SLACK)
+    assert plan.goal_moved <= oracle.config.tolerance + 1e-6
+    region = oracle.regions[oracle.cell(plan.waypoints[-1])]
+    assert region
+    assert plan.goal_moved == pytest.approx(nearest_in_regions(oracle, [region], goal), abs=1e-6)
+
+
+def check_failure(oracle, error, start, goal):
+    height, width = oracle.free.shape
+    for end, reason in ((start, Reason.START_OUTSIDE_MAP), (goal, Reason.GOAL_OUTSIDE_MAP)):
+        row, column = oracle.cell(end)
+        if not (0 <= row < height and 0 <= column < width):
+            assert error.reason is reason
+            return
+    firsts, lasts = (
+        [oracle.regions[cell] for cell in anchors(oracle, end, -SLACK)] for end in (start, goal)
+    )
+    if error.reason is Reason.START_OCCUPIED:
+        assert not firsts
+        if not oracle.occupied[oracle.cell(start)]:
+            assert next(sure_ways_out(oracle, start, oracle.config.robot_radius + 1), None) is None
+    elif error.reason is Reason.GOAL_OCCUPIED:
+        assert not lasts
+        if firsts:
+            assert nearest_in_regions(oracle, firsts, goal) > oracle.config.tolerance - 1e-6
+    else:
+        assert error.reason is Reason.NO_PATH
+        assert not set(firsts) & set(lasts)
+
+
+def turns(waypoints):
+    """The change of heading at each corner, in degrees."""
+    headings = [math.atan2(b[1] - a[1], b[0] - a[0]) for a, b in pairwise(waypoints)]
+    return [abs(math.degrees(math.remainder(b - a, math.tau))) for a, b in pairwise(headings)]

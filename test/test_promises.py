@@ -1,0 +1,119 @@
+"""The promises of a path, on random maps with every kind of setting."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import assume, given
+from oracle import Oracle
+from promises import anchors, check_plan, check_request, turns
+from worlds import any_point, worlds
+
+from planner_node import Planner, PlanningError
+
+
+def connected_cells(oracle, random):
+    cells = np.argwhere(oracle.free)
+    assume(len(cells))
+    start = tuple(random.choice(cells))
+    others = np.argwhere(oracle.regions == oracle.regions[start])
+    return start, [tuple(cell) for cell in random.choice(others, 4)]
+
+
+@given(worlds())
+def test_blocked_cells_and_soft_cost_follow_the_rules(world):
+    grid, config, _ = world
+    oracle, costmap = Oracle(grid, config), Planner(grid, config).costmap()
+    assert np.array_equal(costmap.flags == 0, oracle.free)
+    assert np.array_equal(costmap.soft_cost(), oracle.soft_cost)
+
+
+@given(worlds())
+def test_any_request_gets_a_safe_path_or_a_true_reason(world):
+    grid, config, random = world
+    oracle, planner = Oracle(grid, config), Planner(grid, config)
+    for yaw in ((), (1.0,), (), ()):
+        check_request(oracle, planner, any_point(random, grid), any_point(random, grid) + yaw)
+
+
+@given(worlds(smoothing="none"))
+def test_the_grid_path_is_within_its_weight_of_the_optimum(world):
+    grid, config, random = world
+    oracle, planner = Oracle(grid, config), Planner(grid, config)
+    start, goals = connected_cells(oracle, random)
+    optima = oracle.optima(start)
+    bound = config.weight
+    if (config.heuristic, config.connectivity) == ("manhattan", 8):
+        bound = math.inf
+    planner.prepare()
+    for goal in goals:
+        ends = oracle.centre(*start), oracle.centre(*goal)
+        plan = planner.plan(*ends)
+        check_plan(oracle, plan, *ends)
+        assert optima[goal] * (1 - 1e-9) <= plan.cost <= (optima[goal] + 1e-12) * bound * 1.00001
+
+
+@given(worlds(smoothing="theta"))
+def test_smoothing_never_raises_the_cost(world):
+    grid, config, random = world
+    smooth, plain = Planner(grid, config), Planner(grid, replace(config, smoothing="none"))
+    for _ in range(6):
+        ends = any_point(random, grid), any_point(random, grid)
+        try:
+            grid_cost = plain.plan(*ends).cost
+        except PlanningError as error:
+            with pytest.raises(PlanningError) as same:
+                smooth.plan(*ends)
+            assert same.value.reason is error.reason
+        else:
+            assert smooth.plan(*ends).cost <= grid_cost * (1 + 1e-9)
+
+
+@given(worlds(cost_penalty=0, weight=1))
+def test_snapping_to_cells_leaves_no_hook(world):
+    grid, config, random = world
+    oracle, planner = Oracle(grid, config), Planner(grid, config)
+    for _ in range(6):
+        ends = any_point(random, grid), any_point(random, grid)
+        if not all(anchors(oracle, end, -1e-5) for end in ends):
+            continue
+        plan = check_request(oracle, planner, *ends)
+        if plan is not None and len(plan.waypoints) > 2:
+            for a, corner, b in (plan.waypoints[:3], plan.waypoints[-3:]):
+                assert turns([a, corner, b])[0] < 90.01 or not oracle.is_safe([a, b], -1e-5)
+
+
+@given(worlds())
+def test_the_same_request_gives_the_same_path_whatever_came_between(world):
+    grid, config, random = world
+    oracle, used, fresh = Oracle(grid, config), Planner(grid, config), Planner(grid, config)
+    start, goals = connected_cells(oracle, random)
+    used.prepare()
+    fresh.prepare()
+    for goal in goals:
+        last = used.plan(oracle.centre(*start), oracle.centre(*goal))
+    assert np.array_equal(last.poses, fresh.plan(oracle.centre(*start), oracle.centre(*goal)).poses)
+
+
+@given(worlds())
+def test_a_path_is_valid_on_the_map_that_it_was_planned_on(world):
+    grid, config, random = world
+    planner = Planner(grid, config)
+    for _ in range(6):
+        try:
+            plan = planner.plan(any_point(random, grid), any_point(random, grid))
+        except PlanningError:
+            continue
+        assert planner.cost_of(plan.waypoints.tolist()) == pytest.approx(plan.cost, 1e-4, 1e-4)
+
+
+@given(worlds())
+def test_a_segment_is_valid_exactly_when_it_is_safe(world):
+    grid, config, random = world
+    oracle, planner = Oracle(grid, config), Planner(grid, config)
+    for _ in range(10):
+        a = np.array(any_point(random, grid)) + random.normal(size=2) * grid.resolution * 0.01
+        b = a + random.normal(size=2) * grid.resolution * 6
+        if oracle.is_safe([a], -1e-5) and oracle.is_safe([a, b]) == oracle.is_safe([a, b], -1e-5):
+            assert math.isfinite(planner.cost_of([a, b])) == oracle.is_safe([a, b])
