@@ -55,6 +55,8 @@ setup(
     entry_points={
         "console_scripts": [
             "planner_node = planner_node.ros.planner_node:main",
+            "planner_server = planner_node.ros.nav2.planner_server:main",
+            "sim_robot = planner_node.ros.sim_robot:main",
             "map_publisher = planner_node.ros.map_publisher:main",
         ],
     },

@@ -27,6 +27,9 @@ class PlannerConfig(Settings):
         "theta straightens the grid path to any angle; none keeps its steps.",
         choices=("theta", "none"),
     )
+    accelerate: bool = parameter(
+        True, "Speed-ups that keep the search optimal. Turn them off for textbook A*."
+    )
     robot_radius: float = parameter(
         0.22,
         "Metres that the path keeps from every obstacle: the circle around the robot.",

@@ -87,6 +87,12 @@ def _rejoined(planner: Planner, start: Pose, route: Plan, cancelled: Any) -> Pla
     return join_plans([approach, Plan(poses, rest, length, cost, route.goal_moved, 0, 0.0)])
 
 
+def check_goal_count(count: int) -> None:
+    if not 0 < count <= MAX_GOALS:
+        message = f"a request takes 1 to {MAX_GOALS:,} goals, not {count:,}"
+        raise PlanningError(Reason.INVALID_REQUEST, message)
+
+
 class Itinerary:
     """Plans through a list of goals, and keeps to its last routes while the goals stay the same."""
 
@@ -97,9 +103,7 @@ class Itinerary:
         self, planner: Planner, start: Pose, goals: Sequence[Pose], **options: Any
     ) -> list[Plan]:
         """One plan for each goal. A leg's failure raises `LegError`."""
-        if not 0 < len(goals) <= MAX_GOALS:
-            message = f"a request takes 1 to {MAX_GOALS:,} goals, not {len(goals):,}"
-            raise PlanningError(Reason.INVALID_REQUEST, message)
+        check_goal_count(len(goals))
         legs: list[Plan] = []
         for index, goal in enumerate(goals):
             # Goals are dropped from the front as they are passed, so count from the end.

@@ -31,3 +31,36 @@ def data():
     if "PLANNER_DATA" not in os.environ:
         pytest.skip("PLANNER_DATA does not name a folder of public maps: see docs/development.md")
     return Path(os.environ["PLANNER_DATA"])
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="count a skipped test as a failure")
+
+
+def pytest_sessionfinish(session):
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if session.config.getoption("--no-skips") and reporter.stats.get("skipped"):
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
+@pytest.fixture(scope="session")
+def ros():
+    """rclpy, kept to this machine and to a domain that no robot is likely to be in."""
+    rclpy = pytest.importorskip("rclpy", reason="rclpy is not installed: source ROS 2")
+    os.environ["ROS_DOMAIN_ID"] = str(60 + os.getpid() % 40)
+    if os.environ.get("ROS_DISTRO") == "humble":
+        os.environ["ROS_LOCALHOST_ONLY"] = "1"
+    elif os.environ.get("ROS_AUTOMATIC_DISCOVERY_RANGE") != "SYSTEM_DEFAULT":
+        os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+    rclpy.init()
+    yield
+    rclpy.try_shutdown()
+
+
+@pytest.fixture
+def client(ros):
+    """A node in a namespace of its own. The processes that it starts end with the test."""
+    from harness import Client
+
+    with Client() as made:
+        yield made

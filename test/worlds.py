@@ -29,6 +29,14 @@ def two_rooms(door=1.0):
     return floor(6, 4, (2.9, 0, 3.1, 2.5), (2.9, 2.5 + door, 3.1, 4))
 
 
+def serpentine(side, resolution=0.05):
+    """One lane, a cell wide, that winds from cell [0, 0] through every even row."""
+    data = np.zeros((side, side), np.int8)
+    data[1::2] = 100
+    data[1::4, -1] = data[3::4, 0] = 0
+    return OccupancyMap(data, resolution)
+
+
 def cluttered(random, height, width):
     data = np.zeros((height, width), np.int8)
     largest = 2 + max(height, width) // random.choice([3, 6, 12])

@@ -32,7 +32,7 @@ class Picture:
     def __init__(self, costmap: Costmap, title: str) -> None:
         grid = costmap.grid
         kinds, cells_per_pixel = _shrunk(_kinds(costmap))
-        left, right, bottom, top = _known_bounds(costmap)
+        left, right, bottom, top = np.add(grid.known_bounds(), PADDING * np.array([-1, 1, -1, 1]))
         aspect = min(max((top - bottom) / (right - left), 0.25), 1.2)
         self._figure = Figure(figsize=(10, 9.2 * aspect + 1.5), dpi=130, constrained_layout=True)
         self._axes = axes = self._figure.add_subplot()
@@ -96,17 +96,6 @@ def _shrunk(kinds: NDArray[np.uint8]) -> tuple[NDArray[np.uint8], int]:
     for axis in (0, 1):
         kinds = np.maximum.reduceat(kinds, np.arange(0, kinds.shape[axis], step), axis)
     return kinds, step
-
-
-def _known_bounds(costmap: Costmap) -> tuple[float, float, float, float]:
-    """SLAM maps are often a small building in a vast grey field."""
-    grid = costmap.grid
-    known = grid.data != UNKNOWN
-    if not known.any():
-        return grid.bounds()
-    rows, columns = (np.flatnonzero(known.any(axis))[[0, -1]] + [0, 1] for axis in (1, 0))
-    x, y = grid.to_world(*np.meshgrid(columns, rows))
-    return x.min() - PADDING, x.max() + PADDING, y.min() - PADDING, y.max() + PADDING
 
 
 def _including(limits: tuple[float, float], values: NDArray[np.float64]) -> tuple[float, float]:

@@ -27,7 +27,7 @@ ALLOWED_UNKNOWN_VALUE = 50
 ROUNDING = 1e-9  # cells; a distance that equals the radius on paper must not count as less
 MAX_REACH = 1000  # cells
 
-_ALONG_COLUMNS = np.array([[False, True, False]] * 3)  # scipy misreads any other type
+_ALONG_COLUMNS = [[False, True, False]] * 3  # scipy misreads integers here, and old scipy arrays
 
 
 @dataclass(frozen=True)

@@ -62,7 +62,17 @@ class OccupancyMap:
     def bounds(self) -> tuple[float, float, float, float]:
         """Least x, greatest x, least y and greatest y of the map's corners."""
         height, width = self._data.shape
-        x, y = self.to_world(np.array([0, width, width, 0]), np.array([0, 0, height, height]))
+        return self._bounds_of([0, width], [0, height])
+
+    def known_bounds(self) -> tuple[float, float, float, float]:
+        """The same for the known cells: SLAM maps are often a small building in a vast grey field."""
+        known = self._data != UNKNOWN
+        if not known.any():
+            return self.bounds()
+        return self._bounds_of(*(np.flatnonzero(known.any(axis))[[0, -1]] + [0, 1] for axis in (0, 1)))
+
+    def _bounds_of(self, u: ArrayLike, v: ArrayLike) -> tuple[float, float, float, float]:
+        x, y = self.to_world(*np.meshgrid(u, v))
         return float(x.min()), float(x.max()), float(y.min()), float(y.max())
 
     def describe_bounds(self) -> str:

@@ -1,0 +1,78 @@
+# Every parameter of planner_node, at its default. Copy this file, change it, and pass it as
+# params_file. The /** makes it apply in any namespace.
+/**/planner_node:
+  ros__parameters:
+    # The grid search's estimate of the cost to go. zero is Dijkstra; manhattan overestimates with
+    # diagonals. One of octile, euclidean, manhattan, chebyshev, zero.
+    heuristic: octile
+
+    # f = g + weight * h. The grid path costs at most this many times the optimum. A number from 1
+    # to 100.
+    weight: 1.0
+
+    # Neighbours of a cell in the grid search. One of 4, 8.
+    connectivity: 8
+
+    # The grid search. One of astar.
+    algorithm: astar
+
+    # theta straightens the grid path to any angle; none keeps its steps. One of theta, none.
+    smoothing: theta
+
+    # Speed-ups that keep the search optimal. Turn them off for textbook A*.
+    accelerate: true
+
+    # Metres that the path keeps from every obstacle: the circle around the robot. A number from 0
+    # to 1000.
+    robot_radius: 0.22
+
+    # For a long robot whose controller checks its true shape: metres to its farthest corner. The
+    # ring from robot_radius out to here is avoided wherever there is room. A number from 0 to 1000.
+    outer_radius: 0.0
+
+    # Metres of soft cost beyond the radius. A number from 0 to 1000.
+    inflation_margin: 0.33
+
+    # How fast soft cost falls with distance, per metre. A number from 0 to 1000.
+    cost_scaling_factor: 3.0
+
+    # How much soft cost matters. 0 gives the shortest path. A number from 0 to 100.
+    cost_penalty: 2.0
+
+    # Map values from here up are obstacles. Use 100 on a Nav2 costmap, or it is inflated twice. A
+    # whole number from 1 to 100.
+    occupied_threshold: 65
+
+    # Whether a path may cross unknown cells. Turn it on for live SLAM.
+    allow_unknown: false
+
+    # Metres that a blocked goal may move. 0 never moves it. A number from 0 to 1e+06.
+    tolerance: 0.5
+
+    # The largest gap between poses, in metres.
+    pose_spacing: 0.05
+
+    # Seconds allowed for search and smoothing, not for preparing a map.
+    max_planning_time: 5.0
+
+    # Whether the node activates itself. Turn it off under a lifecycle manager.
+    autostart: true
+
+    # The TF frame whose pose is the start.
+    robot_base_frame: base_link
+
+    # Seconds after which a transform is stale, and planning fails.
+    max_transform_age: 1.0
+
+    # A keepout mask: a map file (.yaml, .yml or .map) or a topic. Empty for none. Until a named
+    # mask has come, nothing is planned.
+    keepout: ""
+
+    # Metres that the robot may stray from the path before it gets a new one.
+    replan_distance: 0.5
+
+    # Metres from the path's end within which a robot at rest has arrived.
+    arrival_distance: 0.1
+
+    # Seconds that a goal with no path is tried again before it is dropped.
+    goal_patience: 30.0

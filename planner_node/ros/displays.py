@@ -1,0 +1,93 @@
+"""What RViz shows of the planner's work. The grids are built only while someone listens."""
+
+import textwrap
+import weakref
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from nav_msgs.msg import OccupancyGrid
+from numpy.typing import NDArray
+from rclpy.node import Node
+from std_msgs.msg import ColorRGBA, Header
+from visualization_msgs.msg import Marker, MarkerArray
+
+from planner_node.costs.costmap import Costmap
+from planner_node.costs.inflation import FORBIDDEN_UNKNOWN, LEVELS_PER_UNIT, OBSTACLE, TOO_NEAR
+from planner_node.maps.occupancy import OccupancyMap
+from planner_node.ros.failure import Failure
+from planner_node.ros.messages import map_message, pose_message
+from planner_node.ros.qos import LATCHED
+
+# RViz's costmap colours: 1 to 98 run from blue to red, 99 is cyan and 100 magenta.
+DEAREST, INSCRIBED, LETHAL = 98, 99, 100
+GREEN = ColorRGBA(r=0.1, g=0.65, b=0.3, a=1.0)
+RED = ColorRGBA(r=0.85, g=0.05, b=0.1, a=1.0)
+TEXT_COLUMNS = 36
+
+
+class Displays:
+    def __init__(self, node: Node, header: Callable[[], Header]) -> None:
+        self._header = header
+        self._inflated = node.create_publisher(OccupancyGrid, "inflated_map", LATCHED)
+        self._expanded = node.create_publisher(OccupancyGrid, "expanded_cells", LATCHED)
+        self._markers = node.create_publisher(MarkerArray, "goal_markers", LATCHED)
+        self._shown: Callable[[], Costmap | None] = lambda: None
+
+    def wants_costmap(self) -> bool:
+        return self._inflated.get_subscription_count() > 0
+
+    def show_costmap(self, costmap: Costmap) -> None:
+        if self.wants_costmap() and self._shown() is not costmap:
+            self._shown = weakref.ref(costmap)
+            self._inflated.publish(map_message(self._header(), _in_rviz_colours(costmap)))
+
+    def watching(self, grid: OccupancyMap, plan: Callable[..., Any]) -> Any:
+        """Call `plan`, with an `on_expand` if anyone wants to see the search."""
+        if not self._expanded.get_subscription_count():
+            return plan()
+        batches: list[NDArray[np.float64]] = [np.empty((0, 2))]
+        try:
+            return plan(on_expand=batches.append)
+        finally:
+            self._expanded.publish(map_message(self._header(), _in_order(grid, np.vstack(batches))))
+
+    def show_goal(self, pose: Sequence[float] | None, failure: Failure | None = None) -> None:
+        """An arrow at the goal, red with the reason beside it if it failed. None clears it."""
+        markers = [Marker(header=self._header(), action=Marker.DELETEALL)]
+        if pose is not None:
+            arrow = self._marker("goal", Marker.ARROW, pose, GREEN if failure is None else RED)
+            arrow.scale.x, arrow.scale.y, arrow.scale.z = 0.7, 0.14, 0.14
+            markers.append(arrow)
+        if pose is not None and failure is not None:
+            text = self._marker("reason", Marker.TEXT_VIEW_FACING, pose, RED)
+            lines = [failure.reason, *textwrap.wrap(failure.message, TEXT_COLUMNS)]
+            text.text, text.scale.z = "\n".join(lines), 0.45
+            text.scale.x = text.scale.z / 3  # the width of a space
+            text.pose.position.y -= 0.4 + text.scale.z * len(lines) / 2
+            text.pose.position.z = 0.5
+            markers.append(text)
+        self._markers.publish(MarkerArray(markers=markers))
+
+    def _marker(self, name: str, kind: int, pose: Sequence[float], colour: ColorRGBA) -> Marker:
+        header = Header(frame_id=self._header().frame_id)  # no stamp: it is wherever the map is
+        return Marker(header=header, ns=name, type=kind, pose=pose_message(pose), color=colour)
+
+
+def _in_rviz_colours(costmap: Costmap) -> OccupancyMap:
+    by_level = np.minimum(np.ceil(np.arange(256) * DEAREST / LEVELS_PER_UNIT), DEAREST)
+    values = by_level.astype(np.int8)[costmap.levels]
+    for flag, value in ((TOO_NEAR, INSCRIBED), (FORBIDDEN_UNKNOWN, -1), (OBSTACLE, LETHAL)):
+        values[costmap.flags & flag > 0] = value
+    return OccupancyMap(values, costmap.grid.resolution, costmap.grid.origin)
+
+
+def _in_order(grid: OccupancyMap, centres: NDArray[np.float64]) -> OccupancyMap:
+    """The box around the cells, coloured from blue for the first to red for the last."""
+    if not len(centres):
+        return OccupancyMap([[0]], grid.resolution, grid.origin)
+    columns, rows = (np.floor(axis).astype(int) for axis in grid.to_grid(*centres.T))
+    left, bottom = columns.min(), rows.min()
+    values = np.zeros((rows.max() - bottom + 1, columns.max() - left + 1), np.int8)
+    values[rows - bottom, columns - left] = np.linspace(1, DEAREST, len(centres))
+    return OccupancyMap(values, grid.resolution, (*grid.to_world(left, bottom), grid.origin[2]))

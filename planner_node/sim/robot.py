@@ -1,0 +1,51 @@
+"""A differential-drive robot that steers for a point just ahead on its path."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from planner_node.tracking import beyond, nearest_on
+
+MAX_TURN_RATE = 2.5  # rad/s
+LOOKAHEAD = 0.15  # metres; short, so that it hardly cuts the corners of a safe path
+TURN_ON_SPOT = 0.5  # radians off course at which it stops to turn
+AT_END = 0.01  # metres
+GAIN = 8.0  # per second
+
+
+class Robot:
+    def __init__(self, pose: tuple[float, float, float], top_speed: float) -> None:
+        self.pose = pose
+        self.top_speed = top_speed
+        self.speed = self.turn_rate = 0.0
+        self._ahead: NDArray[np.float64] | None = None
+        self._final_yaw = 0.0
+
+    def follow(self, points: NDArray[np.float64], final_yaw: float = 0.0) -> None:
+        """An empty path stops the robot."""
+        self._ahead, self._final_yaw = points if len(points) else None, final_yaw
+        if self._ahead is not None:
+            self._ahead = beyond(points, nearest_on(points, self.pose)[0])
+
+    def step(self, seconds: float) -> None:
+        self.speed, self.turn_rate = self._command(max(seconds, 1 / GAIN))
+        x, y, yaw = self.pose
+        yaw = math.remainder(yaw + self.turn_rate * seconds, math.tau)
+        distance = self.speed * seconds
+        self.pose = x + distance * math.cos(yaw), y + distance * math.sin(yaw), yaw
+
+    def _command(self, settle: float) -> tuple[float, float]:
+        """Speed and turn rate that would close the present error in `settle` seconds."""
+        if self._ahead is None:
+            return 0.0, 0.0
+        x, y, yaw = self.pose
+        self._ahead = beyond(self._ahead, min(nearest_on(self._ahead, self.pose)[0], LOOKAHEAD))
+        target_x, target_y = beyond(self._ahead, LOOKAHEAD)[0].tolist()
+        distance = math.hypot(target_x - x, target_y - y)
+        arrived = distance < AT_END and math.dist(self._ahead[-1], (x, y)) < AT_END
+        bearing = self._final_yaw if arrived else math.atan2(target_y - y, target_x - x)
+        error = math.remainder(bearing - yaw, math.tau)
+        turn_rate = max(-MAX_TURN_RATE, min(error / settle, MAX_TURN_RATE))
+        on_course = 0.0 if arrived else max(0.0, 1 - abs(error) / TURN_ON_SPOT)
+        return min(self.top_speed, distance / settle) * on_course, turn_rate

@@ -1,0 +1,59 @@
+"""The executables from start-up to Ctrl-C."""
+
+import pytest
+
+pytest.importorskip("rclpy", reason="rclpy is not installed: source ROS 2")
+
+from harness import LATCHED, RemotePlanner, grid_message, points, until
+from worlds import two_rooms
+
+from planner_node.bench.scenarios import ROBOT_MAPS
+
+
+def test_a_map_latched_before_start_up_is_planned_on_and_ctrl_c_is_clean(client):
+    client.publish("map", grid_message(two_rooms()), LATCHED, listeners=0)
+    node = RemotePlanner.started(client, weight=2, robot_raduis=0.3)
+    node.process.says("unknown parameter robot_raduis; did you mean robot_radius?")
+    node.process.says("map of 120 x 80 cells")
+    node.click_goal(5, 1)
+    node.process.says("click 2D Pose Estimate")
+    node.click_start(1, 1)
+    assert tuple(points(node.paths.next())[-1]) == (5, 1)
+    assert node.process.interrupt() == 0
+    assert "Traceback" not in node.process.output
+
+
+def test_a_goal_waits_for_the_map_publisher(client, data):
+    node = RemotePlanner.started(client, goal_patience=1000)
+    node.click_start(2, 2)
+    node.click_goal(28, 13)
+    node.reports(reason="NO_MAP")
+    publisher = client.start("map_publisher", map=data / "ros" / ROBOT_MAPS["depot"])
+    assert len(node.path_to(28, 13).poses) > 500
+    assert publisher.interrupt() == 0
+    assert "Traceback" not in publisher.output
+
+
+def test_a_goal_that_is_out_of_patience_never_starts_the_robot(client):
+    node = RemotePlanner.started(client, goal_patience=0.5)
+    node.click_start(1, 1)
+    node.click_goal(5, 1)
+    node.process.says("dropped the goal")
+    node.show(two_rooms())
+    until(lambda: node.make_plan((1, 1), (5, 1)).poses)
+    node.click_goal(2, 2)
+    assert tuple(points(node.paths.next())[-1]) == (2, 2)
+
+
+@pytest.mark.parametrize(
+    ("module", "parameters", "message"),
+    [
+        ("planner_node", {"weight": 0}, "weight must be a number from 1 to 100, not 0"),
+        ("map_publisher", {"map": "nowhere.yaml"}, "nowhere.yaml: cannot be read"),
+    ],
+)
+def test_a_bad_value_at_start_up_is_one_clear_line(client, module, parameters, message):
+    process = client.start(module, **parameters)
+    assert process.popen.wait(90) == 1
+    assert message in process.output
+    assert "Traceback" not in process.output
