@@ -47,10 +47,10 @@ setup(
         (f"share/{PACKAGE}/launch", glob("launch/*.launch.py")),
         (f"share/{PACKAGE}/config", glob("config/*")),
     ],
-    install_requires=["numpy>=1.21", "scipy>=1.8", "Pillow>=9", "PyYAML>=5.4", "matplotlib>=3.5"],
+    install_requires=["numpy>=1.21", "scipy>=1.8", "Pillow>=9", "PyYAML>=5.4", "matplotlib>=3.5", "tqdm"],
     extras_require={
         "test": ["pytest", "hypothesis"],
-        "bench": ["tqdm", "pyastar2d", "tcod", "dijkstra3d"],
+        "bench": ["pyastar2d", "tcod", "dijkstra3d"],
     },
     entry_points={
         "console_scripts": [

@@ -21,7 +21,7 @@ class PlannerConfig(Settings):
         bounds=(1, 100),
     )
     connectivity: int = parameter(8, "Neighbours of a cell in the grid search.", choices=(4, 8))
-    algorithm: str = parameter("astar", "The grid search.", choices=("astar",))
+    algorithm: str = parameter("astar", "The grid search. jps finds the shortest safe path and ignores soft cost.", choices=("astar", "jps"))
     smoothing: str = parameter(
         "theta",
         "theta straightens the grid path to any angle; none keeps its steps.",

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from planner_node.config import PlannerConfig
 from planner_node.costs.costmap import Costmap
-from planner_node.costs.layers import Layers
 from planner_node.errors import PlanningError, Reason
+from planner_node.layers import Layers, Snapshot
 from planner_node.maps.keepout import Keepout
 from planner_node.maps.occupancy import OccupancyMap, Point
 from planner_node.paths.ends import choose_ends, locate
@@ -21,9 +21,11 @@ from planner_node.paths.poses import even_poses
 from planner_node.paths.route import Request, Route, find_route
 from planner_node.paths.validity import path_cost
 from planner_node.plan import Plan
-from planner_node.search.workspace import Workspace
+from planner_node.search.choice import check_combination
 
 log = logging.getLogger("planner_node")
+
+MAX_CLAIMED_AHEAD = 2**25  # cells; on a larger map, searches claim memory as they go
 
 Pose = Sequence[float]  # x, y and optionally yaw
 
@@ -35,8 +37,6 @@ class Planner:
         self, grid: OccupancyMap | None = None, config: PlannerConfig | None = None
     ) -> None:
         self._layers = Layers(grid)
-        self._idle_workspaces: list[Workspace] = []
-        self._config = PlannerConfig()
         if config is not None:
             self.config = config
 
@@ -46,16 +46,16 @@ class Planner:
 
     @property
     def config(self) -> PlannerConfig:
-        return self._config
+        return self._layers.config
 
     @config.setter
     def config(self, config: PlannerConfig) -> None:
-        if _overestimates(config) and not _overestimates(self._config):
+        if _overestimates(config) and not _overestimates(self.config):
             log.warning(
                 "the manhattan heuristic overestimates when diagonal steps are allowed, so paths "
                 "may cost more than the optimum; octile does not"
             )
-        self._config = config
+        self._layers.config = config
 
     def update_map(self, grid: OccupancyMap) -> None:
         """Returns at once: the next `prepare` or `plan` inflates what has changed."""
@@ -68,11 +68,20 @@ class Planner:
 
     def prepare(self) -> None:
         """Finish now whatever is worked out ahead for this map."""
-        self.costmap()
+        snapshot = self._layers.snapshot(own_landmarks=True)
+        costmap = snapshot.costmap
+        if snapshot.config.algorithm == "jps":
+            costmap.bit_planes  # noqa: B018  (made on first use)
+        if snapshot.landmarks is not None:
+            snapshot.landmarks.measure()
+        if costmap.cells.size <= MAX_CLAIMED_AHEAD:
+            workspace = self._layers.workspaces.take(costmap.cells.size)
+            workspace.touch()
+            self._layers.workspaces.give_back(workspace)
 
     def costmap(self) -> Costmap:
         """The newest map and mask, inflated."""
-        return self._layers.costmaps(self._config)[0]
+        return self._layers.snapshot().costmap
 
     def cost_of(self, points: Iterable[Point]) -> float:
         """The cost of any polyline of (x, y) on the newest map; infinite if it is not safe."""
@@ -93,9 +102,11 @@ class Planner:
         `on_expand` is given rows of x and y: the cells that the search expands, in batches.
         """
         start, goal = _checked_pose("start", start), _checked_pose("goal", goal)
-        config = self._config if tolerance is None else _with_tolerance(self._config, tolerance)
-        costmap, bare = self._layers.costmaps(config)
-        grid = costmap.grid
+        snapshot = self._layers.snapshot()
+        config, costmap, grid = snapshot.config, snapshot.costmap, snapshot.costmap.grid
+        if tolerance is not None:
+            config = _with_tolerance(config, tolerance)
+        check_combination(config)
         began = time.monotonic()
 
         def poll() -> None:
@@ -110,13 +121,12 @@ class Planner:
 
         origin = _on_map(grid, "start", start, Reason.START_OUTSIDE_MAP)
         target = _on_map(grid, "goal", goal, Reason.GOAL_OUTSIDE_MAP)
-        request = Request(config, self._take_workspace(costmap.cells.size), poll)
-        if on_expand is not None:
-            request.on_expand = lambda cells: on_expand(costmap.centres(cells))
+        watcher = on_expand and (lambda cells: on_expand(costmap.centres(cells)))
+        request = Request(config, self._layers.workspaces.take(costmap.cells.size), poll, watcher)
         try:
-            route = _route(costmap, bare, origin, target, request)
+            route = _route(snapshot, origin, target, request)
         finally:
-            self._idle_workspaces.append(request.workspace)
+            self._layers.workspaces.give_back(request.workspace)
 
         points = [grid.to_world(*corner) for corner in route.corners]
         if route.corners[-1] == target:
@@ -138,22 +148,22 @@ class Planner:
             seconds=time.monotonic() - began,
         )
 
-    def _take_workspace(self, cells: int) -> Workspace:
-        try:
-            workspace = self._idle_workspaces.pop()
-        except IndexError:
-            return Workspace(cells)
-        return workspace if workspace.capacity >= cells else Workspace(cells)
 
+def _route(snapshot: Snapshot, start: Point, goal: Point, request: Request) -> Route:
+    costmap = snapshot.costmap
+    landmarks = snapshot.landmarks.table if snapshot.landmarks else None
 
-def _route(costmap: Costmap, bare: Costmap, start: Point, goal: Point, request: Request) -> Route:
+    def from_(point: Point) -> Route:
+        ends = choose_ends(costmap, point, goal, request.config)
+        return find_route(costmap, ends, request, landmarks)
+
     try:
-        return find_route(costmap, choose_ends(costmap, start, goal, request.config), request)
+        return from_(start)
     except PlanningError as error:
-        if error.reason is not Reason.START_OCCUPIED or bare is costmap:
+        if error.reason is not Reason.START_OCCUPIED or snapshot.bare is costmap:
             raise
-    out = lead_out(bare, costmap, start, request)
-    rest = find_route(costmap, choose_ends(costmap, out.corners[-1], goal, request.config), request)
+    out = lead_out(snapshot.bare, costmap, start, request)
+    rest = from_(out.corners[-1])
     return Route(out.corners + rest.corners[1:], out.cost + rest.cost, out.expanded + rest.expanded)
 
 

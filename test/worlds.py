@@ -78,9 +78,14 @@ def worlds(draw, **fixed):
         "allow_unknown": pick(False, False, True),
         "tolerance": resolution * pick(0, 2, 10, 1000),
         "pose_spacing": resolution * pick(0.5, 1, 7),
+        "algorithm": pick("astar", "astar", "jps"),
+        "accelerate": pick(True, True, True, False),
         "max_planning_time": math.inf,
     }
-    return grid, PlannerConfig(**parameters | fixed), random
+    parameters |= fixed
+    if parameters["algorithm"] == "jps":
+        parameters["connectivity"] = 8
+    return grid, PlannerConfig(**parameters), random
 
 
 def any_point(random, grid):

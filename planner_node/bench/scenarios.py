@@ -22,6 +22,7 @@ ROBOT_MAPS = {
     "mit_stata_basement": "mit_stata_basement/stata_basement.yaml",
     "willow_garage": "willow_garage/willow-2010-02-18-0.10.yaml",
 }
+SPEED_MAPS = "depot", "warehouse", "100by100_20"
 
 
 class Scenario(NamedTuple):

@@ -5,11 +5,11 @@ import os
 import sys
 from collections.abc import Sequence
 
-from planner_node.cli import info, plan
+from planner_node.cli import bench, info, plan
 from planner_node.cli.arguments import Parser, UsageError
 from planner_node.errors import MapError, PlanningError
 
-COMMANDS = {"plan": plan, "info": info}
+COMMANDS = {"plan": plan, "info": info, "bench": bench}
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -49,7 +49,7 @@ class Picture:
         )
         axes.set(xlim=(left, right), ylim=(bottom, top), xlabel="x (m)", ylabel="y (m)")
         axes.set_facecolor(COLOURS["unknown"])
-        axes.set_title(title.replace("$", r"\$"), loc="left")  # or it would be read as a formula
+        axes.set_title(as_text(title), loc="left")
 
     def add_grid_path(self, plan: Plan) -> None:
         label = f"grid path, {plan.length:.2f} m"
@@ -74,10 +74,19 @@ class Picture:
             ncol=4,
             frameon=False,
         )
-        try:
-            self._figure.savefig(file, bbox_inches="tight")
-        except ValueError as error:
-            raise UsageError(f"{file}: {error}") from None
+        save_figure(self._figure, file)
+
+
+def as_text(name: str) -> str:
+    """matplotlib would read dollar signs as a formula."""
+    return name.replace("$", r"\$")
+
+
+def save_figure(figure: Figure, file: Path) -> None:
+    try:
+        figure.savefig(file, bbox_inches="tight")
+    except ValueError as error:
+        raise UsageError(f"{file}: {error}") from None
 
 
 def _kinds(costmap: Costmap) -> NDArray[np.uint8]:

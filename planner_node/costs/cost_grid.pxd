@@ -14,9 +14,10 @@ cdef enum:
 
 @cython.final
 cdef class CostGrid:
-    cdef const unsigned char[:, ::1] flag_array, level_array
+    cdef const unsigned char[:, ::1] flag_array, level_array, room_array
     cdef const unsigned char* flags
     cdef const unsigned char* levels
+    cdef const unsigned char* room
     cdef readonly int width, height, stride, size
     cdef readonly double radius
     cdef double weight[256]

@@ -12,11 +12,12 @@ DIRECTIONS = ((1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (-1, 1), (-1, -1), (1, -
 
 
 class CostGrid:
-    def __init__(self, flags: object, levels: object, weights: object, radius: float) -> None:
+    def __init__(self, layers: object, weights: object, radius: float) -> None:
         """`weights` is the cost of one cell's length at each level; `radius` is in cells."""
-        self.flag_array, self.level_array = flags, levels
+        self.flag_array, self.level_array, self.room_array = layers
         self.flags = cython.address(self.flag_array[0, 0])
         self.levels = cython.address(self.level_array[0, 0])
+        self.room = cython.address(self.room_array[0, 0])
         self.stride = self.flag_array.shape[1]
         self.size = self.flag_array.shape[0] * self.stride
         self.height, self.width = self.flag_array.shape[0] - 2, self.stride - 2
@@ -30,7 +31,8 @@ class CostGrid:
             self.column_step[direction], self.row_step[direction] = columns, rows
             self.offset[direction] = rows * self.stride + columns
 
-    def cell(self, row: int, column: int) -> int:
+    def cell(self, row: object, column: object) -> object:
+        """The number of one cell, or of arrays of them."""
         return (row + 1) * self.stride + column + 1
 
     def row_and_column(self, cell: object) -> tuple:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from planner_node.config import PlannerConfig
+from planner_node.costs.bit_planes import bit_planes
 from planner_node.costs.cost_grid import CostGrid
 from planner_node.costs.inflation import (
     COST_OF_LEVEL,
@@ -17,12 +18,12 @@ from planner_node.costs.inflation import (
     Inflation,
 )
 from planner_node.costs.regions import Regions
+from planner_node.costs.uniformity import MAX_ROOM, uniform_room
 from planner_node.costs.windows import Window, for_each
 from planner_node.maps.occupancy import MAX_CELLS, OccupancyMap
 
 TILE = 512
 WHOLE_CELL = 1e-3  # an origin's shift counts as whole cells within this
-INSIDE_BORDER = np.s_[1:-1, 1:-1]
 
 
 class Costmap:
@@ -41,23 +42,24 @@ class Costmap:
 
         # A border of impassable cells spares the kernels every bounds check.
         height, width = grid.data.shape
-        bordered_flags = np.full((height + 2, width + 2), OUTSIDE, np.uint8)
-        bordered_levels = np.zeros_like(bordered_flags)
-        self.flags: NDArray[np.uint8] = bordered_flags[INSIDE_BORDER]
-        self.levels: NDArray[np.uint8] = bordered_levels[INSIDE_BORDER]
+        self._bordered = bordered = np.zeros((3, height + 2, width + 2), np.uint8)
+        bordered[0, [0, -1]] = bordered[0, :, [0, -1]] = OUTSIDE
+        self._layers: NDArray[np.uint8] = bordered[:, 1:-1, 1:-1]
+        self.flags, self.levels, self.room = self._layers
 
-        stale = list(self._whole.tiles(max(TILE, 2 * self.inflation.reach)))
+        stale = tiles = list(self._whole.tiles(max(TILE, 2 * self.inflation.reach)))
         old_regions = None
         if previous is not None and (shift := self._shift_from(previous)):
-            stale = self._reuse(previous, shift, stale)
+            stale = self._reuse(previous, shift, tiles)
             if shift == (0, 0) and previous._whole == self._whole:
                 old_regions = previous.regions
         for_each(stale, self._inflate)
+        for_each(stale, self._measure_room)  # it reads across tiles, so it waits for all of them
 
         barriers = OBSTACLE | TOO_NEAR | FORBIDDEN_UNKNOWN
         self.regions: Regions = Regions(self.flags, barriers, old_regions, stale)
         weights = 1 + config.cost_penalty * COST_OF_LEVEL
-        self.cells = CostGrid(bordered_flags, bordered_levels, weights, self.inflation.radius)
+        self.cells = CostGrid(bordered, weights, self.inflation.radius)
 
     def suits(self, config: PlannerConfig) -> bool:
         return (
@@ -74,6 +76,14 @@ class Costmap:
         return np.column_stack(self.grid.to_world(columns + 0.5, rows + 0.5))
 
     @cached_property
+    def unweighted_cells(self) -> CostGrid:
+        return CostGrid(self._bordered, np.ones_like(COST_OF_LEVEL), self.inflation.radius)
+
+    @cached_property
+    def bit_planes(self) -> list[NDArray[np.uint8]]:
+        return bit_planes(self._bordered[0])
+
+    @cached_property
     def regions_through_unknown(self) -> Regions:
         """The regions as they would be with `allow_unknown`. Only a failure's message asks."""
         if not (self.flags == FORBIDDEN_UNKNOWN).any():
@@ -86,10 +96,15 @@ class Costmap:
         self.flags[window] = flags[window.within(context)]
         self.levels[window] = levels[window.within(context)]
 
+    def _measure_room(self, window: Window) -> None:
+        context = window.grown(MAX_ROOM) & self._whole
+        room = uniform_room(self.flags[context], self.levels[context] if self.cost_penalty else None)
+        self.room[window] = room[window.within(context)]
+
     def _shift_from(self, previous: "Costmap") -> tuple[int, int] | None:
         """The row and column of the old origin, or None if no old cell can be reused."""
         old, new = previous.grid, self.grid
-        if previous.inflation != self.inflation:
+        if (previous.inflation, previous.cost_penalty) != (self.inflation, self.cost_penalty):
             return None
         if (old.resolution, old.origin[2]) != (new.resolution, new.origin[2]):
             return None
@@ -108,7 +123,7 @@ class Costmap:
         old = previous._whole.moved(*shift)
         shared = old & self._whole
         source = shared.within(old)
-        self.flags[shared], self.levels[shared] = previous.flags[source], previous.levels[source]
+        self._layers[(..., *shared)] = previous._layers[(..., *source)]
 
         changed = np.ones(self.grid.data.shape, bool)
         np.not_equal(self.grid.data[shared], previous.grid.data[source], out=changed[shared])
@@ -119,6 +134,6 @@ class Costmap:
         changed[:, 0] |= source.columns.start > 0
         changed[:, -1] |= source.columns.stop < width
 
-        reach = self.inflation.reach
+        reach = self.inflation.reach + MAX_ROOM
         causes = ((tile, (tile.grown(reach) & self._whole).around(changed)) for tile in tiles)
         return [cause.grown(reach) & tile for tile, cause in causes if cause]

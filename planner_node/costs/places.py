@@ -1,6 +1,7 @@
-"""Good places to try a map from, for users who do not know its coordinates yet."""
+"""Places on a map: a sample of its main floor, and a trip to try for users who know none yet."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from planner_node.costs.costmap import Costmap
 from planner_node.maps.occupancy import Point
@@ -8,15 +9,20 @@ from planner_node.maps.occupancy import Point
 SAMPLES = 100_000
 
 
-def long_trip(costmap: Costmap) -> tuple[Point, Point] | None:
-    """Two far-apart points on open floor in the largest region; None if no cell is free."""
+def largest_region(costmap: Costmap) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Rows and columns of an even sample of its cells. Both are empty if no cell is free."""
     free = np.flatnonzero(costmap.flags == 0)
-    if not free.size:
-        return None
     rows, columns = np.divmod(free[:: 1 + free.size // SAMPLES], costmap.flags.shape[1])
     regions = costmap.regions.at(rows, columns)
-    largest = regions == np.bincount(regions).argmax()
-    rows, columns = rows[largest], columns[largest]
+    largest = regions == np.bincount(regions, minlength=1).argmax()
+    return rows[largest], columns[largest]
+
+
+def long_trip(costmap: Costmap) -> tuple[Point, Point] | None:
+    """Two far-apart points on open floor in the largest region; None if no cell is free."""
+    rows, columns = largest_region(costmap)
+    if not rows.size:
+        return None
     levels = costmap.levels[rows, columns]
     cheapest = levels == levels.min()
     points = np.column_stack(costmap.grid.to_world(columns[cheapest] + 0.5, rows[cheapest] + 0.5))

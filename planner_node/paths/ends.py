@@ -13,7 +13,7 @@ from planner_node.costs.inflation import FORBIDDEN_UNKNOWN, OBSTACLE
 from planner_node.costs.windows import Window
 from planner_node.errors import PlanningError, Reason
 from planner_node.maps.occupancy import OccupancyMap, Point
-from planner_node.paths.segments import Segment
+from planner_node.paths.segments import Segment, between
 
 ESCAPE_RANGE = 1.0  # metres beyond the radius
 SNAP = 1e-7  # cells: the rounding that world coordinates carry, even UTM ones
@@ -34,10 +34,6 @@ class Ends(NamedTuple):
 
 def centre(cell: Cell) -> Point:
     return cell[1] + 0.5, cell[0] + 0.5
-
-
-def between(a: Point, b: Point, share: float) -> Point:
-    return a[0] + share * (b[0] - a[0]), a[1] + share * (b[1] - a[1])
 
 
 def locate(grid: OccupancyMap, x: float, y: float) -> Point | None:

@@ -1,78 +1,101 @@
 """Joining the exact ends to a chain of cell centres, without a hook. Points are (u, v)."""
 
-import math
-from itertools import pairwise
+import cython
+from cython.cimports.libc.math import fabs, hypot
+from cython.cimports.planner_node.costs.cost_grid import CostGrid
 
-from planner_node.costs.cost_grid import CostGrid
 from planner_node.maps.occupancy import Point
-from planner_node.paths.ends import Ends, between
-from planner_node.paths.segments import Segment
+from planner_node.paths.ends import Ends
+from planner_node.paths.segments import Segment, between
 
-COLLINEAR = 1e-12  # the sine of a turn that is only rounding
+COLLINEAR = cython.declare(cython.double, 1e-12)  # the sine of a turn that is only rounding
 
 
-def polyline_cost(cells: CostGrid, points: list[Point]) -> float:
+def polyline_cost(cells: CostGrid, points: list) -> float:
     """With length in cells."""
-    return sum(Segment(cells, a, b).cost() for a, b in pairwise(points))
+    return sum([Segment(cells, points[leg - 1], points[leg]).cost() for leg in range(1, len(points))])
 
 
-def join_ends(cells: CostGrid, ends: Ends, centres: list[Point], any_angle: bool) -> list[Point]:
-    """The corners of the whole path. `centres` run from the first cell to the last."""
-    points = _joined(cells, ends.goal, centres[::-1], any_angle)[::-1]
+def join_ends(cells: CostGrid, ends: Ends, chain: list, any_angle: cython.bint) -> list:
+    """The corners of the whole path. `chain` holds cell numbers, from the first to the last."""
+    points = []
+    cell: cython.int
+    for cell in reversed(chain):
+        points.append((cell % cells.stride - 0.5, cell // cells.stride - 0.5))
+    join = joined_at_any_angle if any_angle else joined_on_grid
+    points = join(cells, ends.goal, points)[::-1]
     if not ends.escaping:
-        points = _joined(cells, ends.start, points, any_angle)
-    elif ends.start != points[0]:
-        points.insert(0, ends.start)
-    return _corners(points, keep_second=ends.escaping)
+        return corners_of(join(cells, ends.start, points))
+    return corners_of(points) if ends.start == points[0] else [ends.start, *corners_of(points)]
 
 
-def _joined(cells: CostGrid, end: Point, points: list[Point], any_angle: bool) -> list[Point]:
-    """`end`, then `points` less those at their head that only snapping to a cell put there."""
+def joined_on_grid(cells: CostGrid, end: Point, points: list) -> list:
+    """Skips the first centre where that is cheaper, and any at which the path would turn back."""
+    first: cython.bint = True
+    while end != points[0] and len(points) > 1:
+        corner, leg_end = points[0], points[1]
+        steps = max(abs(leg_end[0] - corner[0]), abs(leg_end[1] - corner[1]))
+        onward = leg_end if steps <= 1 else one_step(corner, leg_end, steps)
+        hook: cython.bint = turns_back(end, corner, onward)
+        if not (hook or first) or not cuts_corner(cells, end, corner, onward, hook):
+            break
+        points = [onward, *points[1 + (onward == leg_end) :]]
+        first = False
+    return points if end == points[0] else [end, *points]
+
+
+def joined_at_any_angle(cells: CostGrid, end: Point, points: list) -> list:
+    """Skips the corners that `end` can see past, or else merges into the first leg far ahead."""
     if end == points[0]:
         return points
-    head = 0
-    while head + 1 < len(points):
-        corner, onward = points[head], points[head + 1]
-        hook = _turns_back(end, corner, onward)
-        if _cuts_corner(cells, end, corner, onward, at_any_cost=hook and not any_angle):
-            head += 1
-            if any_angle or (head + 1 < len(points) and _turns_back(end, *points[head : head + 2])):
-                continue
-        elif any_angle and head == 0:
-            return [end, _merge_point(cells, end, corner, onward), *points[1:]]
-        break
+    head: cython.Py_ssize_t = 0
+    while head + 1 < len(points) and cuts_corner(cells, end, points[head], points[head + 1], False):
+        head += 1
+    if head == 0 and len(points) > 1:
+        return [end, merge_point(cells, end, points[0], points[1]), *points[1:]]
     return points[head:] if end == points[head] else [end, *points[head:]]
 
 
-def _merge_point(cells: CostGrid, end: Point, corner: Point, onward: Point) -> Point:
-    """A far point of the leg corner-onward that `end` can head for, so that the kink is slight."""
-    length = math.dist(corner, onward)
-    share = 0.5
+def merge_point(cells: CostGrid, end: Point, corner: Point, onward: Point) -> Point:
+    length: cython.double = hypot(onward[0] - corner[0], onward[1] - corner[1])
+    share: cython.double = 0.5
     while share * length >= 0.5:
         point = between(corner, onward, share)
-        if _cuts_corner(cells, end, corner, point, at_any_cost=False):
+        if cuts_corner(cells, end, corner, point, False):
             return point
         share /= 2
     return corner
 
 
-def _cuts_corner(cells: CostGrid, a: Point, corner: Point, b: Point, at_any_cost: bool) -> bool:
+def one_step(origin: Point, target: Point, steps: float) -> Point:
+    return origin[0] + (target[0] - origin[0]) / steps, origin[1] + (target[1] - origin[1]) / steps
+
+
+def cuts_corner(cells: CostGrid, a: Point, corner: Point, b: Point, at_any_cost: bool) -> bool:
     direct = Segment(cells, a, b)
     affordable = at_any_cost or direct.cost() <= polyline_cost(cells, [a, corner, b]) + 1e-9
     return affordable and direct.is_safe()
 
 
-def _turns_back(a: Point, corner: Point, b: Point) -> bool:
+@cython.cfunc
+def turns_back(a: tuple, corner: tuple, b: tuple) -> cython.bint:
     return (corner[0] - a[0]) * (b[0] - corner[0]) + (corner[1] - a[1]) * (b[1] - corner[1]) <= 0
 
 
-def _corners(points: list[Point], keep_second: bool) -> list[Point]:
-    kept = points[: 1 + keep_second]
-    for corner, b in pairwise(points[len(kept) :]):
-        a = kept[-1]
-        cross = (corner[0] - a[0]) * (b[1] - corner[1]) - (corner[1] - a[1]) * (b[0] - corner[0])
-        if abs(cross) > COLLINEAR * math.dist(a, corner) * math.dist(corner, b) or _turns_back(
-            a, corner, b
-        ):
-            kept.append(corner)
-    return kept + points[max(len(points) - 1, 1 + keep_second) :]
+@cython.cfunc
+def runs_straight(a: tuple, corner: tuple, b: tuple) -> cython.bint:
+    u0: cython.double = corner[0] - a[0]
+    v0: cython.double = corner[1] - a[1]
+    u1: cython.double = b[0] - corner[0]
+    v1: cython.double = b[1] - corner[1]
+    return fabs(u0 * v1 - v0 * u1) <= COLLINEAR * (u0 * u1 + v0 * v1)
+
+
+def corners_of(points: list) -> list:
+    kept = points[:1]
+    index: cython.Py_ssize_t
+    for index in range(1, len(points)):
+        is_last: cython.bint = index == len(points) - 1
+        if is_last or not runs_straight(kept[len(kept) - 1], points[index], points[index + 1]):
+            kept.append(points[index])
+    return kept

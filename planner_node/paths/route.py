@@ -1,7 +1,7 @@
 """The stages between two chosen ends: search, smooth, join. Points are (u, v)."""
 
+import math
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -10,15 +10,17 @@ from numpy.typing import NDArray
 from planner_node.config import PlannerConfig
 from planner_node.costs.costmap import Costmap
 from planner_node.maps.occupancy import Point
-from planner_node.paths.ends import Ends, centre
+from planner_node.paths.ends import Ends
 from planner_node.paths.joins import join_ends, polyline_cost
+from planner_node.paths.segments import Segment
+from planner_node.paths.taut import Taut
 from planner_node.paths.theta import ThetaStar
-from planner_node.search.astar import AStar
+from planner_node.search.choice import make_search, may_accelerate
+from planner_node.search.landmark_table import LandmarkTable
 from planner_node.search.workspace import Workspace
 
-# The half-width in cells of each Theta* pass's band. The first pass pulls the path against the
-# corners that it must round, and the second finds them: far cheaper than one wide band.
-BANDS = (0, 2)
+PULLS = 4  # from alternate ends, so an even number; more gain under 0.02%
+BAND = 2  # cells to each side of a corner
 
 
 class Route(NamedTuple):
@@ -27,30 +29,49 @@ class Route(NamedTuple):
     expanded: int
 
 
-@dataclass
-class Request:
+class Request(NamedTuple):
     """What the stages of one request share."""
 
     config: PlannerConfig
     workspace: Workspace
     poll: Callable[[], None]  # raises to stop the request
-    on_expand: Callable[[NDArray[np.int32]], None] | None = None  # takes cell numbers
+    on_expand: Callable[[NDArray[np.int32]], None] | None  # takes cell numbers
 
 
-def find_route(costmap: Costmap, ends: Ends, request: Request) -> Route:
+def find_route(
+    costmap: Costmap, ends: Ends, request: Request, landmarks: LandmarkTable | None = None
+) -> Route:
     cells, config = costmap.cells, request.config
+    smoothing = config.smoothing == "theta"
+    if smoothing and may_accelerate(config) and (straight := _unbeatable_line(costmap, ends)):
+        request.poll()
+        return straight
+
     first, last = cells.cell(*ends.first), cells.cell(*ends.last)
-    search = AStar(cells, request.workspace, first, last, config)
+    search = make_search(config, costmap, landmarks, request.workspace, first, last)
     chain = search.run(request.poll, request.on_expand)
+    corners = join_ends(cells, ends, chain, any_angle=False)
+    cost = polyline_cost(cells, corners)
+    if smoothing and first != last:
+        smooth = join_ends(cells, ends, _smoothed(costmap, chain, request), any_angle=True)
+        # Between the cell centres it is never dearer, but joining the ends could make it so.
+        if (smooth_cost := polyline_cost(cells, smooth)) <= cost * (1 + 1e-12):
+            corners, cost = smooth, smooth_cost
+    return Route(corners, cost, search.expanded)
 
-    def finished(chain: list[int], any_angle: bool) -> Route:
-        centres = [centre(cells.row_and_column(cell)) for cell in chain]
-        corners = join_ends(cells, ends, centres, any_angle)
-        return Route(corners, polyline_cost(cells, corners), search.expanded)
 
-    routes = [finished(chain, any_angle=False)]
-    if config.smoothing == "theta" and first != last:
-        for band in BANDS:
-            chain = ThetaStar(cells, request.workspace, chain, band).run(request.poll)
-            routes.append(finished(chain, any_angle=True))
-    return min(reversed(routes), key=lambda route: route.cost)
+def _unbeatable_line(costmap: Costmap, ends: Ends) -> Route | None:
+    """The straight line, if it is safe and meets no soft cost."""
+    if ends.escaping or ends.start == ends.goal:
+        return None
+    line = Segment(costmap.cells, ends.start, ends.goal)
+    cost = line.cost()
+    if cost <= math.dist(ends.start, ends.goal) * (1 + 1e-12) and line.is_safe():
+        return Route([ends.start, ends.goal], cost, 0)
+    return None
+
+
+def _smoothed(costmap: Costmap, chain: list[int], request: Request) -> list[int]:
+    for _ in range(PULLS):
+        chain = Taut(costmap.cells, request.workspace, chain[::-1]).run(request.poll)
+    return ThetaStar(costmap.cells, request.workspace, chain, BAND).run(request.poll)

@@ -15,6 +15,10 @@ from planner_node.maps.occupancy import Point
 TOUCH = cython.declare(cython.double, 1e-8)
 
 
+def between(a: Point, b: Point, share: float) -> Point:
+    return a[0] + share * (b[0] - a[0]), a[1] + share * (b[1] - a[1])
+
+
 @cython.final
 @cython.cclass
 class Segment:

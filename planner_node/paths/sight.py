@@ -31,12 +31,25 @@ def line_cost(
         return 0
     step_length: cython.double = sqrt(1 + (cython.cast(cython.double, rise) / run) ** 2)
     affordable: cython.double = budget / step_length - run
+    if affordable < 0:
+        return INFINITY
 
     # The line is `offset / run` of the way from the centre of `cell` to the next one aside.
     cell: cython.int = origin
     offset: cython.int = 0
     extra: cython.double = 0
-    while cell != target:
+    remaining: cython.int = run
+    while remaining:
+        # Centres up to one cell aside of the line must be free, too.
+        leap: cython.int = min(grid.room[cell] - 1, remaining)
+        if leap > 1:
+            extra += leap * (grid.weight[grid.levels[cell]] - 1)
+            drift: cython.longlong = offset + cython.cast(cython.longlong, leap) * rise
+            cell += leap * ahead + cython.cast(cython.int, drift // run) * aside
+            offset = cython.cast(cython.int, drift % run)
+            remaining -= leap
+            continue
+        remaining -= 1
         if not step_is_safe(grid, cell, ahead, aside, offset + rise, run):
             return INFINITY
         extra += step_weight(grid, cell, ahead, aside, offset, rise, run) - 1

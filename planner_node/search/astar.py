@@ -8,7 +8,7 @@ import cython
 from cython.cimports.planner_node.costs.cost_grid import CostGrid, can_step, step_cost
 from cython.cimports.planner_node.search.best_first import BestFirst
 from cython.cimports.planner_node.search.heuristics import Heuristic, estimate, heuristic_named
-from cython.cimports.planner_node.search.workspace import Workspace, is_closed, is_reached, reach
+from cython.cimports.planner_node.search.workspace import Workspace, improves, is_closed, reach
 
 from planner_node.config import PlannerConfig
 
@@ -40,7 +40,7 @@ class AStar(BestFirst):
             if not can_step(self.grid, cell, direction) or is_closed(self.workspace, neighbour):
                 continue
             g: cython.longlong = self.workspace.cells[cell].g + step_cost(self.grid, cell, direction)
-            if is_reached(self.workspace, neighbour) and self.workspace.cells[neighbour].g <= g:
+            if not improves(self.workspace, neighbour, g):
                 continue
             reach(self.workspace, neighbour, g, cell)
             h: cython.longlong = estimate(

@@ -1,64 +1,100 @@
-"""The loop that every best-first search shares. A subclass says how to expand a cell."""
+"""What the searches share: running in batches without the GIL, and the textbook's main loop."""
 
 from collections.abc import Callable
 
 import cython
 import numpy as np
 from cython.cimports.planner_node.costs.cost_grid import CostGrid
-from cython.cimports.planner_node.search.best_first import BATCH
-from cython.cimports.planner_node.search.workspace import Workspace, close_cell, is_closed, reach
+from cython.cimports.planner_node.search.best_first import BATCH, settle
+from cython.cimports.planner_node.search.workspace import (
+    Workspace,
+    is_closed,
+    is_reached,
+    reach,
+)
 
 
-class BestFirst:
-    def __init__(self, grid: CostGrid, workspace: Workspace, start: int, goal: int) -> None:
+class Search:
+    def __init__(
+        self, grid: CostGrid, workspace: Workspace, start: int, goal: int, tags: int = 1
+    ) -> None:
         """`start` and `goal` are the numbers of free cells. This takes over the workspace."""
         self.grid, self.workspace, self.start, self.goal = grid, workspace, start, goal
         self.goal_row, self.goal_column = self.goal // grid.stride, self.goal % grid.stride
-        workspace.begin_search()
+        workspace.begin_search(tags)
 
-    def run(self, poll: Callable[[], None], on_expand: Callable | None = None) -> list:
-        """The chain of parents from start to goal, which must be connected.
+    def run(self, poll: Callable, on_expand: Callable | None = None) -> list:
+        """The corners of the path from start to goal, or none if there is no path.
 
         `poll` is called before each batch and raises to stop the search. `on_expand` is given the
         numbers of the cells of each batch, in order.
         """
-        self.workspace.open_list.reserve(1)
-        self.workspace.open_list.push(0, 0, self.start)
         reach(self.workspace, self.start, 0, self.start)
-        count: cython.int
-        while not is_closed(self.workspace, self.goal):
+        finished: cython.bint = False
+        while not finished:
             poll()
-            if not self.workspace.open_list.size:
-                raise RuntimeError("the search ran out of cells between two connected ends")
-            self.workspace.open_list.reserve(8 * BATCH)
+            self.reserve(9 * BATCH)
+            self.in_batch = 0
             with cython.nogil:
-                count = self.expand_batch()
-            self.expanded += count
+                finished = self.expand_batch()
+            self.expanded += self.in_batch
             if on_expand is not None:
-                on_expand(np.array([self.batch[index] for index in range(count)], np.int32))
-        return self.path_to(self.goal)
+                numbers: cython.p_char = cython.cast(cython.p_char, self.batch)
+                on_expand(np.frombuffer(numbers[: 4 * self.in_batch], np.int32))
+        return self.corners() if is_reached(self.workspace, self.goal) else []
+
+    def reserve(self, pushes: cython.int) -> cython.int:
+        """Make room in the queue."""
+        raise NotImplementedError
+
+    def expand_batch(self) -> cython.bint:
+        """Expand about BATCH cells. True when the search is over."""
+        return True
 
     def expand(self, cell: cython.int) -> cython.void:
-        """Push the cell's successors: at most eight."""
+        """Queue the cell's successors: at most nine for each cell that is settled."""
 
-    def expand_batch(self) -> cython.int:
-        count: cython.int = 0
-        while count < BATCH and self.workspace.open_list.size:
-            cell: cython.int = self.workspace.open_list.pop_best()
-            if is_closed(self.workspace, cell):
-                continue
-            close_cell(self.workspace, cell)
-            self.batch[count] = cell
-            count += 1
-            if cell == self.goal:
-                break
-            self.expand(cell)
-        return count
-
-    def path_to(self, cell: cython.int) -> list:
-        path = [cell]
+    def corners(self) -> list:
+        """The chain of parents, less the cells where it runs straight on."""
+        stride: cython.int = self.grid.stride
+        cells = []
+        cell: cython.int = self.goal
+        last_rows: cython.longlong = 0
+        last_columns: cython.longlong = 0
         while cell != self.start:
-            cell = self.workspace.cells[cell].parent
-            path.append(cell)
-        path.reverse()
-        return path
+            parent: cython.int = self.workspace.cells[cell].parent
+            rows: cython.longlong = parent // stride - cell // stride
+            columns: cython.longlong = parent - cell - rows * stride
+            if cell == self.goal or rows * last_columns != columns * last_rows:
+                cells.append(cell)
+            cell, last_rows, last_columns = parent, rows, columns
+        cells.append(self.start)
+        cells.reverse()
+        return cells
+
+
+class BestFirst(Search):
+    """Expands the open cell with the least f, each at most once, until that cell is the goal."""
+
+    def __init__(
+        self, grid: CostGrid, workspace: Workspace, start: int, goal: int, tags: int = 1
+    ) -> None:
+        Search.__init__(self, grid, workspace, start, goal, tags)
+        workspace.open_list.clear()
+        self.reserve(1)
+        workspace.open_list.push(0, 0, self.start)
+
+    def reserve(self, pushes: cython.int) -> cython.int:
+        return self.workspace.open_list.reserve(pushes)
+
+    def expand_batch(self) -> cython.bint:
+        while self.workspace.open_list.size:
+            if self.in_batch == BATCH:
+                return False
+            cell: cython.int = self.workspace.open_list.pop_best()
+            if not is_closed(self.workspace, cell):
+                settle(self, cell)
+                if cell == self.goal:
+                    break
+                self.expand(cell)
+        return True

@@ -1,12 +1,14 @@
 cimport cython
+from libc.limits cimport LLONG_MAX
 
+from planner_node.search.bucket_queue cimport BucketQueue
 from planner_node.search.open_list cimport OpenList
 
 cdef struct CellState:
     long long g
     int parent
-    # `open_mark` when this search has reached the cell, one more once it is closed. Anything less
-    # is left over from an earlier search, which is why nothing needs clearing.
+    # This search's `first_mark`, plus twice a tag that it may give the cell, plus 1 once the cell
+    # is closed. Anything less is left over from an earlier search, so nothing needs clearing.
     unsigned int mark
 
 
@@ -15,24 +17,39 @@ cdef class Workspace:
     cdef CellState* cells
     cdef object memory
     cdef readonly int capacity
-    cdef public unsigned int open_mark
+    cdef unsigned int first_mark
+    cdef public unsigned int next_mark
     cdef OpenList open_list
+    cdef BucketQueue buckets
 
-    cdef int begin_search(self) except -1
+    cdef int begin_search(self, unsigned int tags) except -1
     cdef int renew(self) except -1
 
 
 cdef inline bint is_reached(Workspace workspace, int cell) noexcept nogil:
-    return workspace.cells[cell].mark >= workspace.open_mark
+    return workspace.cells[cell].mark >= workspace.first_mark
 
 
 cdef inline bint is_closed(Workspace workspace, int cell) noexcept nogil:
-    return workspace.cells[cell].mark > workspace.open_mark
+    return is_reached(workspace, cell) & workspace.cells[cell].mark
+
+
+cdef inline bint improves(Workspace workspace, int cell, long long g) noexcept nogil:
+    return (workspace.cells[cell].mark < workspace.first_mark) | (g < workspace.cells[cell].g)
 
 
 cdef inline void reach(Workspace workspace, int cell, long long g, int parent) noexcept nogil:
-    workspace.cells[cell] = CellState(g, parent, workspace.open_mark)
+    workspace.cells[cell] = CellState(g, parent, workspace.first_mark)
 
 
 cdef inline void close_cell(Workspace workspace, int cell) noexcept nogil:
-    workspace.cells[cell].mark = workspace.open_mark + 1
+    workspace.cells[cell].mark |= 1
+
+
+cdef inline void admit(Workspace workspace, int cell, unsigned int tag) noexcept nogil:
+    """Count a cell as reached, by no way yet."""
+    workspace.cells[cell] = CellState(LLONG_MAX, 0, workspace.first_mark + 2 * tag)
+
+
+cdef inline int tag_of(Workspace workspace, int cell) noexcept nogil:
+    return (workspace.cells[cell].mark - workspace.first_mark) // 2

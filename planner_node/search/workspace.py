@@ -2,30 +2,50 @@
 
 import cython
 import numpy as np
+from cython.cimports.libc.limits import UINT_MAX
+from cython.cimports.planner_node.search.bucket_queue import BucketQueue
 from cython.cimports.planner_node.search.open_list import OpenList
-from cython.cimports.planner_node.search.workspace import CellState
+from cython.cimports.planner_node.search.workspace import CellState, is_reached
 
-LAST_MARK = 2**32 - 4
+CELLS_IN_PAGE = 256
 
 
 class Workspace:
     def __init__(self, capacity: int) -> None:
         """Room for any cost grid of up to `capacity` cells."""
         self.capacity = capacity
-        self.open_list = OpenList()
+        self.open_list, self.buckets = OpenList(), BucketQueue()
         self.renew()
 
-    def begin_search(self) -> cython.int:
-        if self.open_mark >= LAST_MARK:
+    def costs(self, cells: np.ndarray) -> np.ndarray:
+        """g for cells that the last search reached."""
+        return self.memory[cells, 0]
+
+    def dearest(self) -> int:
+        """The largest g of the last search."""
+        largest: cython.longlong = 0
+        cell: cython.int
+        with cython.nogil:
+            for cell in range(self.capacity):
+                if is_reached(self, cell):
+                    largest = max(largest, self.cells[cell].g)
+        return largest
+
+    def touch(self) -> None:
+        """Claim all of the memory now, so that no search waits for the system to find it."""
+        self.memory[::CELLS_IN_PAGE, 0] = 0
+
+    def begin_search(self, tags: cython.uint) -> cython.int:
+        if self.next_mark > UINT_MAX - 2 * tags:
             self.renew()
-        self.open_mark += 2
-        self.open_list.clear()
+        self.first_mark = self.next_mark
+        self.next_mark += 2 * tags
         return 0
 
     def renew(self) -> cython.int:
         # The system hands out zeroed pages as they are touched, so only searched areas cost memory.
-        memory: cython.longlong[:, ::1] = np.zeros((self.capacity, 2), np.int64)
-        self.memory = memory
+        self.memory = np.zeros((self.capacity, 2), np.int64)
+        memory: cython.longlong[:, ::1] = self.memory
         self.cells = cython.cast(cython.pointer(CellState), cython.address(memory[0, 0]))
-        self.open_mark = 0
+        self.next_mark = 2
         return 0

@@ -1,0 +1,29 @@
+from planner_node.search.best_first cimport Search
+from planner_node.search.bucket_queue cimport BucketQueue, push
+from planner_node.search.heuristics cimport Heuristic, estimate
+from planner_node.search.landmark_table cimport LandmarkTable, bound
+from planner_node.search.workspace cimport improves, reach
+
+
+cdef class BucketSearch(Search):
+    cdef Heuristic heuristic
+    cdef BucketQueue queue
+    cdef LandmarkTable landmarks
+    cdef int* goal_distances  # from each landmark; null without them
+    cdef long long limit  # only a cell with a lower f can improve the goal
+
+    cdef void reach_goal(self) noexcept nogil
+
+
+cdef inline long long cost_to_go(BucketSearch search, int row, int column) noexcept nogil:
+    cdef long long h = estimate(search.heuristic, column - search.goal_column, row - search.goal_row)
+    if search.goal_distances:
+        return max(h, bound(search.landmarks, row, column, search.goal_distances))
+    return h
+
+
+cdef inline void relax(BucketSearch search, int parent, int row, int column, long long g) noexcept nogil:
+    cdef int cell = row * search.grid.stride + column
+    if improves(search.workspace, cell, g):
+        reach(search.workspace, cell, g, parent)
+        push(search.queue, g + cost_to_go(search, row, column), cell)
