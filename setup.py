@@ -1,5 +1,6 @@
 """Builds for both colcon and pip. colcon runs this file directly, so all metadata lives here."""
 
+import os
 from glob import glob
 from pathlib import Path
 from xml.etree import ElementTree
@@ -10,13 +11,15 @@ from setuptools import Extension, find_packages, setup
 
 PACKAGE = "planner_node"
 MANIFEST = ElementTree.parse("package.xml")
+# Without fused multiply-add, x86-64 and Arm round alike, and so do a kernel's two passes.
+FLAGS = ["-O3", "-g0", "-ffp-contract=off", "-fno-math-errno"]
 
 if Cython.__version__.startswith("0."):
     raise SystemExit(f"Cython {Cython.__version__} is too old. Run: pip install 'cython>=3'")
 
 # A kernel is any module that imports cython.
 kernels = [
-    Extension(".".join(path.with_suffix("").parts), [str(path)], extra_compile_args=["-O3", "-g0"])
+    Extension(".".join(path.with_suffix("").parts), [str(path)], extra_compile_args=FLAGS)
     for path in sorted(Path(PACKAGE).rglob("*.py"))
     if "\nimport cython\n" in path.read_text(encoding="utf-8")
 ]
@@ -47,7 +50,14 @@ setup(
         (f"share/{PACKAGE}/launch", glob("launch/*.launch.py")),
         (f"share/{PACKAGE}/config", glob("config/*")),
     ],
-    install_requires=["numpy>=1.21", "scipy>=1.8", "Pillow>=9", "PyYAML>=5.4", "matplotlib>=3.5", "tqdm"],
+    install_requires=[
+        "numpy>=1.21",
+        "scipy>=1.8",
+        "Pillow>=9",
+        "PyYAML>=5.4",
+        "matplotlib>=3.5",
+        "tqdm",
+    ],
     extras_require={
         "test": ["pytest", "hypothesis"],
         "bench": ["pyastar2d", "tcod", "dijkstra3d"],
@@ -60,5 +70,6 @@ setup(
             "map_publisher = planner_node.ros.map_publisher:main",
         ],
     },
+    options={"build_ext": {"parallel": min(os.cpu_count() or 1, 4)}},
     zip_safe=False,
 )

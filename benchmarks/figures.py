@@ -7,6 +7,7 @@ import math
 import os
 import sys
 import time
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from statistics import geometric_mean, median
@@ -44,7 +45,7 @@ def seeded(name: str, config: PlannerConfig) -> Course:
     return Course(name, grid, config, reachable_pairs(Planner(grid, config).costmap(), 100, SEED))
 
 
-def timed(function, *arguments) -> float:  # noqa: ANN001
+def timed(function: Callable[..., object], *arguments: object) -> float:
     began = time.perf_counter()
     function(*arguments)
     return time.perf_counter() - began
@@ -69,7 +70,9 @@ def any_angle() -> None:
     map_file, scenarios = read_scenarios(DATA / "anyangle/gppc/AcrosstheCape.map.scen")
     planner = Planner(load_map(map_file), replace(POINT_ROBOT, tolerance=1.5))
     planner.prepare()
-    ours, best = np.array([(planner.plan(*ends).length, best) for *ends, best in scenarios if best]).T
+    ours, best = np.array(
+        [(planner.plan(*ends).length, best) for *ends, best in scenarios if best]
+    ).T
     print(f"mean {np.mean(ours / best) - 1:.2%}, in total {ours.sum() / best.sum() - 1:.2%}")
 
 
@@ -84,7 +87,9 @@ def safety() -> None:
         clearance = Clearance(course.grid, course.grid.data >= 65)
         least = min(clearance.of(plan.waypoints) for plan in plans)
         exact = sum(found == pair for found, pair in zip(ends, course.pairs, strict=True))
-        print(f"{name}: {len(plans)} solved, {exact} with exact ends, least clearance {least:.4f} m")
+        print(
+            f"{name}: {len(plans)} solved, {exact} with exact ends, least clearance {least:.4f} m"
+        )
 
 
 def grey_walls() -> None:
@@ -110,7 +115,7 @@ def race(courses: list[Course]) -> None:
         trials += [ours, *peers]
     print(summary(trials))
     each = ", ".join(f"{name} {ratio:.1f}" for name, ratio in ratios.items())
-    print(f"times faster than the fastest peer: {each}; together {geometric_mean(ratios.values()):.1f}")
+    print(f"faster than the best peer: {each}; together {geometric_mean(ratios.values()):.1f}")
 
 
 def peers() -> None:
@@ -136,7 +141,9 @@ def jps() -> None:
 
 def boxes(height: int, width: int) -> np.ndarray:
     """Floor with a 2 m box in each 10 m square, at 5 cm a cell."""
-    return np.outer(np.arange(height) % 200 // 40 == 2, np.arange(width) % 200 // 40 == 2) * np.int8(100)
+    return np.outer(
+        np.arange(height) % 200 // 40 == 2, np.arange(width) % 200 // 40 == 2
+    ) * np.int8(100)
 
 
 def short_trip() -> None:
@@ -146,8 +153,12 @@ def short_trip() -> None:
         planner = Planner(OccupancyMap(boxes(side, side), 0.05))
         planner.prepare()
         random = np.random.default_rng(SEED)
-        centres = 5 + 10 * random.integers(side // 200, size=(200, 2)) + random.normal(0, 0.1, (200, 2))
-        times[side] = median(timed(planner.plan, (x - 2, y), (x + 2, y)) for x, y in centres.tolist())
+        centres = (
+            5 + 10 * random.integers(side // 200, size=(200, 2)) + random.normal(0, 0.1, (200, 2))
+        )
+        times[side] = median(
+            timed(planner.plan, (x - 2, y), (x + 2, y)) for x, y in centres.tolist()
+        )
         print(f"{side} x {side}: {times[side] * 1e3:.3f} ms")
     print(f"ratio {times[4000] / times[200]:.2f}")
 

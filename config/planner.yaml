@@ -13,7 +13,7 @@
     # Neighbours of a cell in the grid search. One of 4, 8.
     connectivity: 8
 
-    # The grid search. One of astar.
+    # The grid search. jps finds the shortest safe path and ignores soft cost. One of astar, jps.
     algorithm: astar
 
     # theta straightens the grid path to any angle; none keeps its steps. One of theta, none.
@@ -39,8 +39,8 @@
     # How much soft cost matters. 0 gives the shortest path. A number from 0 to 100.
     cost_penalty: 2.0
 
-    # Map values from here up are obstacles. Use 100 on a Nav2 costmap, or it is inflated twice. A
-    # whole number from 1 to 100.
+    # Values from here up are obstacles. Use 100 on a Nav2 costmap, or it is inflated twice. A whole
+    # number from 1 to 100.
     occupied_threshold: 65
 
     # Whether a path may cross unknown cells. Turn it on for live SLAM.

@@ -1,8 +1,8 @@
 """A map, the planner, a simulated robot and RViz. Click a goal, and the robot drives there."""
 
-from launch import Action, LaunchContext, LaunchDescription
 from launch.actions import OpaqueFunction
 
+from launch import Action, LaunchContext, LaunchDescription
 from planner_node import Planner, PlannerConfig, load_map
 from planner_node.costs.places import long_trip
 from planner_node.maps import BUILTIN
@@ -41,6 +41,8 @@ def nodes(context: LaunchContext) -> list[Action]:
     return [
         launching.required_node(context, "map_publisher", world),
         launching.required_node(context, "planner_node", parameters),
-        launching.required_node(context, "sim_robot", start | {"robot_radius": config.robot_radius}),
+        launching.required_node(
+            context, "sim_robot", start | {"robot_radius": config.robot_radius}
+        ),
         *launching.rviz(context, framing=planner.grid),
     ]

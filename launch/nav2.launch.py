@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from ament_index_python.packages import get_package_share_directory
-from launch import Action, LaunchContext, LaunchDescription
 from launch.actions import OpaqueFunction
 from launch_ros.actions import Node
 from launch_ros.descriptions import ParameterFile
 from nav2_common.launch import RewrittenYaml
 
+from launch import Action, LaunchContext, LaunchDescription
 from planner_node.ros import launching
 from planner_node.ros.launching import TF_IN_NAMESPACE, argument
 from planner_node.ros.params_file import named_nodes, node_parameters, required_parameters
@@ -60,13 +60,18 @@ class Stack:
             get_package_share_directory("nav2_bringup"), "params", "nav2_params.yaml"
         )
         self.file = str(Path(file).expanduser())
-        self.names = [name for name in SERVERS if name in named_nodes(self.file) | {"planner_server"}]
+        self.names = [
+            name for name in SERVERS if name in named_nodes(self.file) | {"planner_server"}
+        ]
         rooted = RewrittenYaml(source_file=self.file, root_key=self.namespace, param_rewrites={})
         self.rooted_file = ParameterFile(rooted, allow_substs=True)
         self.clock = launching.given(context, "use_sim_time")
 
     def nodes(self) -> list[Action]:
-        managed = {"autostart": launching.is_on(self.context, "autostart"), "node_names": self.names}
+        managed = {
+            "autostart": launching.is_on(self.context, "autostart"),
+            "node_names": self.names,
+        }
         manager = launching.node(
             self.context,
             "lifecycle_manager",
@@ -96,7 +101,9 @@ class Stack:
 
     def stock_server(self, name: str) -> Node:
         # Ours are least values: a user who allows more time keeps it.
-        raised = {key: max(low, self.users(name).get(key, low)) for key, low in self.ours(name).items()}
+        raised = {
+            key: max(low, self.users(name).get(key, low)) for key, low in self.ours(name).items()
+        }
         package, executable = SERVERS[name]
         # Not `name=`, which would rename the costmap that the controller holds as well.
         return Node(
@@ -113,7 +120,9 @@ class Stack:
         if name == "velocity_smoother" and "collision_monitor" not in self.names:
             return [("cmd_vel", "cmd_vel_nav"), ("cmd_vel_smoothed", "cmd_vel")]
         smoothed = name in ("controller_server", "behavior_server", "velocity_smoother")
-        return [("cmd_vel", "cmd_vel_nav")] if smoothed and "velocity_smoother" in self.names else []
+        return (
+            [("cmd_vel", "cmd_vel_nav")] if smoothed and "velocity_smoother" in self.names else []
+        )
 
     def costmap(self) -> Node:
         users = required_parameters(self.file, COSTMAP, self.namespace)
@@ -124,7 +133,11 @@ class Stack:
         values |= self.ours(COSTMAP) | self.clock
         remappings = [(absolute, f"{self.prefix}{absolute}") for absolute, _ in TF_IN_NAMESPACE]
         remappings += [(f"{s}_costmap", f"{here}/{s}_global_costmap") for s in COSTMAP_SERVICES]
-        executable = {"package": "nav2_costmap_2d", "executable": "nav2_costmap_2d", "output": "screen"}
+        executable = {
+            "package": "nav2_costmap_2d",
+            "executable": "nav2_costmap_2d",
+            "output": "screen",
+        }
         if os.environ.get("ROS_DISTRO") != "humble":
             parameters = [self.rooted_file, values]
             return Node(
@@ -138,5 +151,7 @@ class Stack:
         names = ("costmap", "costmap_raw", "costmap_updates", "published_footprint", "footprint")
         names += ("get_costmap", "clear_entirely_costmap")
         remappings += [(name, f"{here}/{name}") for name in names]
-        remappings += [(f"~/{s}", f"{here}/global_costmap/{s}") for s in ("get_state", "change_state")]
+        remappings += [
+            (f"~/{s}", f"{here}/global_costmap/{s}") for s in ("get_state", "change_state")
+        ]
         return Node(**executable, parameters=[users | values], remappings=remappings)

@@ -1,8 +1,8 @@
 """The planner and, if asked, a map from a file and RViz."""
 
-from launch import Action, LaunchContext, LaunchDescription
 from launch.actions import OpaqueFunction
 
+from launch import Action, LaunchContext, LaunchDescription
 from planner_node import load_map
 from planner_node.ros import launching
 from planner_node.ros.launching import argument

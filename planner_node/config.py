@@ -21,7 +21,11 @@ class PlannerConfig(Settings):
         bounds=(1, 100),
     )
     connectivity: int = parameter(8, "Neighbours of a cell in the grid search.", choices=(4, 8))
-    algorithm: str = parameter("astar", "The grid search. jps finds the shortest safe path and ignores soft cost.", choices=("astar", "jps"))
+    algorithm: str = parameter(
+        "astar",
+        "The grid search. jps finds the shortest safe path and ignores soft cost.",
+        choices=("astar", "jps"),
+    )
     smoothing: str = parameter(
         "theta",
         "theta straightens the grid path to any angle; none keeps its steps.",
@@ -52,7 +56,7 @@ class PlannerConfig(Settings):
     )
     occupied_threshold: int = parameter(
         65,
-        "Map values from here up are obstacles. Use 100 on a Nav2 costmap, or it is inflated twice.",
+        "Values from here up are obstacles. Use 100 on a Nav2 costmap, or it is inflated twice.",
         bounds=(1, 100),
     )
     allow_unknown: bool = parameter(
@@ -61,7 +65,9 @@ class PlannerConfig(Settings):
     tolerance: float = parameter(
         0.5, "Metres that a blocked goal may move. 0 never moves it.", bounds=(0, 1e6)
     )
-    pose_spacing: float = parameter(0.05, "The largest gap between poses, in metres.", positive=True)
+    pose_spacing: float = parameter(
+        0.05, "The largest gap between poses, in metres.", positive=True
+    )
     max_planning_time: float = parameter(
         5.0, "Seconds allowed for search and smoothing, not for preparing a map.", positive=True
     )

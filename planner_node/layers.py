@@ -52,13 +52,15 @@ class Layers:
             else:
                 masked = bare = _refreshed(old and old.bare, grid, config)
                 if keepout is not None:
-                    merged = keepout.over(grid, config.occupied_threshold)
+                    merged = keepout.over(grid, config.occupied_threshold, config.robot_radius)
                     masked = _refreshed(old.costmap if old else bare, merged, config)
             landmarks = self._landmarks_for(masked, config, own_landmarks)
             self._sources, self._snapshot = sources, Snapshot(config, masked, bare, landmarks)
             return self._snapshot
 
-    def _landmarks_for(self, costmap: Costmap, config: PlannerConfig, own: bool) -> Landmarks | None:
+    def _landmarks_for(
+        self, costmap: Costmap, config: PlannerConfig, own: bool
+    ) -> Landmarks | None:
         wanted, weighted = wants_landmarks(config), config.algorithm != "jps"
         old = self._snapshot.landmarks if self._snapshot else None
         usable = wanted and old is not None and old.weighted == weighted

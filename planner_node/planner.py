@@ -17,7 +17,7 @@ from planner_node.maps.keepout import Keepout
 from planner_node.maps.occupancy import OccupancyMap, Point
 from planner_node.paths.ends import choose_ends, locate
 from planner_node.paths.lead_out import lead_out
-from planner_node.paths.poses import even_poses
+from planner_node.paths.poses import even_poses, in_world
 from planner_node.paths.route import Request, Route, find_route
 from planner_node.paths.validity import path_cost
 from planner_node.plan import Plan
@@ -121,18 +121,19 @@ class Planner:
 
         origin = _on_map(grid, "start", start, Reason.START_OUTSIDE_MAP)
         target = _on_map(grid, "goal", goal, Reason.GOAL_OUTSIDE_MAP)
-        watcher = on_expand and (lambda cells: on_expand(costmap.centres(cells)))
+        watcher = None if on_expand is None else lambda cells: on_expand(costmap.centres(cells))
         request = Request(config, self._layers.workspaces.take(costmap.cells.size), poll, watcher)
         try:
             route = _route(snapshot, origin, target, request)
         finally:
             self._layers.workspaces.give_back(request.workspace)
 
-        points = [grid.to_world(*corner) for corner in route.corners]
-        if route.corners[-1] == target:
-            points[-1] = goal[:2]
-        points[0] = start[:2]
-        waypoints = np.array(points)
+        waypoints = in_world(grid, route.corners)
+        last = goal[:2] if route.corners[-1] == target else tuple(waypoints[-1])
+        if len(waypoints) == 1:
+            last = start[:2]
+        # Exactly as they were given, whatever the conversion to cells has rounded.
+        waypoints[0], waypoints[-1] = start[:2], last
         poses, length = even_poses(waypoints, config.pose_spacing)
         if len(goal) == 3:
             poses[-1, 2] = goal[2]
@@ -143,7 +144,7 @@ class Planner:
             waypoints=waypoints,
             length=length,
             cost=route.cost * grid.resolution,
-            goal_moved=math.dist(points[-1], goal[:2]),
+            goal_moved=math.dist(last, goal[:2]),
             expanded=route.expanded,
             seconds=time.monotonic() - began,
         )
@@ -181,7 +182,11 @@ def _with_tolerance(config: PlannerConfig, tolerance: float) -> PlannerConfig:
 def _checked_pose(name: str, pose: Pose) -> tuple[float, ...]:
     try:
         numbers = tuple(map(float, pose))
-        if len(numbers) in (2, 3) and all(map(math.isfinite, numbers)):
+        if (
+            len(numbers) in (2, 3)
+            and not isinstance(pose, str)
+            and all(map(math.isfinite, numbers))
+        ):
             return numbers
     except (TypeError, ValueError):
         pass

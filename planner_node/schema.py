@@ -8,6 +8,7 @@ from numbers import Real
 from typing import Any, TypeVar, cast
 
 T = TypeVar("T")
+S = TypeVar("S", bound="Settings")
 
 TRUTH_OF_WORD = {
     **dict.fromkeys(("true", "yes", "y", "on", "1", "1.0"), True),
@@ -63,11 +64,10 @@ class Parameter:
             return isinstance(value, type(self.default))
         if isinstance(value, bool) or not isinstance(value, Real):
             return False
-        number = float(value)
-        if isinstance(self.default, int) and not number.is_integer():
-            return False
         low, high = self.bounds or (0, math.inf)
-        return low <= number <= high and not (self.positive and number == 0)
+        number = cast(float, value)  # not converted: a vast integer would overflow
+        in_range = low <= number <= high and not (self.positive and number == 0)
+        return in_range and (isinstance(self.default, float) or number % 1 == 0)
 
 
 def parameter(default: T, meaning: str, **limits: Any) -> T:
@@ -80,6 +80,11 @@ def parameter(default: T, meaning: str, **limits: Any) -> T:
 class Settings:
     """A frozen group of parameters, each valid by itself, since ROS sets them one at a time."""
 
+    def __new__(cls: type[S], **values: Any) -> S:
+        for name in values.keys() - cls.parameters():
+            raise TypeError(f"{name} is not a parameter{suggestion(name, cls.parameters())}")
+        return super().__new__(cls)
+
     @classmethod
     def parameters(cls) -> dict[str, Parameter]:
         return {entry.name: entry.metadata["parameter"] for entry in fields(cls)}
@@ -89,7 +94,7 @@ class Settings:
             object.__setattr__(self, name, described.checked(name, getattr(self, name)))
 
 
-def suggestion(misspelt: str, names: Iterable[str]) -> str:
+def suggestion(misspelt: str, names: Iterable[str], likeness: float = 0.6) -> str:
     """A clause that offers the nearest real name, or nothing when none is near."""
-    nearest = get_close_matches(misspelt.lower(), list(names), n=1)
+    nearest = get_close_matches(misspelt.lower(), list(names), n=1, cutoff=likeness)
     return f"; did you mean {nearest[0]}?" if nearest else ""

@@ -45,13 +45,10 @@ def pytest_sessionfinish(session):
 
 @pytest.fixture(scope="session")
 def ros():
-    """rclpy, kept to this machine and to a domain that no robot is likely to be in."""
     rclpy = pytest.importorskip("rclpy", reason="rclpy is not installed: source ROS 2")
-    os.environ["ROS_DOMAIN_ID"] = str(60 + os.getpid() % 40)
-    if os.environ.get("ROS_DISTRO") == "humble":
-        os.environ["ROS_LOCALHOST_ONLY"] = "1"
-    elif os.environ.get("ROS_AUTOMATIC_DISCOVERY_RANGE") != "SYSTEM_DEFAULT":
-        os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+    from harness import keep_dds_local
+
+    keep_dds_local()
     rclpy.init()
     yield
     rclpy.try_shutdown()

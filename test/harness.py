@@ -33,6 +33,15 @@ LATCHED = QoSProfile(depth=50, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 VOLATILE = QoSProfile(depth=50)
 
 
+def keep_dds_local():
+    """To this machine, and to a domain that no robot is likely to be in."""
+    os.environ["ROS_DOMAIN_ID"] = str(60 + os.getpid() % 40)
+    if os.environ.get("ROS_DISTRO") == "humble":
+        os.environ["ROS_LOCALHOST_ONLY"] = "1"
+    elif os.environ.get("ROS_AUTOMATIC_DISCOVERY_RANGE") != "SYSTEM_DEFAULT":
+        os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+
+
 def until(condition, what="the condition", seconds=PATIENCE):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
@@ -70,6 +79,8 @@ def points(path):
 
 
 class Process:
+    shows_output = True  # at the end, for pytest to attach to a failure
+
     def __init__(self, *command, **environment):
         self._folder = tempfile.TemporaryDirectory()  # away from the checkout's unbuilt sources
         self._log = Path(self._folder.name, "log")
@@ -104,7 +115,8 @@ class Process:
         finally:
             with suppress(ProcessLookupError):
                 os.killpg(self.popen.pid, signal.SIGKILL)
-            print(self.output[-20_000:])
+            if self.shows_output:
+                print(self.output[-20_000:])
             self._folder.cleanup()
 
 
@@ -188,7 +200,9 @@ class Remote:
         self._statuses = client.listen(DiagnosticArray, "/diagnostics", VOLATILE)
 
     def set(self, **values):
-        changes = [Parameter(name, value=value).to_parameter_msg() for name, value in values.items()]
+        changes = [
+            Parameter(name, value=value).to_parameter_msg() for name, value in values.items()
+        ]
         service = f"{self.name}/set_parameters"
         return self.client.call(SetParameters, service, parameters=changes).results
 
@@ -209,7 +223,9 @@ class Remote:
             pairs = {entry.key: entry.value for entry in status.values}
             return pairs | {"message": status.message} if ours else {}
 
-        return values(self._statuses.next(lambda message: wanted.items() <= values(message).items()))
+        return values(
+            self._statuses.next(lambda message: wanted.items() <= values(message).items())
+        )
 
 
 class RemotePlanner(Remote):
@@ -236,10 +252,14 @@ class RemotePlanner(Remote):
         self.client.publish("goal_pose", pose(*place, **frame))
 
     def path_to(self, x, y):
-        return self.paths.next(lambda path: path.poses and math.dist(points(path)[-1], (x, y)) < 1e-6)
+        return self.paths.next(
+            lambda path: path.poses and math.dist(points(path)[-1], (x, y)) < 1e-6
+        )
 
     def empty_path(self):
         return self.paths.next(lambda path: not path.poses)
 
     def make_plan(self, start, goal, **fields):
-        return self.client.call(GetPlan, "make_plan", start=pose(*start), goal=pose(*goal), **fields).plan
+        return self.client.call(
+            GetPlan, "make_plan", start=pose(*start), goal=pose(*goal), **fields
+        ).plan

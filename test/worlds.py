@@ -29,6 +29,15 @@ def two_rooms(door=1.0):
     return floor(6, 4, (2.9, 0, 3.1, 2.5), (2.9, 2.5 + door, 3.1, 4))
 
 
+def pillar(*more):
+    """From JITTERING to BEYOND_PILLAR, a planner with no memory changes sides at each start."""
+    return floor(6, 4, (2.6, 1.2, 3.4, 2.8), *more)
+
+
+JITTERING = [(1.7, 2 + 0.01 * (-1) ** step) for step in range(20)]
+BEYOND_PILLAR = 5.9, 2
+
+
 def serpentine(side, resolution=0.05):
     """One lane, a cell wide, that winds from cell [0, 0] through every even row."""
     data = np.zeros((side, side), np.int8)

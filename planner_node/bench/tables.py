@@ -30,7 +30,7 @@ def markdown(rows: Sequence[dict[str, str]]) -> str:
 
 
 def solved_by_all(course: str, trials: Sequence[Trial]) -> NDArray[np.bool_]:
-    return np.isfinite([trial.length for trial in trials if trial.course == course]).all(axis=0)
+    return np.isfinite(np.sum([trial.length for trial in trials if trial.course == course], axis=0))
 
 
 def write_csv(trials: Sequence[Trial], file: Path) -> None:
@@ -39,8 +39,12 @@ def write_csv(trials: Sequence[Trial], file: Path) -> None:
         writer.writerow(["map", "planner", "pair", *PER_PAIR, *PER_TRIAL])
         for trial in trials:
             whole = [getattr(trial, name) for name in PER_TRIAL]
-            for pair, own in enumerate(zip(*(getattr(trial, name) for name in PER_PAIR), strict=True)):
-                figures = ["" if math.isnan(figure) else f"{figure:.6g}" for figure in (*own, *whole)]
+            for pair, own in enumerate(
+                zip(*(getattr(trial, name) for name in PER_PAIR), strict=True)
+            ):
+                figures = [
+                    "" if math.isnan(figure) else f"{figure:.6g}" for figure in (*own, *whole)
+                ]
                 writer.writerow([trial.course, trial.planner, pair, *figures])
 
 

@@ -71,7 +71,9 @@ def run_trial(course: Course, name: str, contender: Contender) -> Trial:
 def run_locally(course: Course, names: Sequence[str]) -> list[Trial]:
     """One after another, each in a new process, so that its memory is its own."""
     weights = contenders.peer_weights(course.grid, course.config) if set(names) - {OURS} else None
-    return [in_new_process(_alone, course, name, None if name == OURS else weights) for name in names]
+    return [
+        in_new_process(_alone, course, name, None if name == OURS else weights) for name in names
+    ]
 
 
 def in_new_process(function: Any, *arguments: Any) -> Any:

@@ -51,7 +51,11 @@ def add_parameters(parser: argparse.ArgumentParser) -> None:
         if isinstance(described.default, bool):
             group.add_argument(*spellings, nargs="?", const="true", metavar="BOOL", help=text)
             group.add_argument(
-                flag(f"no_{name}"), dest=name, action="store_const", const="false", help="turn it off"
+                flag(f"no_{name}"),
+                dest=name,
+                action="store_const",
+                const="false",
+                help="turn it off",
             )
         else:
             group.add_argument(*spellings, metavar="VALUE", help=text)

@@ -18,7 +18,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seed", type=int, default=0, help="chooses the pairs (0)")
     parser.add_argument("--csv", type=Path, metavar="FILE", help="write every request's figures")
     parser.add_argument("--plot", type=Path, metavar="FILE", help="draw the times")
-    parser.add_argument("--no-peers", action="store_true", help="skip pyastar2d, tcod and dijkstra3d")
+    parser.add_argument(
+        "--no-peers", action="store_true", help="skip pyastar2d, tcod and dijkstra3d"
+    )
     parser.add_argument(
         "--server",
         nargs="+",

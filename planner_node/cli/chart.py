@@ -14,7 +14,9 @@ from planner_node.cli.picture import as_text, save_figure
 
 def draw_times(trials: Sequence[Trial], file: Path) -> None:
     courses = list(dict.fromkeys(trial.course for trial in trials))
-    figure = Figure(figsize=(8, 1 + 0.3 * (len(trials) + len(courses))), dpi=110, constrained_layout=True)
+    figure = Figure(
+        figsize=(8, 1 + 0.3 * (len(trials) + len(courses))), dpi=110, constrained_layout=True
+    )
     panels = figure.subplots(len(courses), sharex=True, squeeze=False)[:, 0]
     for course, axes in zip(courses, panels, strict=True):
         own = [trial for trial in trials if trial.course == course][::-1]

@@ -40,9 +40,8 @@ def run(arguments: argparse.Namespace) -> None:
     unknown = np.mean(grid.data == UNKNOWN)
     print(f"Size:    {width} x {height} cells of {grid.resolution:g} m")
     print(f"Bounds:  {grid.describe_bounds()}")
-    print(
-        f"Cells:   {1 - occupied - unknown:.1%} free, {occupied:.1%} occupied, {unknown:.1%} unknown"
-    )
+    free = 1 - occupied - unknown
+    print(f"Cells:   {free:.1%} free, {occupied:.1%} occupied, {unknown:.1%} unknown")
 
     image = arguments.image or Path(f"{Path(arguments.map).stem}-info.png")
     Picture(costmap, Path(arguments.map).name).save(image)

@@ -3,6 +3,11 @@
 The fields, and the steps between cells, are declared in cost_grid.pxd.
 """
 
+# mypy cannot see the fields that the .pxd file declares.
+# mypy: disable-error-code="attr-defined, has-type"
+
+from typing import Any
+
 import cython
 from cython.cimports.libc.math import ceil
 from cython.cimports.planner_node.costs.cost_grid import DIAGONAL, STRAIGHT
@@ -12,7 +17,7 @@ DIRECTIONS = ((1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (-1, 1), (-1, -1), (1, -
 
 
 class CostGrid:
-    def __init__(self, layers: object, weights: object, radius: float) -> None:
+    def __init__(self, layers: Any, weights: Any, radius: float) -> None:
         """`weights` is the cost of one cell's length at each level; `radius` is in cells."""
         self.flag_array, self.level_array, self.room_array = layers
         self.flags = cython.address(self.flag_array[0, 0])
@@ -31,11 +36,11 @@ class CostGrid:
             self.column_step[direction], self.row_step[direction] = columns, rows
             self.offset[direction] = rows * self.stride + columns
 
-    def cell(self, row: object, column: object) -> object:
+    def cell(self, row: Any, column: Any) -> Any:
         """The number of one cell, or of arrays of them."""
         return (row + 1) * self.stride + column + 1
 
-    def row_and_column(self, cell: object) -> tuple:
+    def row_and_column(self, cell: Any) -> tuple:
         """For one cell's number or an array of them."""
         row, column = divmod(cell, self.stride)
         return row - 1, column - 1

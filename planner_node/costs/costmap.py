@@ -98,7 +98,9 @@ class Costmap:
 
     def _measure_room(self, window: Window) -> None:
         context = window.grown(MAX_ROOM) & self._whole
-        room = uniform_room(self.flags[context], self.levels[context] if self.cost_penalty else None)
+        room = uniform_room(
+            self.flags[context], self.levels[context] if self.cost_penalty else None
+        )
         self.room[window] = room[window.within(context)]
 
     def _shift_from(self, previous: "Costmap") -> tuple[int, int] | None:

@@ -53,8 +53,13 @@ class Regions:
         self._region_of_piece = self._join_pieces()
 
     def at(self, row: Any, column: Any) -> Any:
-        """The region of a cell or of arrays of cells: equal where they connect, 0 at a barrier."""
+        """The regions of arrays of cells: equal where they connect, 0 at a barrier."""
         return self._region_of_piece[self._piece(row, column)]
+
+    def of(self, row: int, column: int) -> int:
+        """The region of one cell that is no barrier, at a tenth of the cost of `at`."""
+        before = self._pieces_before.item(row // TILE, column // TILE)
+        return self._region_of_piece.item(before + self._pieces.item(row, column))
 
     def _piece(self, row: Any, column: Any) -> Any:
         local = self._pieces[row, column]
@@ -64,7 +69,9 @@ class Regions:
         rows, columns = np.ogrid[: self._pieces.shape[0], : self._pieces.shape[1]]
         seam_rows, seam_columns = rows[TILE::TILE], columns[:, TILE::TILE]
         before, after = (
-            np.append(self._piece(seam_rows - step, columns), self._piece(rows, seam_columns - step))
+            np.append(
+                self._piece(seam_rows - step, columns), self._piece(rows, seam_columns - step)
+            )
             for step in (1, 0)
         )
         joined = (before > 0) & (after > 0)

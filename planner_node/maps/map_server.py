@@ -1,6 +1,7 @@
 """The map_server format: a YAML file that names an image and says how to read it."""
 
 import math
+import os
 from pathlib import Path
 from typing import Any
 
@@ -61,23 +62,29 @@ def _read_keys(file: Path) -> dict[str, Any]:
     if len(source) > MAX_YAML_BYTES:
         raise MapError(f"over {MAX_YAML_BYTES:,} bytes, too large for a map's YAML file")
     try:
+        source = source.replace(b"\t", b" ")  # map_server takes tabs, and PyYAML does not
         _check_depth(source)
         keys = yaml.load(source, _TextLoader)
     except yaml.YAMLError as error:
         raise MapError("not valid YAML: " + " ".join(str(error).split())) from error
     if not isinstance(keys, dict):
         raise MapError("expected lines of `key: value` for image, resolution and origin")
+    # Other keys are welcome, but a misspelt one would leave a default in its place unnoticed.
+    for key in keys.keys() - set(KEYS):
+        if hint := suggestion(key, set(KEYS) - keys.keys(), likeness=0.8):
+            raise MapError(f"{key} is not a key of this format{hint}")
     return keys
 
 
 class _TextLoader(yaml.BaseLoader):
-    """Refuses a key given twice with two values, where YAML readers disagree on the winner."""
+    """Refuses a key given twice, where YAML readers disagree on the winner."""
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         mapping = super().construct_mapping(node, deep)
-        for key, value in node.value:
-            if key.value in KEYS and mapping[key.value] != self.construct_object(value, deep):
-                raise MapError(f"{key.value} is given twice; keep one")
+        names = [key.value for key, _ in node.value]
+        for name in KEYS:
+            if names.count(name) > 1:
+                raise MapError(f"{name} is given twice; keep one")
         return mapping
 
 
@@ -150,6 +157,6 @@ def _find_image(yaml_file: Path, name: Any) -> Path:
         raise MapError(f"image must be a file name, not {_shown(name)}")
     stated = Path(name.replace("\\", "/"))
     for candidate in (yaml_file.parent / stated, yaml_file.parent / stated.name):
-        if candidate.is_file():
+        if os.path.isfile(candidate):  # Path.is_file raises at a name that cannot exist
             return candidate
-    raise MapError(f"image {name} was not found; put it beside the YAML or correct its path")
+    raise MapError(f"image {name[-200:]} was not found; put it beside the YAML or correct its path")

@@ -65,11 +65,13 @@ class OccupancyMap:
         return self._bounds_of([0, width], [0, height])
 
     def known_bounds(self) -> tuple[float, float, float, float]:
-        """The same for the known cells: SLAM maps are often a small building in a vast grey field."""
+        """The same for the known cells: a SLAM map is often a speck in a vast grey field."""
         known = self._data != UNKNOWN
         if not known.any():
             return self.bounds()
-        return self._bounds_of(*(np.flatnonzero(known.any(axis))[[0, -1]] + [0, 1] for axis in (0, 1)))
+        return self._bounds_of(
+            *(np.flatnonzero(known.any(axis))[[0, -1]] + [0, 1] for axis in (0, 1))
+        )
 
     def _bounds_of(self, u: ArrayLike, v: ArrayLike) -> tuple[float, float, float, float]:
         x, y = self.to_world(*np.meshgrid(u, v))

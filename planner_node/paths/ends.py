@@ -13,6 +13,7 @@ from planner_node.costs.inflation import FORBIDDEN_UNKNOWN, OBSTACLE
 from planner_node.costs.windows import Window
 from planner_node.errors import PlanningError, Reason
 from planner_node.maps.occupancy import OccupancyMap, Point
+from planner_node.paths.anchors import anchors
 from planner_node.paths.segments import Segment, between
 
 ESCAPE_RANGE = 1.0  # metres beyond the radius
@@ -47,7 +48,7 @@ def locate(grid: OccupancyMap, x: float, y: float) -> Point | None:
 
 
 def choose_ends(costmap: Costmap, start: Point, goal: Point, config: PlannerConfig) -> Ends:
-    firsts, lasts = anchors(costmap, start), anchors(costmap, goal)
+    firsts, lasts = anchors(costmap.cells, start), anchors(costmap.cells, goal)
     escaping = not firsts
     if escaping:
         firsts = [escape(costmap, start, config)]
@@ -56,24 +57,9 @@ def choose_ends(costmap: Costmap, start: Point, goal: Point, config: PlannerConf
         goal = centre(lasts[0])
     for first in firsts:
         for last in lasts:
-            if costmap.regions.at(*first) == costmap.regions.at(*last):
+            if costmap.regions.of(*first) == costmap.regions.of(*last):
                 return Ends(start, first, last, goal, escaping)
     raise _no_path(costmap, firsts, lasts, config)
-
-
-def anchors(costmap: Costmap, point: Point) -> list[Cell]:
-    """Of the four centres around a point, the free ones safely joined to it, nearest first."""
-    height, width = costmap.flags.shape
-    bottom, left = math.floor(point[1] - 0.5), math.floor(point[0] - 0.5)
-    free = [
-        (row, column)
-        for row in (bottom, bottom + 1)
-        for column in (left, left + 1)
-        if 0 <= row < height and 0 <= column < width and not costmap.flags[row, column]
-    ]
-    if len(free) < 4:
-        free = [cell for cell in free if Segment(costmap.cells, point, centre(cell)).is_safe()]
-    return sorted(free, key=lambda cell: math.dist(point, centre(cell)))
 
 
 def escape(costmap: Costmap, start: Point, config: PlannerConfig) -> Cell:
@@ -129,7 +115,7 @@ def free_cells_by_distance(
 
 
 def _substitute_goal(costmap: Costmap, goal: Point, firsts: list[Cell], tolerance: float) -> Cell:
-    reachable = [costmap.regions.at(*first) for first in firsts]
+    reachable = [costmap.regions.of(*first) for first in firsts]
     for rows, columns in free_cells_by_distance(costmap, goal, tolerance / costmap.grid.resolution):
         for nearest in np.flatnonzero(np.isin(costmap.regions.at(rows, columns), reachable))[:1]:
             return int(rows[nearest]), int(columns[nearest])
@@ -152,8 +138,10 @@ def _no_path(
     costmap: Costmap, firsts: list[Cell], lasts: list[Cell], config: PlannerConfig
 ) -> PlanningError:
     wider = costmap.regions_through_unknown
-    if {wider.at(*cell) for cell in firsts} & {wider.at(*cell) for cell in lasts}:
-        message = "only unknown space lies between the start and the goal; set allow_unknown to cross it"
+    if {wider.of(*cell) for cell in firsts} & {wider.of(*cell) for cell in lasts}:
+        message = (
+            "only unknown space lies between the start and the goal; set allow_unknown to cross it"
+        )
     else:
         message = (
             f"obstacles close every way to the goal for a robot_radius of {config.robot_radius:g} "

@@ -1,8 +1,9 @@
 """Joining the exact ends to a chain of cell centres, without a hook. Points are (u, v)."""
 
 import cython
-from cython.cimports.libc.math import fabs, hypot
-from cython.cimports.planner_node.costs.cost_grid import CostGrid
+from cython.cimports.libc.math import INFINITY, fabs, hypot
+from cython.cimports.planner_node.costs.cost_grid import CostGrid, cell_at
+from cython.cimports.planner_node.paths.sight import line_cost
 
 from planner_node.maps.occupancy import Point
 from planner_node.paths.ends import Ends
@@ -13,7 +14,26 @@ COLLINEAR = cython.declare(cython.double, 1e-12)  # the sine of a turn that is o
 
 def polyline_cost(cells: CostGrid, points: list) -> float:
     """With length in cells."""
-    return sum([Segment(cells, points[leg - 1], points[leg]).cost() for leg in range(1, len(points))])
+    total: cython.double = 0
+    leg: cython.Py_ssize_t
+    for leg in range(1, len(points)):
+        # Between two centres in sight of each other, the integral can skip over uniform floor.
+        origin: cython.int = free_cell_centred_on(cells, points[leg - 1])
+        target: cython.int = free_cell_centred_on(cells, points[leg])
+        cost: cython.double = INFINITY
+        if origin and target:
+            cost = line_cost(cells, origin, target, INFINITY)
+        total += cost if cost < INFINITY else Segment(cells, points[leg - 1], points[leg]).cost()
+    return total
+
+
+@cython.cfunc
+def free_cell_centred_on(cells: CostGrid, point: tuple) -> cython.int:
+    """0 if there is none."""
+    u: cython.double = point[0]
+    v: cython.double = point[1]
+    cell: cython.int = cell_at(cells, cython.cast(cython.int, v), cython.cast(cython.int, u))
+    return cell if u % 1 == 0.5 and v % 1 == 0.5 and not cells.flags[cell] else 0
 
 
 def join_ends(cells: CostGrid, ends: Ends, chain: list, any_angle: cython.bint) -> list:

@@ -9,16 +9,17 @@ from numpy.typing import NDArray
 from planner_node.costs.costmap import Costmap
 from planner_node.errors import PlanningError, Reason
 from planner_node.maps.occupancy import Point
-from planner_node.paths.ends import anchors, centre, choose_ends, escape, free_cells_by_distance
+from planner_node.paths.anchors import anchors
+from planner_node.paths.ends import centre, choose_ends, escape, free_cells_by_distance
 from planner_node.paths.route import Request, Route, find_route
 from planner_node.search.astar import AStar
 
 
 def lead_out(bare: Costmap, masked: Costmap, start: Point, request: Request) -> Route:
     """The cheapest route on the `bare` map to any cell that is free on the `masked` one."""
-    first = (anchors(bare, start) or [escape(bare, start, request.config)])[0]
+    first = (anchors(bare.cells, start) or [escape(bare, start, request.config)])[0]
     for rows, columns in free_cells_by_distance(masked, start, math.inf):
-        reachable = np.flatnonzero(bare.regions.at(rows, columns) == bare.regions.at(*first))
+        reachable = np.flatnonzero(bare.regions.at(rows, columns) == bare.regions.of(*first))
         if reachable.size:
             some_exit = bare.cells.cell(int(rows[reachable[0]]), int(columns[reachable[0]]))
             break

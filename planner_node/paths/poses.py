@@ -1,24 +1,51 @@
-"""Evenly spaced poses along a polyline, facing the way that it runs."""
+"""From corners on the grid to evenly spaced poses in the world, facing along the path."""
 
 import cython
 import numpy as np
-from cython.cimports.libc.math import atan2, ceil, hypot
+from cython.cimports.libc.math import atan2, ceil, cos, sin, sqrt
 
 from planner_node.errors import PlanningError, Reason
+from planner_node.maps.occupancy import OccupancyMap
 
 MAX_POSES = 1_000_000
 
 
+def in_world(grid: OccupancyMap, points: list) -> np.ndarray:
+    """`OccupancyMap.to_world` for a list of (u, v), without its overhead for each point."""
+    x: cython.double
+    y: cython.double
+    yaw: cython.double
+    x, y, yaw = grid.origin
+    resolution: cython.double = grid.resolution
+    cosine: cython.double = cos(yaw)
+    sine: cython.double = sin(yaw)
+    array = np.empty((len(points), 2))
+    world: cython.double[:, ::1] = array
+    row: cython.Py_ssize_t
+    u: cython.double
+    v: cython.double
+    for row, (u, v) in enumerate(points):
+        world[row, 0] = x + resolution * (cosine * u - sine * v)
+        world[row, 1] = y + resolution * (sine * u + cosine * v)
+    return array
+
+
 def even_poses(waypoints: cython.double[:, ::1], spacing: cython.double) -> tuple:
-    """Rows of x, y and yaw with every waypoint among them, and the length. The yaw of a lone one is 0."""
+    """Rows of x, y and yaw that include every waypoint, and the length. A lone pose has yaw 0."""
     last: cython.Py_ssize_t = waypoints.shape[0] - 1
     leg: cython.Py_ssize_t
+    dx: cython.double
+    dy: cython.double
     length: cython.double = 0
     count: cython.double = 1
     for leg in range(last):
-        length += leg_length(waypoints, leg)
-        count += gaps(leg_length(waypoints, leg), spacing)
-    if count > MAX_POSES:
+        dx, dy = (
+            waypoints[leg + 1, 0] - waypoints[leg, 0],
+            waypoints[leg + 1, 1] - waypoints[leg, 1],
+        )
+        length += sqrt(dx * dx + dy * dy)
+        count += gaps(dx, dy, spacing)
+    if not count <= MAX_POSES:
         raise PlanningError(
             Reason.INVALID_REQUEST,
             f"a pose every {spacing:g} m over {length:.0f} m is more than the limit of "
@@ -30,15 +57,15 @@ def even_poses(waypoints: cython.double[:, ::1], spacing: cython.double) -> tupl
     row: cython.Py_ssize_t = 0
     yaw: cython.double = 0
     for leg in range(last):
-        dx: cython.double = waypoints[leg + 1, 0] - waypoints[leg, 0]
-        dy: cython.double = waypoints[leg + 1, 1] - waypoints[leg, 1]
+        x: cython.double = waypoints[leg, 0]
+        y: cython.double = waypoints[leg, 1]
+        dx, dy = waypoints[leg + 1, 0] - x, waypoints[leg + 1, 1] - y
         yaw = atan2(dy, dx)
-        steps: cython.int = cython.cast(cython.int, gaps(leg_length(waypoints, leg), spacing))
+        steps: cython.int = cython.cast(cython.int, gaps(dx, dy, spacing))
+        dx, dy = dx / steps, dy / steps
         step: cython.int
         for step in range(steps):
-            poses[row, 0] = waypoints[leg, 0] + dx * step / steps
-            poses[row, 1] = waypoints[leg, 1] + dy * step / steps
-            poses[row, 2] = yaw
+            poses[row, 0], poses[row, 1], poses[row, 2] = x + step * dx, y + step * dy, yaw
             row += 1
     poses[row, 0], poses[row, 1], poses[row, 2] = waypoints[last, 0], waypoints[last, 1], yaw
     return array, length
@@ -46,14 +73,6 @@ def even_poses(waypoints: cython.double[:, ::1], spacing: cython.double) -> tupl
 
 @cython.cfunc
 @cython.exceptval(check=False)
-def leg_length(waypoints: cython.double[:, ::1], leg: cython.Py_ssize_t) -> cython.double:
-    return hypot(
-        waypoints[leg + 1, 0] - waypoints[leg, 0], waypoints[leg + 1, 1] - waypoints[leg, 1]
-    )
-
-
-@cython.cfunc
-@cython.exceptval(check=False)
-def gaps(length: cython.double, spacing: cython.double) -> cython.double:
+def gaps(dx: cython.double, dy: cython.double, spacing: cython.double) -> cython.double:
     # A leg of exactly n spacings, give or take rounding, has n gaps.
-    return max(ceil(length / spacing - 1e-9), 1.0)
+    return max(ceil(sqrt(dx * dx + dy * dy) / spacing - 1e-9), 1.0)

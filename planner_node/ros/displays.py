@@ -23,7 +23,8 @@ from planner_node.ros.qos import LATCHED
 DEAREST, INSCRIBED, LETHAL = 98, 99, 100
 GREEN = ColorRGBA(r=0.1, g=0.65, b=0.3, a=1.0)
 RED = ColorRGBA(r=0.85, g=0.05, b=0.1, a=1.0)
-TEXT_COLUMNS = 36
+COLUMNS = 36
+LETTER = 0.45  # metres high
 
 
 class Displays:
@@ -32,6 +33,7 @@ class Displays:
         self._inflated = node.create_publisher(OccupancyGrid, "inflated_map", LATCHED)
         self._expanded = node.create_publisher(OccupancyGrid, "expanded_cells", LATCHED)
         self._markers = node.create_publisher(MarkerArray, "goal_markers", LATCHED)
+        self._searched = False
         self._shown: Callable[[], Costmap | None] = lambda: None
 
     def wants_costmap(self) -> bool:
@@ -39,6 +41,8 @@ class Displays:
 
     def show_costmap(self, costmap: Costmap) -> None:
         if self.wants_costmap() and self._shown() is not costmap:
+            if not self._searched:  # RViz warns of a display that has had no map
+                self._show_search(costmap.grid, [])
             self._shown = weakref.ref(costmap)
             self._inflated.publish(map_message(self._header(), _in_rviz_colours(costmap)))
 
@@ -46,11 +50,16 @@ class Displays:
         """Call `plan`, with an `on_expand` if anyone wants to see the search."""
         if not self._expanded.get_subscription_count():
             return plan()
-        batches: list[NDArray[np.float64]] = [np.empty((0, 2))]
+        batches: list[NDArray[np.float64]] = []
         try:
             return plan(on_expand=batches.append)
         finally:
-            self._expanded.publish(map_message(self._header(), _in_order(grid, np.vstack(batches))))
+            self._show_search(grid, batches)
+
+    def _show_search(self, grid: OccupancyMap, batches: list[NDArray[np.float64]]) -> None:
+        self._searched = True
+        centres = np.vstack([np.empty((0, 2)), *batches])
+        self._expanded.publish(map_message(self._header(), _in_order(grid, centres)))
 
     def show_goal(self, pose: Sequence[float] | None, failure: Failure | None = None) -> None:
         """An arrow at the goal, red with the reason beside it if it failed. None clears it."""
@@ -60,14 +69,19 @@ class Displays:
             arrow.scale.x, arrow.scale.y, arrow.scale.z = 0.7, 0.14, 0.14
             markers.append(arrow)
         if pose is not None and failure is not None:
-            text = self._marker("reason", Marker.TEXT_VIEW_FACING, pose, RED)
-            lines = [failure.reason, *textwrap.wrap(failure.message, TEXT_COLUMNS)]
-            text.text, text.scale.z = "\n".join(lines), 0.45
-            text.scale.x = text.scale.z / 3  # the width of a space
-            text.pose.position.y -= 0.4 + text.scale.z * len(lines) / 2
-            text.pose.position.z = 0.5
-            markers.append(text)
+            markers += self._label(pose, [failure.reason, *textwrap.wrap(failure.message, COLUMNS)])
         self._markers.publish(MarkerArray(markers=markers))
+
+    def _label(self, pose: Sequence[float], lines: list[str]) -> list[Marker]:
+        """Text just below the goal, on a plate so that it can be read over walls."""
+        height = LETTER * (len(lines) + 1)
+        place = pose[0], pose[1] - LETTER - height / 2, 0.0
+        text = self._marker("reason", Marker.TEXT_VIEW_FACING, place, RED)
+        text.text, text.pose.position.z = "\n".join(lines), 0.5
+        text.scale.z, text.scale.x = LETTER, LETTER / 3  # x is the width of a space
+        plate = self._marker("plate", Marker.CUBE, place, ColorRGBA(r=1.0, g=1.0, b=1.0, a=1.0))
+        plate.scale.x, plate.scale.y, plate.scale.z = LETTER * COLUMNS / 2, height, 0.3
+        return [text, plate]
 
     def _marker(self, name: str, kind: int, pose: Sequence[float], colour: ColorRGBA) -> Marker:
         header = Header(frame_id=self._header().frame_id)  # no stamp: it is wherever the map is
@@ -87,7 +101,8 @@ def _in_order(grid: OccupancyMap, centres: NDArray[np.float64]) -> OccupancyMap:
     if not len(centres):
         return OccupancyMap([[0]], grid.resolution, grid.origin)
     columns, rows = (np.floor(axis).astype(int) for axis in grid.to_grid(*centres.T))
-    left, bottom = columns.min(), rows.min()
-    values = np.zeros((rows.max() - bottom + 1, columns.max() - left + 1), np.int8)
+    # With an empty rim, since RViz smears each edge of a map onto the opposite one.
+    left, bottom = columns.min() - 1, rows.min() - 1
+    values = np.zeros((rows.max() - bottom + 2, columns.max() - left + 2), np.int8)
     values[rows - bottom, columns - left] = np.linspace(1, DEAREST, len(centres))
     return OccupancyMap(values, grid.resolution, (*grid.to_world(left, bottom), grid.origin[2]))

@@ -72,7 +72,9 @@ class Frames:
 
     def _lookup(self, target: str, source: str, when: Time | None = None) -> TransformStamped:
         if self._tf is None:
-            message = f"the frame {source} is not the map's ({target}), and tf2_ros is not installed"
+            message = (
+                f"the frame {source} is not the map's ({target}), and tf2_ros is not installed"
+            )
             raise Failure("TF_ERROR", message)
         found = self._tf.lookup(target, source, when)
         stamp = Time.from_msg(found.header.stamp).nanoseconds  # zero when it is static
@@ -90,5 +92,7 @@ class Frames:
 def checked_pose(name: str, stamped: PoseStamped) -> Pose:
     position, q = stamped.pose.position, stamped.pose.orientation
     if not all(map(math.isfinite, (position.x, position.y, position.z, q.x, q.y, q.z, q.w))):
-        raise Failure("INVALID_REQUEST", f"the {name} holds a number that is not finite (NaN or inf)")
+        raise Failure(
+            "INVALID_REQUEST", f"the {name} holds a number that is not finite (NaN or inf)"
+        )
     return pose_from(stamped.pose)

@@ -97,7 +97,7 @@ class GoalFollower:
         node.worker.submit(job, partial(self._planned, goal, target))
 
     def _pinned(self, goal: Goal) -> Pose:
-        """The goal in the map's frame, where it then stays: `base_link` would drift with the robot."""
+        """The goal in the map's frame, for good: in `base_link` it would move with the robot."""
         node = self._node
         target = node.frames.resolve("goal", goal.stamped, node.maps.frame)
         if goal.stamped.header.frame_id != node.maps.frame:
@@ -201,4 +201,4 @@ class GoalFollower:
 
     def _publish(self, plan: Plan | None) -> None:
         self._path_stands = plan is not None
-        self._publisher.publish(path_message(self._node.header(), plan and plan.poses))
+        self._publisher.publish(path_message(self._node.header(), plan.poses if plan else None))

@@ -8,10 +8,10 @@ from typing import Any
 
 import yaml
 from ament_index_python.packages import get_package_share_directory
-from launch import Action, LaunchContext
 from launch.actions import DeclareLaunchArgument, Shutdown
 from launch_ros.actions import Node
 
+from launch import Action, LaunchContext
 from planner_node.maps import OccupancyMap
 from planner_node.ros.params_file import required_parameters
 from planner_node.schema import Parameter
@@ -33,7 +33,9 @@ def argument(name: str, description: str, default: str = "") -> DeclareLaunchArg
 def planner_arguments(rviz: bool) -> list[DeclareLaunchArgument]:
     return [
         argument("params_file", "A parameter YAML to use instead of config/planner.yaml."),
-        argument("heuristic", "octile, euclidean, manhattan, chebyshev or zero. Overrides the YAML."),
+        argument(
+            "heuristic", "octile, euclidean, manhattan, chebyshev or zero. Overrides the YAML."
+        ),
         argument("weight", "The heuristic's weight, 1 to 100. Overrides the YAML."),
         argument("namespace", "The robot's namespace."),
         argument("rviz", "Whether to start RViz.", default=str(rviz).lower()),

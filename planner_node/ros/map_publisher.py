@@ -35,7 +35,7 @@ class MapPublisher(Node):
         self._publisher = self.create_publisher(OccupancyGrid, "map", LATCHED)
         self._settings: MapSettings | None = None
         file = (remove_ros_args(sys.argv)[1:] or [BUILTIN])[0]
-        self._parameters = Parameters(self, [MapSettings(map=file)], self._configure)
+        Parameters(self, [MapSettings(map=file)], self._configure)
         self.create_subscription(PointStamped, "clicked_point", self._on_click, 10)
 
     def _configure(self, settings: MapSettings) -> None:

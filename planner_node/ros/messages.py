@@ -5,7 +5,7 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from geometry_msgs.msg import Pose, PoseStamped, Quaternion
+from geometry_msgs.msg import Point, Pose, PoseStamped, Quaternion
 from nav_msgs.msg import OccupancyGrid, Path
 from numpy.typing import NDArray
 from std_msgs.msg import Header
@@ -32,20 +32,29 @@ def pose_from(message: Pose) -> tuple[float, float, float]:
 
 
 def pose_message(pose: Sequence[float]) -> Pose:
-    return _filled(Pose(), *map(float, pose))
+    x, y, yaw = map(float, pose)
+    return Pose(position=Point(x=x, y=y), orientation=_quaternion(yaw))
 
 
-def _filled(message: Pose, x: float, y: float, yaw: float) -> Pose:
-    message.position.x, message.position.y = x, y
-    message.orientation.z, message.orientation.w = math.sin(yaw / 2), math.cos(yaw / 2)
-    return message
+def _quaternion(yaw: float) -> Quaternion:
+    return Quaternion(z=math.sin(yaw / 2), w=math.cos(yaw / 2))
 
 
 def path_message(header: Header, poses: NDArray[np.float64] | None = None) -> Path:
-    path = Path(header=header)
+    """For publishing only: its poses share their parts, and have no working setters.
+
+    The messages' constructors would take ten times as long as a plan does, so this fills their
+    slots, which every distribution names alike.
+    """
+    path, new = Path(header=header), object.__new__
+    heading = orientation = None
     for x, y, yaw in [] if poses is None else poses.tolist():
-        stamped = PoseStamped(header=header)
-        _filled(stamped.pose, x, y, yaw)
+        if yaw != heading:
+            heading, orientation = yaw, _quaternion(yaw)
+        stamped, pose, point = new(PoseStamped), new(Pose), new(Point)
+        point._x, point._y, point._z = x, y, 0.0
+        pose._position, pose._orientation = point, orientation
+        stamped._header, stamped._pose = header, pose
         path.poses.append(stamped)
     return path
 

@@ -25,7 +25,9 @@ class CoreSettings(Settings):
 @dataclass(frozen=True, kw_only=True)
 class NodeSettings(CoreSettings):
     replan_distance: float = parameter(
-        0.5, "Metres that the robot may stray from the path before it gets a new one.", positive=True
+        0.5,
+        "Metres that the robot may stray from the path before it gets a new one.",
+        positive=True,
     )
     arrival_distance: float = parameter(
         0.1, "Metres from the path's end within which a robot at rest has arrived.", positive=True

@@ -39,7 +39,7 @@ class SimRobot(Node):
         self._broadcast = transforms.broadcaster(self)
         self._odometry = self.create_publisher(Odometry, "odom", 10)
         self._body = self.create_publisher(MarkerArray, "robot_markers", LATCHED)
-        self._parameters = Parameters(self, [RobotSettings()], self._configure)
+        Parameters(self, [RobotSettings()], self._configure)
         self._robot = Robot((self._settings.x, self._settings.y, 0.0), self._settings.speed)
         self.create_subscription(Path, "plan", self._on_path, LATCHED)
         self.create_subscription(PoseWithCovarianceStamped, "initialpose", self._carry, NEWEST)
@@ -48,7 +48,9 @@ class SimRobot(Node):
     def _configure(self, settings: RobotSettings) -> None:
         self._settings = settings
         size = 2 * max(settings.robot_radius, 0.05)
-        body = _part("body", Marker.CYLINDER, ColorRGBA(r=1.0, g=0.55, b=0.0, a=1.0), size, size, 0.1)
+        body = _part(
+            "body", Marker.CYLINDER, ColorRGBA(r=1.0, g=0.55, b=0.0, a=1.0), size, size, 0.1
+        )
         nose = _part("nose", Marker.ARROW, ColorRGBA(a=1.0), size / 2, size / 6, size / 6)
         self._body.publish(MarkerArray(markers=[body, nose]))
 

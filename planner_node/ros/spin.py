@@ -13,6 +13,7 @@ from rclpy.signals import SignalHandlerOptions
 
 from planner_node.ros.log import Log
 
+STOP_SIGNALS = signal.SIGINT, signal.SIGTERM
 SIGNAL_POLL = 0.25  # seconds; Python runs a signal's handler only once the executor's wait returns
 GIL_TURN = 0.0005  # seconds; with the usual 5 ms, a busy planning thread delays acknowledgements
 
@@ -20,7 +21,7 @@ GIL_TURN = 0.0005  # seconds; with the usual 5 ms, a busy planning thread delays
 def spin(make_node: Callable[[], Node]) -> int:
     """Spin until Ctrl-C. A callback's exception is logged, and the node lives on."""
     signals: list[int] = []
-    for number in (signal.SIGINT, signal.SIGTERM):
+    for number in STOP_SIGNALS:
         signal.signal(number, lambda received, _: signals.append(received))
     sys.setswitchinterval(GIL_TURN)
     # rclpy's own handlers would end the context before the node could publish its last words.
@@ -44,6 +45,6 @@ def spin(make_node: Callable[[], Node]) -> int:
             log.once(f"a callback failed:\n{traceback.format_exc()}")
     node.destroy_node()
     rclpy.try_shutdown()
-    for number in signals:  # a terminal and `ros2 launch` each send one
+    for number in STOP_SIGNALS:  # a terminal and `ros2 launch` each send one
         signal.signal(number, signal.SIG_IGN)
     return 0

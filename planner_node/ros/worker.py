@@ -18,7 +18,7 @@ MAX_WAITING = 100  # requests
 
 
 class Worker:
-    """Runs jobs in order. Each outcome, a value or a `Failure`, returns to the executor's thread."""
+    """Runs jobs in order. Each outcome, a value or a `Failure`, goes back to the executor."""
 
     def __init__(self, node: Node) -> None:
         self.stopping = False

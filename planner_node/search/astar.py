@@ -39,7 +39,9 @@ class AStar(BestFirst):
             neighbour: cython.int = cell + self.grid.offset[direction]
             if not can_step(self.grid, cell, direction) or is_closed(self.workspace, neighbour):
                 continue
-            g: cython.longlong = self.workspace.cells[cell].g + step_cost(self.grid, cell, direction)
+            g: cython.longlong = self.workspace.cells[cell].g + step_cost(
+                self.grid, cell, direction
+            )
             if not improves(self.workspace, neighbour, g):
                 continue
             reach(self.workspace, neighbour, g, cell)

@@ -1,17 +1,11 @@
 from planner_node.costs.cost_grid cimport CostGrid
 from planner_node.search.workspace cimport Workspace, close_cell
 
-cdef enum:
-    BATCH = 8192  # expansions between two looks at the clock
-    LONGEST_STEP = 64  # no one step of a search expands more cells than this
-
-
 cdef class Search:
     cdef CostGrid grid
     cdef Workspace workspace
     cdef int start, goal, goal_row, goal_column
     cdef readonly long long expanded
-    cdef int batch[BATCH + LONGEST_STEP]
     cdef int in_batch
 
     cdef int reserve(self, int pushes) except -1
@@ -27,5 +21,5 @@ cdef class BestFirst(Search):
 cdef inline void settle(Search search, int cell) noexcept nogil:
     """Close a cell, and count it as expanded."""
     close_cell(search.workspace, cell)
-    search.batch[search.in_batch] = cell
+    search.workspace.batch[search.in_batch] = cell
     search.in_batch += 1

@@ -5,8 +5,9 @@ from collections.abc import Callable
 import cython
 import numpy as np
 from cython.cimports.planner_node.costs.cost_grid import CostGrid
-from cython.cimports.planner_node.search.best_first import BATCH, settle
+from cython.cimports.planner_node.search.best_first import settle
 from cython.cimports.planner_node.search.workspace import (
+    BATCH,
     Workspace,
     is_closed,
     is_reached,
@@ -21,6 +22,7 @@ class Search:
         """`start` and `goal` are the numbers of free cells. This takes over the workspace."""
         self.grid, self.workspace, self.start, self.goal = grid, workspace, start, goal
         self.goal_row, self.goal_column = self.goal // grid.stride, self.goal % grid.stride
+        self.expanded = 0
         workspace.begin_search(tags)
 
     def run(self, poll: Callable, on_expand: Callable | None = None) -> list:
@@ -39,7 +41,7 @@ class Search:
                 finished = self.expand_batch()
             self.expanded += self.in_batch
             if on_expand is not None:
-                numbers: cython.p_char = cython.cast(cython.p_char, self.batch)
+                numbers: cython.p_char = cython.cast(cython.p_char, self.workspace.batch)
                 on_expand(np.frombuffer(numbers[: 4 * self.in_batch], np.int32))
         return self.corners() if is_reached(self.workspace, self.goal) else []
 

@@ -7,12 +7,12 @@ search ends only when no open cell could improve the goal. The heuristic must be
 import cython
 from cython.cimports.libc.limits import LLONG_MAX
 from cython.cimports.planner_node.costs.cost_grid import CostGrid
-from cython.cimports.planner_node.search.best_first import BATCH, Search, settle
+from cython.cimports.planner_node.search.best_first import Search, settle
 from cython.cimports.planner_node.search.bucket_queue import NO_ENTRY, pop_below, push
 from cython.cimports.planner_node.search.bucket_search import cost_to_go
 from cython.cimports.planner_node.search.heuristics import heuristic_named
 from cython.cimports.planner_node.search.landmark_table import LandmarkTable, distances_at
-from cython.cimports.planner_node.search.workspace import Workspace, is_closed
+from cython.cimports.planner_node.search.workspace import BATCH, Workspace, is_closed
 
 NO_GOAL = 0  # a cell of the border, so the search covers the start's whole region
 
@@ -59,4 +59,6 @@ class BucketSearch(Search):
         if self.goal_distances:
             # Their bounds are rounded down, so every tie would seem worth following. Passing over
             # those costs at most one part in 2**17.
-            self.limit -= min(cython.cast(cython.longlong, 2) << self.landmarks.shift, self.limit >> 17)
+            self.limit -= min(
+                cython.cast(cython.longlong, 2) << self.landmarks.shift, self.limit >> 17
+            )

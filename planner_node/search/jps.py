@@ -15,9 +15,6 @@ from cython.cimports.planner_node.search.workspace import improves, reach
 STRIDE_BITS = cython.declare(cython.int, 56)  # what is left of a word read at any bit, less one
 SWEEP = cython.declare(cython.int, 8)  # diagonal steps between two turns in the queue
 
-def tune(n):
-    global SWEEP
-    SWEEP = n
 
 @cython.final
 @cython.cclass
@@ -49,7 +46,9 @@ class JumpPointSearch(BucketSearch):
         if cell == self.start:
             for side in range(4):
                 self.jump(row, column, self.grid.row_step[side], self.grid.column_step[side])
-                self.sweep(row, column, self.grid.row_step[4 + side], self.grid.column_step[4 + side])
+                self.sweep(
+                    row, column, self.grid.row_step[4 + side], self.grid.column_step[4 + side]
+                )
         elif up and right:
             self.jump(row, column, up, 0)
             self.jump(row, column, 0, right)
@@ -122,7 +121,9 @@ class JumpPointSearch(BucketSearch):
         while True:
             one_side: cython.ulonglong = bits_from(middle - width, position)
             other_side: cython.ulonglong = bits_from(middle + width, position)
-            wall_ends: cython.ulonglong = (one_side << 1 & ~one_side) | (other_side << 1 & ~other_side)
+            wall_ends: cython.ulonglong = (one_side << 1 & ~one_side) | (
+                other_side << 1 & ~other_side
+            )
             stops: cython.ulonglong = (bits_from(middle, position) | wall_ends) << 63 - STRIDE_BITS
             if stops:
                 return position - origin + lowest_bit(stops) - (63 - STRIDE_BITS)

@@ -4,6 +4,10 @@ from libc.limits cimport LLONG_MAX
 from planner_node.search.bucket_queue cimport BucketQueue
 from planner_node.search.open_list cimport OpenList
 
+cdef enum:
+    BATCH = 8192  # expansions between two looks at the clock
+    LONGEST_STEP = 64  # no one step of a search expands more cells than this
+
 cdef struct CellState:
     long long g
     int parent
@@ -21,6 +25,7 @@ cdef class Workspace:
     cdef public unsigned int next_mark
     cdef OpenList open_list
     cdef BucketQueue buckets
+    cdef int batch[BATCH + LONGEST_STEP]  # the cells expanded since the last look
 
     cdef int begin_search(self, unsigned int tags) except -1
     cdef int renew(self) except -1

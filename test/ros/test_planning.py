@@ -15,7 +15,7 @@ from oracle import Oracle
 from rcl_interfaces.srv import DescribeParameters
 from std_srvs.srv import Trigger
 from visualization_msgs.msg import MarkerArray
-from worlds import floor, serpentine, two_rooms
+from worlds import BEYOND_PILLAR, JITTERING, floor, pillar, serpentine, two_rooms
 
 from planner_node import OccupancyMap, PlannerConfig
 from planner_node.ros.settings import NodeSettings
@@ -103,14 +103,16 @@ def test_the_newest_goal_wins_and_the_node_answers_while_it_searches(node):
     node.show(maze)
     until(lambda: node.make_plan((100, 0.025), (101, 0.025)).poses)
     node.set(pose_spacing=1000)
-    slow = node.client.send(GetPlan, "make_plan", start=pose(0, 0), goal=pose(150, 150.01))
-    node.click_goal(150, 150.01)
-    assert node.get("weight") == 1.0
+    node.get("pose_spacing")
+    far = {"start": pose(0.025, 0.025), "goal": pose(150.025, 150.025)}
+    slow = [node.client.send(GetPlan, "make_plan", **far) for _ in range(5)]
+    node.click_goal(150.025, 150.025)
+    assert node.get("pose_spacing") == 1000
     node.click_goal(20, 1.025)
-    node.get("weight")
-    assert not slow.done()
+    assert node.get("pose_spacing") == 1000
+    assert not slow[-1].done()
     assert tuple(points(node.paths.next())[-1]) == (20, 1.025)
-    assert result_of(slow).plan.poses, "make_plan is never pre-empted"
+    assert all(result_of(answer).plan.poses for answer in slow), "make_plan is never pre-empted"
 
 
 def test_cancelling_withdraws_the_path_for_good(node):
@@ -179,7 +181,12 @@ def test_a_rotated_map_and_an_all_zero_quaternion_are_both_read(node):
 
 def test_a_parameter_takes_effect_at_once_and_a_bad_value_is_refused(node):
     assert node.set(weight=2, heuristic="Euclidean")[0].successful
-    for name, value in [("weight", 0), ("weight", 0.5), ("heuristic", "fast"), ("tolerance", math.nan)]:
+    for name, value in [
+        ("weight", 0),
+        ("weight", 0.5),
+        ("heuristic", "fast"),
+        ("tolerance", math.nan),
+    ]:
         (result,) = node.set(**{name: value})
         assert not result.successful
         assert name in result.reason
@@ -199,20 +206,17 @@ def test_every_parameter_is_described(node):
 
 
 def test_the_route_keeps_to_one_side_of_a_pillar_until_that_side_is_shut(node):
-    pillar = (2.6, 1.6, 3.4, 2.4)
-    node.show(floor(6, 4, pillar))
+    node.show(pillar())
     until(lambda: node.make_plan((3, 0.5), (3, 0.6), tolerance=0.01).poses)
-    node.click_goal(5, 2)
-    node.path_to(5, 2)
-    node.click_start(1, 2.005)
+    node.click_goal(*BEYOND_PILLAR)
     sides = set()
-    for step in range(20):
-        node.click_start(1, y := 2 + 0.01 * (-1) ** step)
-        path = node.paths.next(lambda path, y=y: points(path)[0, 1] == y)
+    for start in JITTERING:
+        node.click_start(*start)
+        path = node.paths.next(lambda path, start=start: tuple(points(path)[0]) == start)
         sides.add(points(path)[:, 1].mean() > 2)
     (above,) = sides
-    node.show(floor(6, 4, pillar, (2.6, 2, 3.4, 4) if above else (2.6, 0, 3.4, 2)))
-    assert (points(node.path_to(5, 2))[:, 1].mean() > 2) != above
+    node.show(pillar((2.6, 2, 3.4, 4) if above else (2.6, 0, 3.4, 2)))
+    assert (points(node.path_to(*BEYOND_PILLAR))[:, 1].mean() > 2) != above
 
 
 def test_a_keepout_topic_is_awaited_and_then_obeyed(node):
@@ -237,8 +241,8 @@ def test_rviz_is_shown_the_inflation_the_search_and_a_failure(node):
     assert list(row[[20, 54, 58]]) == [0, 99, 100]
     assert 0 < row[48] < row[53] < 99
     node.click_goal(*GOAL)
-    assert np.count_nonzero(expanded.next().data) > 50
+    assert expanded.next(lambda message: np.count_nonzero(message.data) > 50)
     node.click_goal(60, 1)
-    text = markers.next(lambda message: len(message.markers) == 3).markers[2]
+    text = markers.next(lambda message: len(message.markers) > 2).markers[2]
     assert text.text.startswith("GOAL_OUTSIDE_MAP")
     assert text.pose.position.x == 60

@@ -33,7 +33,9 @@ def run_on_servers(course: Course, servers: Sequence[str]) -> list[Trial]:
 
 def _trial(course: Course, server: str, context: rclpy.Context) -> Trial:
     namespace, _, planner_id = server.rpartition("/")
-    node = Node("planner_bench", namespace=namespace, context=context, start_parameter_services=False)
+    node = Node(
+        "planner_bench", namespace=namespace, context=context, start_parameter_services=False
+    )
     executor = SingleThreadedExecutor(context=context)
     executor.add_node(node)
     client = ActionClient(node, ComputePathToPose, "compute_path_to_pose")
@@ -48,7 +50,9 @@ def _trial(course: Course, server: str, context: rclpy.Context) -> Trial:
         return future.result()
 
     def plan(start: PoseStamped, goal: PoseStamped) -> Any:
-        request = ComputePathToPose.Goal(start=start, goal=goal, use_start=True, planner_id=planner_id)
+        request = ComputePathToPose.Goal(
+            start=start, goal=goal, use_start=True, planner_id=planner_id
+        )
         handle = wait(client.send_goal_async(request))
         if not handle.accepted:
             raise ConnectionRefusedError(f"{name} rejected a goal; is its server active?")

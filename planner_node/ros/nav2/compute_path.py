@@ -1,6 +1,5 @@
 """The actions `compute_path_to_pose` and `compute_path_through_poses`."""
 
-import time
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -62,7 +61,6 @@ class ComputePath:
         return CancelResponse.ACCEPT
 
     async def _execute(self, handle: ServerGoalHandle) -> Any:
-        began = time.monotonic()
         try:
             if not await self._turns.take(handle):
                 raise Failure("PREEMPTED", "a newer goal took this one's place")
@@ -74,7 +72,6 @@ class ComputePath:
             return self._failed(handle, Failure.of(error))
         if handle.is_cancel_requested:
             return self._failed(handle, Failure("CANCELLED", "the request was cancelled"))
-        result.planning_time = Duration(seconds=time.monotonic() - began).to_msg()
         handle.succeed()
         return result
 
@@ -104,7 +101,9 @@ class ComputePath:
 
         plan, reached, path = await node.worker.run(job)
         node.announce(plan, path)
-        result = self._action.Result(path=path)
+        result = self._action.Result(
+            path=path, planning_time=Duration(seconds=plan.seconds).to_msg()
+        )
         if reached < len(goals):
             node.log.warning("partial", f"planned only {reached} of {len(goals)} goals")
             with_fields(result, last_reached_index=reached - 1)

@@ -58,7 +58,9 @@ class CostmapClearing:
         self._give_up_at = 0.0
         self._may_be_blank = False
         # Outside a planner server, the costmap calls itself plain "costmap".
-        self._client = node.create_client(ClearEntireCostmap, "global_costmap/clear_entirely_costmap")
+        self._client = node.create_client(
+            ClearEntireCostmap, "global_costmap/clear_entirely_costmap"
+        )
         node.create_service(
             ClearEntireCostmap, "global_costmap/clear_entirely_global_costmap", self._clear
         )

@@ -11,7 +11,7 @@ from nav_msgs.msg import Path
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.task import Future
 
-from planner_node import OccupancyMap, Plan, PlannerConfig
+from planner_node import OccupancyMap, Plan
 from planner_node.ros.core import PlanningNode
 from planner_node.ros.distro import with_fields
 from planner_node.ros.failure import Failure
@@ -50,7 +50,10 @@ class PlannerServer(PlanningNode[ServerSettings]):
             ComputePath(self, ComputePathThroughPoses, "compute_path_through_poses"),
         )
         self.create_service(
-            IsPathValid, "is_path_valid", self._is_path_valid, callback_group=ReentrantCallbackGroup()
+            IsPathValid,
+            "is_path_valid",
+            self._is_path_valid,
+            callback_group=ReentrantCallbackGroup(),
         )
         self._sleepers: list[Future] = []
         self._alarm = self.create_steady_timer(WAIT_POLL, self._wake_sleepers)
@@ -66,7 +69,9 @@ class PlannerServer(PlanningNode[ServerSettings]):
     def check_planner_id(self, name: str) -> None:
         names = self.get_parameter("planner_plugins").value
         if name and name not in names:
-            raise Failure("INVALID_PLANNER", f"planner_id {name!r} is not in planner_plugins {names}")
+            raise Failure(
+                "INVALID_PLANNER", f"planner_id {name!r} is not in planner_plugins {names}"
+            )
 
     async def current_costmap(self, cancelled: Callable[[], bool]) -> OccupancyMap:
         """Wait up to `costmap_wait` for all that a plan needs."""
@@ -95,7 +100,9 @@ class PlannerServer(PlanningNode[ServerSettings]):
         if self._clearing.awaits_grid:
             raise Failure("NO_MAP", f"no grid has come on {self.maps.topic} since it was cleared")
         if not self._size.is_known:
-            message = f"no footprint with its TF has come on {robot_size.TOPIC}; or set robot_radius"
+            message = (
+                f"no footprint with its TF has come on {robot_size.TOPIC}; or set robot_radius"
+            )
             raise Failure("NO_MAP", message)
         return grid
 

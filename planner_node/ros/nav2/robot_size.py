@@ -56,5 +56,7 @@ class RobotSize:
         names = sizes.keys() - self._node.parameters.given
         self._node.set_parameters_atomically([Parameter(name, value=sizes[name]) for name in names])
         self._node.parameters.given -= names
-        text = f"from the costmap's footprint: robot_radius {inner:.3f} m, outer_radius {outer:.3f} m"
+        text = (
+            f"from the costmap's footprint: robot_radius {inner:.3f} m, outer_radius {outer:.3f} m"
+        )
         self._node.log.info("footprint", text)

@@ -11,7 +11,7 @@ class Turns:
         self._waiting: tuple[object, Future] | None = None
 
     async def take(self, owner: object) -> bool:
-        """True once it is this owner's turn, which `release` must end. False if it never will be."""
+        """True once it is this owner's turn, which `release` must end; False if displaced."""
         if not self._taken:
             self._taken = True
             return True

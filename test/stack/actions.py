@@ -1,0 +1,26 @@
+"""Calling actions from a harness `Client`."""
+
+import time
+
+from harness import PATIENCE, result_of
+from rclpy.action import ActionClient
+
+
+class Action:
+    def __init__(self, client, kind, name):
+        self._kind, self._client = kind, ActionClient(client.node, kind, name)
+        assert self._client.wait_for_server(PATIENCE)
+        time.sleep(0.3)  # discovery is not mutual at once
+
+    def send(self, **fields):
+        if "goals" in fields and not isinstance(self._kind.Goal().goals, list):
+            fields["goals"] = type(self._kind.Goal().goals)(goals=fields["goals"])
+        return result_of(self._client.send_goal_async(self._kind.Goal(**fields)))
+
+    def run(self, **fields):
+        return finish(self.send(**fields))
+
+
+def finish(handle, seconds=PATIENCE):
+    assert handle.accepted
+    return result_of(handle.get_result_async(), seconds)

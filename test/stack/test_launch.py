@@ -1,0 +1,94 @@
+"""The launch files under a real `ros2 launch`, and the demo's robot driving."""
+
+from stack import launch, require, track
+
+require("launch_ros", "tf2_ros", packages=["planner_node"])
+
+import math
+
+import pytest
+from geometry_msgs.msg import Point, PointStamped
+from harness import Client, Remote, RemotePlanner, points, until
+from std_srvs.srv import Trigger
+
+from planner_node import Planner, load_map
+from planner_node.bench.clearance import Clearance
+from planner_node.bench.scenarios import ROBOT_MAPS, reachable_pairs
+
+
+def test_arguments_reach_the_node_and_those_left_out_do_not_override_the_file(client, tmp_path):
+    file = tmp_path / "my robot.yaml"
+    text = "planner_node:\r\n  ros__parameters:\r\n    weight: 3\r\n    robot_radius: 3e-1\r\n"
+    file.write_text(text + "    heuristic: zero\r\n    use_sim_time: true\r\n", "utf-8-sig")
+    launch(client, "planner.launch.py", params_file=file, heuristic="euclidean", slam="True")
+    node = Remote(client)
+    names = "heuristic", "weight", "robot_radius", "allow_unknown", "use_sim_time"
+    assert [node.get(name) for name in names] == ["euclidean", 3.0, 0.3, True, True]
+
+
+def test_the_shipped_file_and_a_map_give_a_path_and_a_clean_exit(ros):
+    with Client(namespace="") as client:
+        process = launch(
+            client, "planner.launch.py", map="builtin", heuristic="euclidean", weight=2
+        )
+        node = RemotePlanner(client)
+        assert (node.get("heuristic"), node.get("weight")) == ("euclidean", 2.0)
+        node.click_start(2, 2)
+        node.click_goal(23, 16.5)
+        node.path_to(23, 16.5)
+        assert process.interrupt() == 0
+        assert process.output.count("process has finished cleanly") == 2
+        assert "Traceback" not in process.output
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [({"weight": "heavy"}, "weight must be"), ({"map": "nowhere.yaml"}, "cannot be read")],
+)
+def test_a_bad_argument_ends_the_launch_with_its_cause(client, arguments, message):
+    process = launch(client, "planner.launch.py", **arguments)
+    process.popen.wait(90)
+    assert message in process.output
+
+
+@pytest.mark.parametrize("name", ["builtin", "depot"])
+def test_the_demo_robot_reaches_ten_goals_and_goes_round_a_dropped_obstacle(client, name, request):
+    file = name if name == "builtin" else request.getfixturevalue("data") / "ros" / ROBOT_MAPS[name]
+    grid = load_map(file)
+    planner = Planner(grid)
+    launch(client, "demo.launch.py", map=file, rviz="false")
+    node, driven = RemotePlanner(client), track(client)
+    Remote(client, "sim_robot").set(speed=2.5)
+    until(lambda: driven)
+    costmap = planner.costmap()
+    region = costmap.regions.of(*(int(axis) for axis in grid.to_grid(*driven[-1])[::-1]))
+    goals = [goal for _, goal in reachable_pairs(costmap, 30, seed=1)]
+    goals = [g for g in goals if costmap.regions.of(*map(int, grid.to_grid(*g)[::-1])) == region]
+
+    dropped = None
+    for goal in goals[:10]:
+        node.click_goal(*goal, 1.0)
+        path = points(node.path_to(*goal))
+        roomy = [
+            p for p in path[120:-40] if costmap.room[tuple(map(int, grid.to_grid(*p)[::-1]))] > 12
+        ]
+        click = None
+        if dropped is None and roomy:
+            dropped, since = roomy[0], len(driven)
+            click = PointStamped(point=Point(x=dropped[0], y=dropped[1]))
+            client.publish("clicked_point", click)
+        node.empty_path()
+        assert node.reports(outcome="ARRIVED")
+        assert math.dist(driven[-1], goal) < 0.1
+        if click:
+            assert min(math.dist(place, dropped) for place in driven[since:]) > 0.4 + 0.2
+            client.publish("clicked_point", click)
+    assert len(goals) >= 10 and dropped is not None
+    assert Clearance(grid, grid.data > 0).of(driven) > 0.2
+
+    node.click_goal(*goals[0])
+    node.path_to(*goals[0])
+    until(lambda: math.dist(driven[-1], goals[9]) > 0.5)
+    client.call(Trigger, "cancel_goal")
+    until(lambda: driven[-1] == driven[-10])
+    assert math.dist(driven[-1], goals[0]) > 0.5

@@ -1,0 +1,212 @@
+"""`Planner` over time: searches, changing maps, cancelling, and threads."""
+
+import math
+import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from oracle import Oracle
+from promises import check_plan
+from worlds import cluttered, floor, serpentine, two_rooms, worlds
+
+from planner_node import OccupancyMap, Planner, PlannerConfig, PlanningError, Reason, load_map
+from planner_node.bench.scenarios import POINT_ROBOT, reachable_pairs
+from planner_node.costs import costmap, regions
+from planner_node.search import landmarks
+from planner_node.search.pruned_astar import PrunedAStar
+from planner_node.search.workspace import Workspace
+
+TEXTBOOK = PlannerConfig(accelerate=False, smoothing="none")
+ACROSS_BUILDING = (1.0, 16.5), (26.5, 7.2)
+
+
+def reason(planner, *ends, **options):
+    with pytest.raises(PlanningError) as caught:
+        planner.plan(*ends, **options)
+    return caught.value.reason
+
+
+def test_a_better_heuristic_or_a_weight_expands_less():
+    grid = load_map("builtin")
+    changes = [{"heuristic": name} for name in ("zero", "chebyshev", "euclidean", "octile")]
+    changes += [{"weight": 3}]
+    counts = [Planner(grid, replace(TEXTBOOK, **c)).plan((2, 2), (14, 8)).expanded for c in changes]
+    assert counts == sorted(set(counts), reverse=True)
+
+
+@pytest.mark.parametrize("accelerate", [False, True])
+def test_ties_go_to_the_larger_g_so_open_floor_is_not_flooded(accelerate):
+    planner = Planner(floor(20, 20), replace(TEXTBOOK, accelerate=accelerate))
+    assert planner.plan((1.025, 1.025), (16.025, 8.025)).expanded < 1.1 * 300
+
+
+def test_manhattan_is_warned_of_once(caplog):
+    planner = Planner(two_rooms(), PlannerConfig(heuristic="manhattan"))
+    planner.config = replace(planner.config, weight=2)
+    planner.plan((1, 1), (5, 1))
+    assert ["overestimates" in message for message in caplog.messages] == [True]
+
+
+def test_a_very_long_path_is_still_exact():
+    plan = Planner(serpentine(1001, 1), POINT_ROBOT).plan((0.5, 0.5), (1000.5, 1000.5))
+    assert plan.cost == plan.length == 501 * 1000 + 1000
+
+
+@pytest.mark.parametrize("pose", [(math.nan, 1), (1, 1, math.inf), (1,), (1, 2, 3, 4), None, "12"])
+def test_a_malformed_pose_is_an_invalid_request(pose):
+    assert reason(Planner(two_rooms()), (1, 1), pose) is Reason.INVALID_REQUEST
+
+
+def test_jps_with_four_neighbours_is_refused_by_both_names():
+    with pytest.raises(PlanningError, match=r"algorithm jps .* connectivity"):
+        Planner(two_rooms(), PlannerConfig(algorithm="jps", connectivity=4)).plan((1, 1), (5, 1))
+
+
+def test_no_map_and_no_path_need_no_search():
+    searched = []
+    assert reason(Planner(), (1, 1), (5, 1)) is Reason.NO_MAP
+    sealed = Planner(two_rooms(door=0))
+    assert reason(sealed, (1, 1), (5, 1), on_expand=searched.append) is Reason.NO_PATH
+    assert not searched
+
+
+@pytest.mark.parametrize("change", [{}, {"accelerate": False}, {"algorithm": "jps"}])
+def test_a_cancel_or_a_deadline_stops_a_search_midway(change):
+    maze = OccupancyMap(serpentine(41, 1).data[np.arange(20_001) % 4], 1)
+    planner, batches = Planner(maze, replace(POINT_ROBOT, **change)), []
+    ends = (0.5, 0.5), (40.5, 20_000.5)
+    options = {"on_expand": batches.append, "cancelled": lambda: len(batches) == 1}
+    assert reason(planner, *ends, **options) is Reason.CANCELLED
+    assert len(batches) == 1
+    assert planner.plan((0.5, 0.5), (0.5, 2.5)).length == 82
+    planner.config = replace(planner.config, max_planning_time=1e-9)
+    assert reason(planner, *ends) is Reason.TIMEOUT
+
+
+def test_the_watcher_sees_each_expansion():
+    batches = []
+    plan = Planner(load_map("builtin")).plan(*ACROSS_BUILDING, on_expand=batches.append)
+    assert len(np.vstack(batches)) == plan.expanded
+    assert math.dist(batches[0][0], ACROSS_BUILDING[0]) < 0.05
+
+
+def test_a_request_allocates_nothing_of_the_maps_size():
+    planner = Planner(floor(150, 150, (5, 4, 6, 6)))
+    planner.plan((3, 5), (8, 5))
+    tracemalloc.start()
+    planner.plan((3, 5.1), (8, 5))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 100_000
+
+
+def test_a_repeated_map_or_a_new_weight_is_not_inflated_again():
+    planner = Planner(two_rooms())
+    first = planner.costmap()
+    planner.update_map(two_rooms())
+    planner.config = PlannerConfig(weight=2)
+    assert planner.costmap() is first
+
+
+def test_the_search_counter_may_wrap():
+    cells = Planner(two_rooms()).costmap().cells
+    workspace, ends = Workspace(cells.size), (cells.cell(20, 20), cells.cell(20, 100))
+    workspace.next_mark = 2**32 - 8
+    paths = [PrunedAStar(cells, workspace, *ends, "octile").run(lambda: None) for _ in range(8)]
+    assert workspace.next_mark < 100
+    assert len(paths[0]) > 2
+    assert all(path == paths[0] for path in paths)
+
+
+def same_partition(a, b):
+    return len(set(zip(a.flat, b.flat, strict=True))) == len(np.unique(a)) == len(np.unique(b))
+
+
+@given(worlds())
+def test_a_changed_shifted_or_resized_map_equals_a_fresh_one(world):
+    grid, config, random = world
+    whole = cluttered(random, 130, 130)
+    planner, window = Planner(config=config), None
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(costmap, "TILE", 40)
+        patch.setattr(regions, "TILE", 16)
+        for _ in range(4):
+            if window is None or random.random() < 0.5:
+                window = *random.integers(40, size=2), *random.integers(41, 130, size=2)
+            row, column = random.integers(125, size=2)
+            whole[row : row + 5, column : column + 9] = random.choice([0, 100, -1, 40])
+            bottom, left, top, right = window
+            origin = *grid.to_world(left, bottom), grid.origin[2]
+            new = OccupancyMap(whole[bottom:top, left:right], grid.resolution, origin)
+            planner.update_map(new)
+            updated, fresh, oracle = (
+                planner.costmap(),
+                Planner(new, config).costmap(),
+                Oracle(new, config),
+            )
+            for layer in ("flags", "levels", "room"):
+                assert np.array_equal(getattr(updated, layer), getattr(fresh, layer))
+            assert np.array_equal(updated.flags == 0, oracle.free)
+            assert same_partition(updated.regions.at(*np.indices(new.data.shape)), oracle.regions)
+
+
+def test_landmarks_save_work_and_are_not_used_once_a_map_has_made_them_false():
+    config = PlannerConfig(smoothing="none")
+    long_wall, ends = (9.9, 0, 10.1, 18), ((8.025, 1.025), (12.025, 1.025))
+    planner = Planner(floor(20, 20, long_wall), config)
+    planner.prepare()
+    guided = planner.plan(*ends).expanded
+    for boxes, still_true in (
+        ([long_wall, (3, 3, 4, 4)], True),
+        ([long_wall, (9, 4, 11, 6, 0)], False),
+    ):
+        planner.update_map(grid := floor(20, 20, *boxes))
+        plan, textbook = planner.plan(*ends), Planner(grid, TEXTBOOK).plan(*ends)
+        assert plan.cost == pytest.approx(textbook.cost, rel=1e-5)
+        if still_true:
+            assert max(guided, plan.expanded) < textbook.expanded / 5
+
+
+def test_landmarks_arrive_in_the_background_and_no_plan_waits_for_them(monkeypatch):
+    monkeypatch.setattr(landmarks, "SETTLING", 1000)
+    unguided = Planner(load_map("builtin")).plan(*ACROSS_BUILDING).expanded
+    monkeypatch.setattr(landmarks, "SETTLING", 0)
+    planner = Planner(load_map("builtin"))
+    assert any(planner.plan(*ACROSS_BUILDING).expanded < unguided / 2 for _ in range(100_000))
+
+
+def test_threads_each_get_a_right_answer_for_one_whole_map():
+    grids = floor(5, 5, (2, 0, 2.2, 3.5)), floor(15, 10, (2, 0.6, 2.2, 9))
+    ends, config = ((1, 2), (4, 2)), PlannerConfig()
+    costs = [Planner(grid).plan(*ends).cost for grid in grids]
+    planner = Planner(grids[0])
+
+    def work(number):
+        planner.update_map(grids[number % 3 % 2])
+        return planner.plan(*ends)
+
+    with ThreadPoolExecutor(4) as pool:
+        plans = {plan.cost: plan for plan in pool.map(work, range(300))}
+    assert sorted(plans) == sorted(costs)
+    for grid, cost in zip(grids, costs, strict=True):
+        check_plan(Oracle(grid, config), plans[cost], *ends)
+
+
+def test_a_wall_is_never_missed_just_after_a_new_map():
+    planner = Planner()
+    for _ in range(100):
+        planner.update_map(floor(6, 4))
+        planner.prepare()
+        planner.update_map(two_rooms(door=0))
+        assert reason(planner, (1, 1), (5, 1)) is Reason.NO_PATH
+
+
+def test_the_built_in_map_is_a_building_that_the_default_robot_can_get_round():
+    grid = load_map("builtin")
+    planner, oracle = Planner(grid), Oracle(grid, PlannerConfig())
+    assert set(np.unique(grid.data)) == {-1, 0, 100}
+    for ends in reachable_pairs(planner.costmap(), 20, seed=0):
+        check_plan(oracle, planner.plan(*ends), *ends)

@@ -1,0 +1,112 @@
+import math
+
+import numpy as np
+import pytest
+from oracle import Oracle
+from promises import check_plan
+from worlds import BEYOND_PILLAR, JITTERING, floor, pillar, two_rooms
+
+from planner_node import Planner, PlannerConfig, Reason, load_map
+from planner_node.bench.clearance import Clearance
+from planner_node.footprint import footprint_radii
+from planner_node.plan import join_plans
+from planner_node.sim.obstacles import Obstacles
+from planner_node.sim.robot import Robot
+from planner_node.tracking import Arrival, Itinerary, LegError, has_strayed, is_blocked, replan
+
+PILLAR, GOAL = (2.6, 1.6, 3.4, 2.4), (5, 2, 1.0)
+
+
+def passes_above(plan):
+    return plan.poses[:, 1].max() > 2.5
+
+
+def test_a_jittering_start_keeps_its_side_of_a_pillar():
+    planner, route, fresh_sides, sides = Planner(pillar()), None, set(), set()
+    for start in JITTERING:
+        route, _ = replan(planner, start, BEYOND_PILLAR, route)
+        check_plan(Oracle(pillar(), PlannerConfig()), route, start, BEYOND_PILLAR)
+        sides.add(passes_above(route))
+        fresh_sides.add(passes_above(planner.plan(start, BEYOND_PILLAR)))
+    assert (len(sides), len(fresh_sides)) == (1, 2)
+
+
+def test_the_route_changes_when_it_is_blocked_or_a_new_one_is_five_percent_cheaper():
+    planner = Planner(floor(6, 4, PILLAR))
+    above = planner.plan((1, 2.1), GOAL)
+    assert passes_above(above)
+    for boxes, kept in (
+        ([(2.6, 1.7, 3.4, 2.4)], True),
+        ([], False),
+        ([PILLAR, (2.9, 2.4, 3.1, 4)], False),
+    ):
+        planner.update_map(floor(6, 4, *boxes))
+        assert is_blocked(planner, above) == (len(boxes) == 2)
+        route, same = replan(planner, (1, 2), GOAL, above)
+        assert same == passes_above(route) == kept
+
+
+def test_an_obstacle_behind_the_robot_does_not_change_the_route():
+    planner = Planner(floor(6, 4, PILLAR))
+    route = planner.plan((0.5, 2.1), GOAL)
+    planner.update_map(floor(6, 4, PILLAR, (0.4, 2, 0.6, 2.2)))
+    assert replan(planner, route.poses[30], GOAL, route)[1]
+
+
+def test_a_goal_that_was_moved_is_taken_up_once_it_is_free():
+    planner = Planner(floor(60, 4, (50, 1.9, 50.1, 2.1)))
+    route = planner.plan((1, 2), (50, 2))
+    planner.update_map(floor(60, 4))
+    assert route.goal_moved > 0 == replan(planner, (1, 2), (50, 2), route)[0].goal_moved
+
+
+def test_straying_is_measured_to_the_line_and_not_to_its_corners():
+    route = Planner(floor(6, 4)).plan((1, 1), (5, 1))
+    assert not has_strayed(route, (3, 1.4), 0.5)
+    assert has_strayed(route, (3, 1.6), 0.5)
+
+
+def test_arrival_waits_for_the_robot_to_rest_by_its_own_clock():
+    route, arrival = Planner(floor(6, 4)).plan((1, 1), (5, 1)), Arrival()
+    steps = [((4.5, 1, 0), 0), ((4.5, 1, 0), 5), ((5, 1, 0), 6), ((5, 1, 1), 8), ((5, 1, 1), 8)]
+    steps += [((5, 1, 1), 2), ((5, 1, 1), 2.5), ((5, 1.01, 1), 3.1)]
+    assert [arrival.update(route, *step, 0.1) for step in steps] == [False] * 7 + [True]
+
+
+def test_repeated_stops_give_no_repeated_pose_and_a_failure_names_its_leg():
+    planner = Planner(two_rooms(door=0))
+    poses = join_plans(Itinerary().plan(planner, (1, 1), [(2, 1, 3), (2, 1, 0), (2.3, 1)])).poses
+    assert (np.diff(poses[:, 0]) > 0).all()
+    assert not poses[:, 2].any()
+    with pytest.raises(LegError, match="goal 3 of 3") as caught:
+        Itinerary().plan(planner, (1, 1), [(2, 1), (2, 2), (5, 1)])
+    assert (caught.value.reason, len(caught.value.reached)) == (Reason.NO_PATH, 2)
+
+
+def test_a_footprint_has_an_inner_and_an_outer_circle():
+    corners = np.array([(0.5, 0.2), (-0.3, 0.2), (-0.3, -0.2), (0.5, -0.2)]) + 7
+    assert footprint_radii(corners, (7, 7)) == pytest.approx((0.2, math.hypot(0.5, 0.2)))
+
+
+def test_the_simulated_robot_follows_a_path_closely_and_stops_for_an_empty_one():
+    grid = load_map("builtin")
+    plan = Planner(grid).plan((1, 16.5), (26.5, 7.2, 2.0))
+    robot, driven = Robot((1, 16.5, 0), top_speed=1), []
+    robot.follow(plan.poses[:, :2], 2.0)
+    for _ in range(1500):
+        robot.step(1 / 30)
+        driven.append(robot.pose[:2])
+    assert robot.pose == pytest.approx((26.5, 7.2, 2.0), abs=0.02)
+    assert Clearance(grid, grid.data > 0).of(driven) > 0.22
+    robot.follow(plan.poses[::-1, :2])
+    robot.follow(np.empty((0, 2)))
+    robot.step(1)
+    assert robot.pose[:2] == driven[-1]
+
+
+def test_a_second_click_lifts_an_obstacle():
+    obstacles = Obstacles(two_rooms())
+    obstacles.toggle((1, 1), 0.4)
+    assert (obstacles.grid().data != two_rooms().data).sum() == pytest.approx(math.pi * 64, abs=10)
+    obstacles.toggle((1.2, 1), 0.4)
+    assert obstacles.grid() == two_rooms()
