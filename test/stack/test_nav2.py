@@ -14,7 +14,8 @@ import yaml
 from action_msgs.msg import GoalStatus
 from actions import Action, finish
 from ament_index_python.packages import get_package_share_directory
-from harness import VOLATILE, Client, Remote, RemotePlanner, points, pose, result_of, until
+from geometry_msgs.msg import PoseWithCovarianceStamped
+from harness import VOLATILE, Client, Remote, points, pose, result_of, until
 from nav2_msgs.action import NavigateThroughPoses, NavigateToPose
 from nav2_msgs.srv import ClearEntireCostmap
 from nav_msgs.msg import Path as PathMessage
@@ -56,8 +57,15 @@ class Stack:
         map_file = f"yaml_filename:={file.with_name('map.yaml')}"
         client.run("ros2", "run", "nav2_map_server", "map_server", "--ros-args", "-p", map_file)
         assert all(map(Remote(client, "map_server").transition, ["configure", "activate"]))
-        client.run("ros2", "run", "nav2_loopback_sim", "loopback_simulator").says("initialized")
-        RemotePlanner(client).click_start(2, 8)
+        # With its default laser, the simulator takes a whole core and falls behind its own clock.
+        light = "update_duration:=0.02", "scan_angle_increment:=0.1", "scan_range_max:=4.0"
+        options = ["--ros-args", *(word for setting in light for word in ("-p", setting))]
+        client.run("ros2", "run", "nav2_loopback_sim", "loopback_simulator", *options).says(
+            "initialized"
+        )
+        start = PoseWithCovarianceStamped(header=Header(frame_id="map"))
+        start.pose.pose = pose(2, 8).pose
+        client.publish("initialpose", start)
         self.process = launch(client, "nav2.launch.py", params_file=file, use_sim_time="true")
         self.process.says("Managed nodes are active")
         self.plans = client.listen(PathMessage, "plan", VOLATILE)
