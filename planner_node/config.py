@@ -23,8 +23,9 @@ class PlannerConfig(Settings):
     connectivity: int = parameter(8, "Neighbours of a cell in the grid search.", choices=(4, 8))
     algorithm: str = parameter(
         "astar",
-        "The grid search. jps finds the shortest safe path and ignores soft cost.",
-        choices=("astar", "jps"),
+        "The search. jps finds the shortest safe path and ignores soft cost. Only astar takes a "
+        "weight.",
+        choices=("astar", "jps", "bidirectional", "theta", "hierarchical"),
     )
     smoothing: str = parameter(
         "theta",

@@ -8,7 +8,8 @@ from planner_node.costs.costmap import Costmap
 from planner_node.errors import PlanningError, Reason
 from planner_node.maps.keepout import Keepout
 from planner_node.maps.occupancy import OccupancyMap
-from planner_node.search.choice import wants_landmarks
+from planner_node.search.choice import Guidance, wants_landmarks
+from planner_node.search.clusters import Clusters
 from planner_node.search.landmarks import Landmarks
 from planner_node.search.pool import WorkspacePool
 
@@ -20,6 +21,11 @@ class Snapshot(NamedTuple):
     costmap: Costmap
     bare: Costmap  # without the keepout mask; the same object when there is none
     landmarks: Landmarks | None
+    clusters: Clusters | None
+
+    @property
+    def guidance(self) -> Guidance:
+        return self.landmarks.table if self.landmarks else self.clusters
 
 
 class Layers:
@@ -55,7 +61,9 @@ class Layers:
                     merged = keepout.over(grid, config.occupied_threshold, config.robot_radius)
                     masked = _refreshed(old.costmap if old else bare, merged, config)
             landmarks = self._landmarks_for(masked, config, own_landmarks)
-            self._sources, self._snapshot = sources, Snapshot(config, masked, bare, landmarks)
+            clusters = self._clusters_for(masked) if config.algorithm == "hierarchical" else None
+            self._snapshot = Snapshot(config, masked, bare, landmarks, clusters)
+            self._sources = sources
             return self._snapshot
 
     def _landmarks_for(
@@ -68,6 +76,10 @@ class Layers:
             return old
         self._abandon_landmarks()
         return Landmarks(costmap, weighted, self.workspaces) if wanted else None
+
+    def _clusters_for(self, costmap: Costmap) -> Clusters:
+        old = self._snapshot.clusters if self._snapshot else None
+        return old if old and old.costmap is costmap else Clusters(costmap, self.workspaces, old)
 
     def _abandon_landmarks(self) -> None:
         if self._snapshot is not None and self._snapshot.landmarks is not None:

@@ -6,9 +6,6 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
-import numpy as np
-from numpy.typing import NDArray
-
 from planner_node.config import PlannerConfig
 from planner_node.costs.costmap import Costmap
 from planner_node.errors import PlanningError, Reason
@@ -21,7 +18,8 @@ from planner_node.paths.poses import even_poses, in_world
 from planner_node.paths.route import Request, Route, find_route
 from planner_node.paths.validity import path_cost
 from planner_node.plan import Plan
-from planner_node.search.choice import check_combination
+from planner_node.search.choice import check_combination, overestimates
+from planner_node.search.events import Events, in_metres
 
 log = logging.getLogger("planner_node")
 
@@ -50,7 +48,7 @@ class Planner:
 
     @config.setter
     def config(self, config: PlannerConfig) -> None:
-        if _overestimates(config) and not _overestimates(self.config):
+        if overestimates(config) and not overestimates(self.config):
             log.warning(
                 "the manhattan heuristic overestimates when diagonal steps are allowed, so paths "
                 "may cost more than the optimum; octile does not"
@@ -94,12 +92,12 @@ class Planner:
         *,
         tolerance: float | None = None,
         cancelled: Callable[[], bool] | None = None,
-        on_expand: Callable[[NDArray[np.float64]], None] | None = None,
+        watch: Callable[[Events], None] | None = None,
     ) -> Plan:
         """A path between two poses, each (x, y) or (x, y, yaw). Raises `PlanningError`.
 
         `tolerance` overrides the parameter. `cancelled` is polled about every millisecond.
-        `on_expand` is given rows of x and y: the cells that the search expands, in batches.
+        `watch` is given the search's events, in batches: see search/events.py.
         """
         start, goal = _checked_pose("start", start), _checked_pose("goal", goal)
         snapshot = self._layers.snapshot()
@@ -121,7 +119,7 @@ class Planner:
 
         origin = _on_map(grid, "start", start, Reason.START_OUTSIDE_MAP)
         target = _on_map(grid, "goal", goal, Reason.GOAL_OUTSIDE_MAP)
-        watcher = None if on_expand is None else lambda cells: on_expand(costmap.centres(cells))
+        watcher = None if watch is None else lambda raw: watch(in_metres(costmap, raw))
         request = Request(config, self._layers.workspaces.take(costmap.cells.size), poll, watcher)
         try:
             route = _route(snapshot, origin, target, request)
@@ -152,11 +150,10 @@ class Planner:
 
 def _route(snapshot: Snapshot, start: Point, goal: Point, request: Request) -> Route:
     costmap = snapshot.costmap
-    landmarks = snapshot.landmarks.table if snapshot.landmarks else None
 
     def from_(point: Point) -> Route:
         ends = choose_ends(costmap, point, goal, request.config)
-        return find_route(costmap, ends, request, landmarks)
+        return find_route(costmap, ends, request, snapshot.guidance)
 
     try:
         return from_(start)
@@ -166,10 +163,6 @@ def _route(snapshot: Snapshot, start: Point, goal: Point, request: Request) -> R
     out = lead_out(snapshot.bare, costmap, start, request)
     rest = from_(out.corners[-1])
     return Route(out.corners + rest.corners[1:], out.cost + rest.cost, out.expanded + rest.expanded)
-
-
-def _overestimates(config: PlannerConfig) -> bool:
-    return config.heuristic == "manhattan" and config.connectivity == 8
 
 
 def _with_tolerance(config: PlannerConfig, tolerance: float) -> PlannerConfig:

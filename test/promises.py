@@ -144,3 +144,11 @@ def turns(waypoints):
     """The change of heading at each corner, in degrees."""
     headings = [math.atan2(b[1] - a[1], b[0] - a[0]) for a, b in pairwise(waypoints)]
     return [abs(math.degrees(math.remainder(b - a, math.tau))) for a, b in pairwise(headings)]
+
+
+def bounds(config):
+    """The least and the most that a path may cost, as multiples of the grid's optimum."""
+    if config.algorithm == "astar":
+        overestimates = (config.heuristic, config.connectivity) == ("manhattan", 8)
+        return 1, math.inf if overestimates else config.weight
+    return {"theta": (0, 1), "hierarchical": (1, 1.1)}.get(config.algorithm, (1, 1))

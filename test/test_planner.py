@@ -10,12 +10,14 @@ import pytest
 from hypothesis import given
 from oracle import Oracle
 from promises import check_plan
-from worlds import cluttered, floor, serpentine, two_rooms, worlds
+from worlds import ALGORITHMS, cluttered, floor, serpentine, two_rooms, worlds
 
 from planner_node import OccupancyMap, Planner, PlannerConfig, PlanningError, Reason, load_map
 from planner_node.bench.scenarios import POINT_ROBOT, reachable_pairs
 from planner_node.costs import costmap, regions
 from planner_node.search import landmarks
+from planner_node.search.clusters import Clusters
+from planner_node.search.pool import WorkspacePool
 from planner_node.search.pruned_astar import PrunedAStar
 from planner_node.search.workspace import Workspace
 
@@ -69,16 +71,18 @@ def test_no_map_and_no_path_need_no_search():
     searched = []
     assert reason(Planner(), (1, 1), (5, 1)) is Reason.NO_MAP
     sealed = Planner(two_rooms(door=0))
-    assert reason(sealed, (1, 1), (5, 1), on_expand=searched.append) is Reason.NO_PATH
+    assert reason(sealed, (1, 1), (5, 1), watch=searched.append) is Reason.NO_PATH
     assert not searched
 
 
-@pytest.mark.parametrize("change", [{}, {"accelerate": False}, {"algorithm": "jps"}])
+@pytest.mark.parametrize(
+    "change", [{"accelerate": False}, *({"algorithm": name} for name in ALGORITHMS)]
+)
 def test_a_cancel_or_a_deadline_stops_a_search_midway(change):
     maze = OccupancyMap(serpentine(41, 1).data[np.arange(20_001) % 4], 1)
     planner, batches = Planner(maze, replace(POINT_ROBOT, **change)), []
     ends = (0.5, 0.5), (40.5, 20_000.5)
-    options = {"on_expand": batches.append, "cancelled": lambda: len(batches) == 1}
+    options = {"watch": batches.append, "cancelled": lambda: len(batches) == 1}
     assert reason(planner, *ends, **options) is Reason.CANCELLED
     assert len(batches) == 1
     assert planner.plan((0.5, 0.5), (0.5, 2.5)).length == 82
@@ -86,11 +90,31 @@ def test_a_cancel_or_a_deadline_stops_a_search_midway(change):
     assert reason(planner, *ends) is Reason.TIMEOUT
 
 
-def test_the_watcher_sees_each_expansion():
-    batches = []
-    plan = Planner(load_map("builtin")).plan(*ACROSS_BUILDING, on_expand=batches.append)
-    assert len(np.vstack(batches)) == plan.expanded
-    assert math.dist(batches[0][0], ACROSS_BUILDING[0]) < 0.05
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+def test_the_watcher_sees_each_expansion_and_changes_nothing(algorithm):
+    planner, batches = Planner(load_map("builtin"), PlannerConfig(algorithm=algorithm)), []
+    planner.prepare()
+    plan = planner.plan(*ACROSS_BUILDING, watch=batches.append)
+    events = np.concatenate(batches)
+    assert events["expanded"].sum() == plan.expanded == planner.plan(*ACROSS_BUILDING).expanded
+    assert math.dist(events[0].tolist()[:2], ACROSS_BUILDING[0]) < 0.05
+    assert 0.3 * plan.cost < events["g"].max() < 3 * plan.cost
+
+
+def test_a_map_change_rebuilds_only_the_clusters_that_it_touches():
+    pool, config = WorkspacePool(), PlannerConfig(algorithm="hierarchical")
+    before, after = (
+        Planner(floor(16, 16, *boxes), config).costmap() for boxes in ([], [(7, 7, 7.4, 7.4)])
+    )
+    old = Clusters(before, pool, None)
+    updated, fresh = Clusters(after, pool, old), Clusters(after, pool, None)
+    assert np.array_equal(updated.entrances, fresh.entrances)
+    assert np.array_equal(updated.costs, fresh.costs)
+    rebuilt = [
+        place for place, cluster in updated.by_place.items() if cluster is not old.by_place[place]
+    ]
+    assert (4, 4) in rebuilt
+    assert len(rebuilt) <= 4
 
 
 def test_a_request_allocates_nothing_of_the_maps_size():

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 from oracle import Oracle
-from promises import anchors, check_plan, check_request, turns
-from worlds import any_point, worlds
+from promises import anchors, bounds, check_plan, check_request, turns
+from worlds import ALGORITHMS, any_point, worlds
 
 from planner_node import Planner, PlanningError
 
@@ -38,35 +38,23 @@ def test_any_request_gets_a_safe_path_or_a_true_reason(world):
         check_request(oracle, planner, any_point(random, grid), any_point(random, grid) + yaw)
 
 
-@given(worlds(smoothing="none", algorithm="astar"), st.booleans())
-def test_the_grid_path_is_within_its_weight_of_the_optimum(world, prepared):
-    grid, config, random = world
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+@given(st.data(), st.booleans())
+def test_each_algorithm_keeps_its_bound(algorithm, draws, prepared):
+    grid, config, random = draws.draw(worlds(smoothing="none", algorithm=algorithm))
     oracle, planner = Oracle(grid, config), Planner(grid, config)
     start, goals = connected_cells(oracle, random)
-    optima = oracle.optima(start)
-    bound = config.weight
-    if (config.heuristic, config.connectivity) == ("manhattan", 8):
-        bound = math.inf
+    shortest = algorithm == "jps"  # it ignores soft cost
+    optima = (Oracle(grid, replace(config, cost_penalty=0)) if shortest else oracle).optima(start)
+    least, most = bounds(config)
     if prepared:
         planner.prepare()
     for goal in goals:
         ends = oracle.centre(*start), oracle.centre(*goal)
         plan = planner.plan(*ends)
         check_plan(oracle, plan, *ends)
-        assert optima[goal] * (1 - 1e-9) <= plan.cost <= (optima[goal] + 1e-12) * bound * 1.00001
-
-
-@given(worlds(smoothing="none", algorithm="jps"), st.booleans())
-def test_jump_point_search_finds_the_shortest_path_whatever_the_soft_cost(world, prepared):
-    grid, config, random = world
-    oracle, planner = Oracle(grid, config), Planner(grid, config)
-    start, goals = connected_cells(oracle, random)
-    shortest = Oracle(grid, replace(config, cost_penalty=0)).optima(start)
-    if prepared:
-        planner.prepare()
-    for goal in goals:
-        plan = check_request(oracle, planner, oracle.centre(*start), oracle.centre(*goal))
-        assert plan.length == pytest.approx(shortest[goal], rel=1e-5, abs=1e-7)
+        found = plan.length if shortest else plan.cost
+        assert least * optima[goal] - 1e-7 <= found <= most * (optima[goal] + 1e-7) * 1.00001
 
 
 @given(worlds(smoothing="theta"))

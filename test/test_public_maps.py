@@ -5,24 +5,29 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from oracle import Oracle
-from promises import check_plan
+from promises import bounds, check_plan
+from worlds import ALGORITHMS
 
 from planner_node import OccupancyMap, Planner, PlannerConfig, load_map
 from planner_node.bench.clearance import Clearance
 from planner_node.bench.scenarios import POINT_ROBOT, ROBOT_MAPS, reachable_pairs, read_scenarios
 
 
-@pytest.mark.parametrize("change", [{}, {"accelerate": False}, {"algorithm": "jps"}])
-def test_lengths_are_the_published_optima(data, change):
+@pytest.mark.parametrize(
+    "change", [{"accelerate": False}, *({"algorithm": name} for name in ALGORITHMS)]
+)
+def test_lengths_keep_their_bounds_against_the_published_optima(data, change):
     files = sorted(data.glob("movingai/*/*.scen"))
     assert files
     for file in files:
         map_file, scenarios = read_scenarios(file)
         planner = Planner(load_map(map_file), replace(POINT_ROBOT, smoothing="none", **change))
+        least, most = bounds(planner.config)
         for number, (*ends, shortest) in enumerate(scenarios[:: len(scenarios) // 30]):
             if number % 2:
                 planner.prepare()
-            assert planner.plan(*ends).length == pytest.approx(shortest, abs=0.0051), file
+            length = planner.plan(*ends).length
+            assert least * shortest - 0.0051 <= length <= most * shortest + 0.0051, file
 
 
 def test_smoothed_paths_are_near_the_true_shortest(data):

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from planner_node import OccupancyMap, PlannerConfig
 
+ALGORITHMS = PlannerConfig.parameters()["algorithm"].choices
 VALUES = {".": 0, "#": 100, "?": -1}
 
 
@@ -70,9 +71,7 @@ def worlds(draw, **fixed):
     height, width = (pick(1, 2, 7, 20, 33, 33, 48, 48, 64, 90) for _ in range(2))
     resolution = pick(0.05, 0.1, 1.0, float(np.float32(0.05)), float(np.float32(0.03)))
     x, y = pick((0, 0), (-3.3, 1.7), (500_000.25, 4_649_776.5))
-    grid = OccupancyMap(
-        cluttered(random, height, width), resolution, (x, y, pick(0, 0, math.pi / 2, -2.1))
-    )
+    origin = x, y, pick(0, 0, math.pi / 2, -2.1)
     parameters = {
         "heuristic": pick(*["octile"] * 4, "euclidean", "manhattan", "chebyshev", "zero"),
         "weight": pick(1, 1, 1, 1.01, 2, 100),
@@ -87,13 +86,16 @@ def worlds(draw, **fixed):
         "allow_unknown": pick(False, False, True),
         "tolerance": resolution * pick(0, 2, 10, 1000),
         "pose_spacing": resolution * pick(0.5, 1, 7),
-        "algorithm": pick("astar", "astar", "jps"),
+        "algorithm": pick("astar", *ALGORITHMS),
         "accelerate": pick(True, True, True, False),
         "max_planning_time": math.inf,
     }
     parameters |= fixed
-    if parameters["algorithm"] == "jps":
+    if parameters["algorithm"] in ("jps", "hierarchical"):
         parameters["connectivity"] = 8
+    if parameters["algorithm"] == "hierarchical":  # it needs room to differ from plain A*
+        height, width = pick((height, 200), (230, width))
+    grid = OccupancyMap(cluttered(random, height, width), resolution, origin)
     return grid, PlannerConfig(**parameters), random
 
 

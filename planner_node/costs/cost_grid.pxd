@@ -20,6 +20,7 @@ cdef class CostGrid:
     cdef const unsigned char* room
     cdef readonly int width, height, stride, size
     cdef readonly double radius
+    cdef readonly int cost_of_one_cell
     cdef double weight[256]
     cdef long long half_step[2][256]
     cdef int column_step[8]

@@ -26,7 +26,7 @@ class CostGrid:
         self.stride = self.flag_array.shape[1]
         self.size = self.flag_array.shape[0] * self.stride
         self.height, self.width = self.flag_array.shape[0] - 2, self.stride - 2
-        self.radius = radius
+        self.radius, self.cost_of_one_cell = radius, STRAIGHT
         for level, weight in enumerate(weights):
             self.weight[level] = weight
             # Rounded up, so that no heuristic overestimates.

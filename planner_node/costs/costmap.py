@@ -42,7 +42,7 @@ class Costmap:
 
         # A border of impassable cells spares the kernels every bounds check.
         height, width = grid.data.shape
-        self._bordered = bordered = np.zeros((3, height + 2, width + 2), np.uint8)
+        self.bordered = bordered = np.zeros((3, height + 2, width + 2), np.uint8)
         bordered[0, [0, -1]] = bordered[0, :, [0, -1]] = OUTSIDE
         self._layers: NDArray[np.uint8] = bordered[:, 1:-1, 1:-1]
         self.flags, self.levels, self.room = self._layers
@@ -58,8 +58,8 @@ class Costmap:
 
         barriers = OBSTACLE | TOO_NEAR | FORBIDDEN_UNKNOWN
         self.regions: Regions = Regions(self.flags, barriers, old_regions, stale)
-        weights = 1 + config.cost_penalty * COST_OF_LEVEL
-        self.cells = CostGrid(bordered, weights, self.inflation.radius)
+        self.weights = 1 + config.cost_penalty * COST_OF_LEVEL
+        self.cells = CostGrid(bordered, self.weights, self.inflation.radius)
 
     def suits(self, config: PlannerConfig) -> bool:
         return (
@@ -70,18 +70,17 @@ class Costmap:
     def soft_cost(self) -> NDArray[np.float64]:
         return COST_OF_LEVEL[self.levels]
 
-    def centres(self, cells: NDArray[np.int32]) -> NDArray[np.float64]:
-        """Rows of world x and y for the kernels' cell numbers."""
-        rows, columns = self.cells.row_and_column(cells)
-        return np.column_stack(self.grid.to_world(columns + 0.5, rows + 0.5))
+    def is_like(self, other: "Costmap") -> bool:
+        """Whether equal cells in the two have the same number and the same cost."""
+        return (self.flags.shape, self.cost_penalty) == (other.flags.shape, other.cost_penalty)
 
     @cached_property
     def unweighted_cells(self) -> CostGrid:
-        return CostGrid(self._bordered, np.ones_like(COST_OF_LEVEL), self.inflation.radius)
+        return CostGrid(self.bordered, np.ones_like(COST_OF_LEVEL), self.inflation.radius)
 
     @cached_property
     def bit_planes(self) -> list[NDArray[np.uint8]]:
-        return bit_planes(self._bordered[0])
+        return bit_planes(self.bordered[0])
 
     @cached_property
     def regions_through_unknown(self) -> Regions:

@@ -3,7 +3,7 @@
 import cython
 from cython.cimports.libc.math import INFINITY, fabs, hypot
 from cython.cimports.planner_node.costs.cost_grid import CostGrid, cell_at
-from cython.cimports.planner_node.paths.sight import line_cost
+from cython.cimports.planner_node.search.sight import line_cost
 
 from planner_node.maps.occupancy import Point
 from planner_node.paths.ends import Ends

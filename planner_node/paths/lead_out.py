@@ -4,7 +4,6 @@ import math
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from planner_node.costs.costmap import Costmap
 from planner_node.errors import PlanningError, Reason
@@ -13,6 +12,7 @@ from planner_node.paths.anchors import anchors
 from planner_node.paths.ends import centre, choose_ends, escape, free_cells_by_distance
 from planner_node.paths.route import Request, Route, find_route
 from planner_node.search.astar import AStar
+from planner_node.search.events import Events
 
 
 def lead_out(bare: Costmap, masked: Costmap, start: Point, request: Request) -> Route:
@@ -31,11 +31,13 @@ def lead_out(bare: Costmap, masked: Costmap, start: Point, request: Request) -> 
         )
 
     # That exit may lie behind a wall. Dijkstra meets every cheaper one on its way there.
-    batches: list[NDArray[np.int32]] = []
+    batches: list[Events] = []
     dijkstra = replace(request.config, heuristic="zero")
     search = AStar(bare.cells, request.workspace, bare.cells.cell(*first), some_exit, dijkstra)
     search.run(request.poll, batches.append)
-    rows, columns = bare.cells.row_and_column(np.concatenate(batches))
+    events = np.concatenate(batches)
+    rows, columns = bare.cells.row_and_column(events["cell"][events["expanded"] > 0])
     cheapest = np.argmax(masked.flags[rows, columns] == 0)
     way_out = centre((int(rows[cheapest]), int(columns[cheapest])))
-    return find_route(bare, choose_ends(bare, start, way_out, request.config), request)
+    plain = request._replace(config=replace(request.config, algorithm="astar"))
+    return find_route(bare, choose_ends(bare, start, way_out, request.config), plain)

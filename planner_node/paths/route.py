@@ -4,19 +4,16 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
 from planner_node.config import PlannerConfig
 from planner_node.costs.costmap import Costmap
 from planner_node.maps.occupancy import Point
+from planner_node.paths.band import BandedTheta
 from planner_node.paths.ends import Ends
 from planner_node.paths.joins import join_ends, polyline_cost
 from planner_node.paths.segments import Segment
 from planner_node.paths.taut import Taut
-from planner_node.paths.theta import ThetaStar
-from planner_node.search.choice import make_search, may_accelerate
-from planner_node.search.landmark_table import LandmarkTable
+from planner_node.search.choice import Guidance, make_search, may_accelerate
+from planner_node.search.events import Events
 from planner_node.search.workspace import Workspace
 
 PULLS = 4  # from alternate ends, so an even number; more gain under 0.02%
@@ -35,12 +32,10 @@ class Request(NamedTuple):
     config: PlannerConfig
     workspace: Workspace
     poll: Callable[[], None]  # raises to stop the request
-    on_expand: Callable[[NDArray[np.int32]], None] | None  # takes cell numbers
+    watch: Callable[[Events], None] | None  # takes raw events
 
 
-def find_route(
-    costmap: Costmap, ends: Ends, request: Request, landmarks: LandmarkTable | None = None
-) -> Route:
+def find_route(costmap: Costmap, ends: Ends, request: Request, guidance: Guidance = None) -> Route:
     cells, config = costmap.cells, request.config
     smoothing = config.smoothing == "theta"
     if smoothing and may_accelerate(config) and (straight := _unbeatable_line(costmap, ends)):
@@ -48,9 +43,9 @@ def find_route(
         return straight
 
     first, last = cells.cell(*ends.first), cells.cell(*ends.last)
-    search = make_search(config, costmap, landmarks, request.workspace, first, last)
-    chain = search.run(request.poll, request.on_expand)
-    corners = join_ends(cells, ends, chain, any_angle=False)
+    search = make_search(config, costmap, guidance, request.workspace, first, last)
+    chain = search.run(request.poll, request.watch)
+    corners = join_ends(cells, ends, chain, any_angle=config.algorithm == "theta")
     cost = polyline_cost(cells, corners)
     if smoothing and first != last:
         smooth = join_ends(cells, ends, _smoothed(costmap, chain, request), any_angle=True)
@@ -74,4 +69,4 @@ def _unbeatable_line(costmap: Costmap, ends: Ends) -> Route | None:
 def _smoothed(costmap: Costmap, chain: list[int], request: Request) -> list[int]:
     for _ in range(PULLS):
         chain = Taut(costmap.cells, request.workspace, chain[::-1]).run(request.poll)
-    return ThetaStar(costmap.cells, request.workspace, chain, BAND).run(request.poll)
+    return BandedTheta(costmap.cells, request.workspace, chain, BAND).run(request.poll)

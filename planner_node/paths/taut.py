@@ -6,7 +6,7 @@ the work grows with the number of corners and hardly with the length.
 
 import cython
 from cython.cimports.libc.math import lround
-from cython.cimports.planner_node.paths.any_angle import AnyAngle
+from cython.cimports.planner_node.paths.guided import Guided
 
 LEGS_IN_BATCH = cython.declare(cython.int, 64)
 NEAREST = cython.declare(cython.int, 2)  # cells from a corner to the first station
@@ -15,7 +15,7 @@ SPREAD = cython.declare(cython.int, 2)  # each station is this many times as far
 
 @cython.final
 @cython.cclass
-class Taut(AnyAngle):
+class Taut(Guided):
     leg: cython.int
 
     @cython.cfunc

@@ -18,6 +18,7 @@ from planner_node.maps.occupancy import OccupancyMap
 from planner_node.ros.failure import Failure
 from planner_node.ros.messages import map_message, pose_message
 from planner_node.ros.qos import LATCHED
+from planner_node.search.events import Events
 
 # RViz's costmap colours: 1 to 98 run from blue to red, 99 is cyan and 100 magenta.
 DEAREST, INSCRIBED, LETHAL = 98, 99, 100
@@ -47,12 +48,17 @@ class Displays:
             self._inflated.publish(map_message(self._header(), _in_rviz_colours(costmap)))
 
     def watching(self, grid: OccupancyMap, plan: Callable[..., Any]) -> Any:
-        """Call `plan`, with an `on_expand` if anyone wants to see the search."""
+        """Call `plan`, with a `watch` if anyone wants to see the search."""
         if not self._expanded.get_subscription_count():
             return plan()
         batches: list[NDArray[np.float64]] = []
+
+        def watch(events: Events) -> None:
+            expanded = events[events["expanded"]]
+            batches.append(np.column_stack([expanded["x"], expanded["y"]]))
+
         try:
-            return plan(on_expand=batches.append)
+            return plan(watch=watch)
         finally:
             self._show_search(grid, batches)
 

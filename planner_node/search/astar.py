@@ -6,7 +6,7 @@ reopening, so a closed cell is never expanded again.
 
 import cython
 from cython.cimports.planner_node.costs.cost_grid import CostGrid, can_step, step_cost
-from cython.cimports.planner_node.search.best_first import BestFirst
+from cython.cimports.planner_node.search.best_first import BestFirst, note_opened
 from cython.cimports.planner_node.search.heuristics import Heuristic, estimate, heuristic_named
 from cython.cimports.planner_node.search.workspace import Workspace, improves, is_closed, reach
 
@@ -52,3 +52,4 @@ class AStar(BestFirst):
             )
             f: cython.longlong = g + cython.cast(cython.longlong, self.weight * h)
             self.workspace.open_list.push(f, g, neighbour)
+            note_opened(self, neighbour, g, f)

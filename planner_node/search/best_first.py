@@ -5,14 +5,17 @@ from collections.abc import Callable
 import cython
 import numpy as np
 from cython.cimports.planner_node.costs.cost_grid import CostGrid
-from cython.cimports.planner_node.search.best_first import settle
+from cython.cimports.planner_node.search.best_first import BATCH, Event, settle
 from cython.cimports.planner_node.search.workspace import (
-    BATCH,
     Workspace,
     is_closed,
     is_reached,
     reach,
 )
+
+from planner_node.search.events import RAW_EVENT
+
+OVERRUN = 64  # cells past BATCH that the last step of a batch may settle
 
 
 class Search:
@@ -22,28 +25,36 @@ class Search:
         """`start` and `goal` are the numbers of free cells. This takes over the workspace."""
         self.grid, self.workspace, self.start, self.goal = grid, workspace, start, goal
         self.goal_row, self.goal_column = self.goal // grid.stride, self.goal % grid.stride
-        self.expanded = 0
+        self.expanded, self.fan_out = 0, 9
         workspace.begin_search(tags)
+        reach(workspace, self.start, 0, self.start)
 
-    def run(self, poll: Callable, on_expand: Callable | None = None) -> list:
+    def run(self, poll: Callable, watch: Callable | None = None) -> list:
         """The corners of the path from start to goal, or none if there is no path.
 
-        `poll` is called before each batch and raises to stop the search. `on_expand` is given the
-        numbers of the cells of each batch, in order.
+        `poll` is called before each batch and raises to stop the search. `watch` is given the
+        RAW_EVENTs of each batch.
         """
-        reach(self.workspace, self.start, 0, self.start)
+        events: cython.uchar[::1]
+        first_event: cython.p_void = cython.NULL
+        if watch is not None:
+            log = np.empty((BATCH + OVERRUN) * (self.fan_out + 1), RAW_EVENT)
+            events = log.view(np.uint8)
+            first_event = cython.address(events[0])
         finished: cython.bint = False
         while not finished:
             poll()
-            self.reserve(9 * BATCH)
-            self.in_batch = 0
+            self.reserve(self.fan_out * (BATCH + OVERRUN))
+            self.in_batch, self.next_event = 0, cython.cast(cython.pointer(Event), first_event)
             with cython.nogil:
                 finished = self.expand_batch()
             self.expanded += self.in_batch
-            if on_expand is not None:
-                numbers: cython.p_char = cython.cast(cython.p_char, self.workspace.batch)
-                on_expand(np.frombuffer(numbers[: 4 * self.in_batch], np.int32))
-        return self.corners() if is_reached(self.workspace, self.goal) else []
+            if watch is not None:
+                watch(
+                    log[: self.next_event - cython.cast(cython.pointer(Event), first_event)].copy()
+                )
+        self.next_event = cython.NULL
+        return self.path_to(self.goal)
 
     def reserve(self, pushes: cython.int) -> cython.int:
         """Make room in the queue."""
@@ -54,20 +65,21 @@ class Search:
         return True
 
     def expand(self, cell: cython.int) -> cython.void:
-        """Queue the cell's successors: at most nine for each cell that is settled."""
+        """Queue the cell's successors."""
 
-    def corners(self) -> list:
-        """The chain of parents, less the cells where it runs straight on."""
+    def path_to(self, cell: cython.int) -> list:
+        """The chain of parents, less the cells where it runs straight on; none if not reached."""
+        if not is_reached(self.workspace, cell):
+            return []
         stride: cython.int = self.grid.stride
         cells = []
-        cell: cython.int = self.goal
         last_rows: cython.longlong = 0
         last_columns: cython.longlong = 0
         while cell != self.start:
             parent: cython.int = self.workspace.cells[cell].parent
             rows: cython.longlong = parent // stride - cell // stride
             columns: cython.longlong = parent - cell - rows * stride
-            if cell == self.goal or rows * last_columns != columns * last_rows:
+            if not cells or rows * last_columns != columns * last_rows:
                 cells.append(cell)
             cell, last_rows, last_columns = parent, rows, columns
         cells.append(self.start)

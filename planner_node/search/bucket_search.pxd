@@ -1,4 +1,4 @@
-from planner_node.search.best_first cimport Search
+from planner_node.search.best_first cimport Search, note_opened
 from planner_node.search.bucket_queue cimport BucketQueue, push
 from planner_node.search.heuristics cimport Heuristic, estimate
 from planner_node.search.landmark_table cimport LandmarkTable, bound
@@ -10,6 +10,7 @@ cdef class BucketSearch(Search):
     cdef BucketQueue queue
     cdef LandmarkTable landmarks
     cdef int* goal_distances  # from each landmark; null without them
+    cdef object targets
     cdef long long limit  # only a cell with a lower f can improve the goal
 
     cdef void reach_goal(self) noexcept nogil
@@ -24,6 +25,9 @@ cdef inline long long cost_to_go(BucketSearch search, int row, int column) noexc
 
 cdef inline void relax(BucketSearch search, int parent, int row, int column, long long g) noexcept nogil:
     cdef int cell = row * search.grid.stride + column
+    cdef long long f
     if improves(search.workspace, cell, g):
         reach(search.workspace, cell, g, parent)
-        push(search.queue, g + cost_to_go(search, row, column), cell)
+        f = g + cost_to_go(search, row, column)
+        push(search.queue, f, cell)
+        note_opened(search, cell, g, f)

@@ -4,15 +4,17 @@ Cells may be expanded a little out of order. So one whose cost improves is expan
 search ends only when no open cell could improve the goal. The heuristic must be admissible.
 """
 
+from collections.abc import Collection
+
 import cython
 from cython.cimports.libc.limits import LLONG_MAX
 from cython.cimports.planner_node.costs.cost_grid import CostGrid
-from cython.cimports.planner_node.search.best_first import Search, settle
+from cython.cimports.planner_node.search.best_first import BATCH, Search, settle
 from cython.cimports.planner_node.search.bucket_queue import NO_ENTRY, pop_below, push
 from cython.cimports.planner_node.search.bucket_search import cost_to_go
 from cython.cimports.planner_node.search.heuristics import heuristic_named
 from cython.cimports.planner_node.search.landmark_table import LandmarkTable, distances_at
-from cython.cimports.planner_node.search.workspace import BATCH, Workspace, is_closed
+from cython.cimports.planner_node.search.workspace import Workspace, is_closed, shut
 
 NO_GOAL = 0  # a cell of the border, so the search covers the start's whole region
 
@@ -29,6 +31,7 @@ class BucketSearch(Search):
     ) -> None:
         Search.__init__(self, grid, workspace, start, goal)
         self.heuristic, self.limit = heuristic_named(heuristic), LLONG_MAX
+        self.targets = None
         if landmarks is not None:
             self.landmarks = cython.cast(LandmarkTable, landmarks, typecheck=True)
             self.goal_distances = distances_at(self.landmarks, self.goal_row, self.goal_column)
@@ -38,7 +41,29 @@ class BucketSearch(Search):
         self.reserve(1)
         push(self.queue, h, self.start)
 
+    def fence(self, squares: Collection, side: cython.int) -> None:
+        """Keep the search inside these squares of the map, each (row, column) in units of `side`."""
+        up: cython.int
+        right: cython.int
+        for square in squares:
+            bottom: cython.int = square[0] * side + 1
+            left: cython.int = square[1] * side + 1
+            for up in range(-1, 2):
+                for right in range(-1, 2):
+                    if (square[0] + up, square[1] + right) not in squares:
+                        row: cython.int = bottom + (side if up > 0 else up)
+                        column: cython.int = left + (side if right > 0 else right)
+                        shut_box(self, row, column, 1 if up else side, 1 if right else side)
+
+    def stop_after(self, cells: object) -> None:
+        """End a search with no goal and no heuristic once these cells' costs are final."""
+        self.targets = cells
+
     def reserve(self, pushes: cython.int) -> cython.int:
+        if self.targets is not None:  # between batches is soon enough
+            costs = self.workspace.costs(self.targets)
+            if costs.min() >= 0:
+                self.limit = costs.max()
         return self.queue.reserve(pushes)
 
     def expand_batch(self) -> cython.bint:
@@ -62,3 +87,19 @@ class BucketSearch(Search):
             self.limit -= min(
                 cython.cast(cython.longlong, 2) << self.landmarks.shift, self.limit >> 17
             )
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def shut_box(
+    search: BucketSearch,
+    bottom: cython.int,
+    left: cython.int,
+    rows: cython.int,
+    columns: cython.int,
+) -> cython.void:
+    row: cython.int
+    column: cython.int
+    for row in range(bottom, min(bottom + rows, search.grid.height + 1)):
+        for column in range(max(left, 1), min(left + columns, search.grid.width + 1)):
+            shut(search.workspace, row * search.grid.stride + column)

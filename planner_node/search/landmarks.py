@@ -41,7 +41,7 @@ class Landmarks:
     def hold_for(self, new: Costmap) -> bool:
         """A lower bound stays one as long as no cell has become cheaper."""
         old = self.costmap
-        if (new.flags.shape, new.cost_penalty) != (old.flags.shape, old.cost_penalty):
+        if not new.is_like(old):
             return False
         cheaper = (old.flags != 0) | (new.levels < old.levels)
         return not (cheaper & (new.flags == 0)).any()
@@ -72,7 +72,7 @@ class Landmarks:
         if box is None or not count:
             return None
         grid: CostGrid = costmap.cells if self.weighted else costmap.unweighted_cells
-        candidates = grid.cell(*largest_region(costmap))
+        candidates = grid.cell(*largest_region(costmap)).astype(np.int32)
         workspace = self._pool.take(grid.size)
 
         def spread_from(index: int) -> None:

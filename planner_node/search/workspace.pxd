@@ -4,10 +4,6 @@ from libc.limits cimport LLONG_MAX
 from planner_node.search.bucket_queue cimport BucketQueue
 from planner_node.search.open_list cimport OpenList
 
-cdef enum:
-    BATCH = 8192  # expansions between two looks at the clock
-    LONGEST_STEP = 64  # no one step of a search expands more cells than this
-
 cdef struct CellState:
     long long g
     int parent
@@ -25,7 +21,7 @@ cdef class Workspace:
     cdef public unsigned int next_mark
     cdef OpenList open_list
     cdef BucketQueue buckets
-    cdef int batch[BATCH + LONGEST_STEP]  # the cells expanded since the last look
+    cdef Workspace second
 
     cdef int begin_search(self, unsigned int tags) except -1
     cdef int renew(self) except -1
@@ -54,6 +50,11 @@ cdef inline void close_cell(Workspace workspace, int cell) noexcept nogil:
 cdef inline void admit(Workspace workspace, int cell, unsigned int tag) noexcept nogil:
     """Count a cell as reached, by no way yet."""
     workspace.cells[cell] = CellState(LLONG_MAX, 0, workspace.first_mark + 2 * tag)
+
+
+cdef inline void shut(Workspace workspace, int cell) noexcept nogil:
+    """Keep this search out of a cell, by a g that nothing improves."""
+    workspace.cells[cell] = CellState(-1, cell, workspace.first_mark + 1)
 
 
 cdef inline int tag_of(Workspace workspace, int cell) noexcept nogil:

@@ -17,9 +17,19 @@ class Workspace:
         self.open_list, self.buckets = OpenList(), BucketQueue()
         self.renew()
 
-    def costs(self, cells: np.ndarray) -> np.ndarray:
-        """g for cells that the last search reached."""
-        return self.memory[cells, 0]
+    def costs(self, cells: cython.int[::1]) -> np.ndarray:
+        """Their g in the last search; -1 for those that it did not reach."""
+        array = np.empty(cells.shape[0], np.int64)
+        costs: cython.longlong[::1] = array
+        for index in range(cells.shape[0]):
+            costs[index] = self.cells[cells[index]].g if is_reached(self, cells[index]) else -1
+        return array
+
+    def partner(self) -> object:
+        """Another, for a search that runs from both ends."""
+        if self.second is None:
+            self.second = Workspace(self.capacity)
+        return self.second
 
     def dearest(self) -> int:
         """The largest g of the last search."""

@@ -1,0 +1,130 @@
+"""A* from both ends, with balanced heuristics (Ikeda and others, 1994). It is optimal.
+
+Each side estimates by half the difference between the heuristic to its target and to its source.
+The two estimates then cancel at every cell, which makes the stopping rule exact: once the least
+keys of the two sides add up to the best path found, no other can be cheaper. Keys are doubled, to
+stay whole.
+"""
+
+import cython
+from cython.cimports.libc.limits import LLONG_MAX
+from cython.cimports.planner_node.costs.cost_grid import CostGrid, can_step, step_cost
+from cython.cimports.planner_node.search.best_first import BATCH, Search, note_opened, settle_in
+from cython.cimports.planner_node.search.heuristics import Heuristic, estimate, heuristic_named
+from cython.cimports.planner_node.search.workspace import (
+    Workspace,
+    improves,
+    is_closed,
+    is_reached,
+    reach,
+)
+
+
+@cython.final
+@cython.cclass
+class Bidirectional(Search):
+    backward: Workspace
+    heuristic: Heuristic
+    directions: cython.int
+    best: cython.longlong  # the cost of the best path yet, which runs through `meeting`
+    meeting: cython.int
+
+    def __init__(
+        self,
+        grid: CostGrid,
+        workspace: Workspace,
+        start: int,
+        goal: int,
+        heuristic: str,
+        directions: int,
+    ) -> None:
+        """The heuristic must be consistent."""
+        Search.__init__(self, grid, workspace, start, goal)
+        self.heuristic, self.directions, self.best = (
+            heuristic_named(heuristic),
+            directions,
+            LLONG_MAX,
+        )
+        self.backward = workspace.partner()
+        self.backward.begin_search(1)
+        workspace.open_list.clear()
+        self.backward.open_list.clear()
+        self.reserve(1)
+        self.open_cell(workspace, self.backward, self.start, 0, self.start)
+        self.open_cell(self.backward, workspace, self.goal, 0, self.goal)
+
+    @cython.cfunc
+    @cython.exceptval(-1, check=False)
+    def reserve(self, pushes: cython.int) -> cython.int:
+        self.workspace.open_list.reserve(pushes)
+        return self.backward.open_list.reserve(pushes)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def expand_batch(self) -> cython.bint:
+        while self.workspace.open_list.size and self.backward.open_list.size:
+            least: cython.longlong = self.workspace.open_list.heap[0].f
+            if (least + self.backward.open_list.heap[0].f) // 2 >= self.best:
+                break
+            if self.in_batch == BATCH:
+                return False
+            if self.workspace.open_list.size <= self.backward.open_list.size:
+                self.advance(self.workspace, self.backward)
+            else:
+                self.advance(self.backward, self.workspace)
+        self.splice()
+        return True
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def advance(self, side: Workspace, other: Workspace) -> cython.void:
+        cell: cython.int = side.open_list.pop_best()
+        if is_closed(side, cell):
+            return
+        settle_in(self, side, cell)
+        direction: cython.int
+        for direction in range(self.directions):
+            if can_step(self.grid, cell, direction):
+                g: cython.longlong = side.cells[cell].g + step_cost(self.grid, cell, direction)
+                neighbour: cython.int = cell + self.grid.offset[direction]
+                if improves(side, neighbour, g):
+                    self.open_cell(side, other, neighbour, g, cell)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def open_cell(
+        self,
+        side: Workspace,
+        other: Workspace,
+        cell: cython.int,
+        g: cython.longlong,
+        parent: cython.int,
+    ) -> cython.void:
+        reach(side, cell, g, parent)
+        lead: cython.longlong = self.between(cell, self.goal) - self.between(cell, self.start)
+        key: cython.longlong = 2 * g + (lead if side is self.workspace else -lead)
+        side.open_list.push(key, g, cell)
+        note_opened(self, cell, g, key // 2)
+        if is_reached(other, cell) and g + other.cells[cell].g < self.best:
+            self.best, self.meeting = g + other.cells[cell].g, cell
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def between(self, a: cython.int, b: cython.int) -> cython.longlong:
+        stride: cython.int = self.grid.stride
+        return estimate(self.heuristic, a % stride - b % stride, a // stride - b // stride)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def splice(self) -> cython.void:
+        """Carry the forward side's chain of parents on from the meeting to the goal."""
+        cell: cython.int = self.meeting
+        while cell and cell != self.goal:
+            onward: cython.int = self.backward.cells[cell].parent
+            reach(self.workspace, onward, self.best - self.backward.cells[onward].g, cell)
+            cell = onward
