@@ -31,7 +31,7 @@ setup(
     license=MANIFEST.findtext("license"),
     python_requires=">=3.10",
     packages=find_packages(include=[PACKAGE, f"{PACKAGE}.*"]),
-    package_data={"": ["*.pxd", "py.typed"]},
+    package_data={"": ["*.pxd", "*.html", "*.js", "py.typed"]},
     ext_modules=cythonize(
         kernels,
         build_dir="build/cython",
@@ -53,7 +53,7 @@ setup(
     install_requires=[
         "numpy>=1.21",
         "scipy>=1.8",
-        "Pillow>=9",
+        "Pillow>=9.2",
         "PyYAML>=5.4",
         "matplotlib>=3.5",
         "tqdm",

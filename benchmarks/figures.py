@@ -14,13 +14,17 @@ from statistics import geometric_mean, median
 from tempfile import TemporaryDirectory
 
 import numpy as np
+from live import TESTS  # noqa: F401  (it puts the oracle on the path)
+from oracle import Oracle
 from PIL import Image
 from scipy import ndimage
+from scipy.sparse.csgraph import dijkstra
 from tqdm import tqdm
 
 from planner_node import OccupancyMap, Planner, PlannerConfig, load_map
 from planner_node.bench.clearance import Clearance
 from planner_node.bench.contenders import OURS, installed_peers
+from planner_node.bench.held_karp import lower_bound
 from planner_node.bench.scenarios import (
     POINT_ROBOT,
     ROBOT_MAPS,
@@ -28,8 +32,10 @@ from planner_node.bench.scenarios import (
     reachable_pairs,
     read_scenarios,
 )
-from planner_node.bench.tables import summary
+from planner_node.bench.tables import markdown, summary
 from planner_node.bench.trials import Course, in_new_process, peak_megabytes, run_locally
+from planner_node.costs.places import largest_region
+from planner_node.graphs.ordering import visiting_order
 
 DATA = Path(os.environ.get("PLANNER_DATA", ""))
 SEED = int(os.environ.get("SEED", 0))
@@ -68,12 +74,13 @@ def optima() -> None:
 def any_angle() -> None:
     """Smoothed length over the true shortest"""
     map_file, scenarios = read_scenarios(DATA / "anyangle/gppc/AcrosstheCape.map.scen")
-    planner = Planner(load_map(map_file), replace(POINT_ROBOT, tolerance=1.5))
-    planner.prepare()
-    ours, best = np.array(
-        [(planner.plan(*ends).length, best) for *ends, best in scenarios if best]
-    ).T
-    print(f"mean {np.mean(ours / best) - 1:.2%}, in total {ours.sum() / best.sum() - 1:.2%}")
+    for change in ({}, {"algorithm": "theta"}, {"algorithm": "theta", "smoothing": "none"}):
+        planner = Planner(load_map(map_file), replace(POINT_ROBOT, tolerance=1.5, **change))
+        planner.prepare()
+        lengths = [(planner.plan(*ends).length, best) for *ends, best in scenarios if best]
+        ours, best = np.transpose(lengths)
+        mean, total = np.mean(ours / best) - 1, ours.sum() / best.sum() - 1
+        print(f"{change or 'default'}: mean {mean:.2%}, in total {total:.2%}")
 
 
 def safety() -> None:
@@ -221,8 +228,89 @@ def scaling() -> None:
         )
 
 
+def choosing() -> None:
+    """Each search without smoothing, on 30 pairs: ms, cells expanded, cost over the optimum, MB"""
+    textbook = {"accelerate": False}
+    choices = {"default": {}, "textbook": textbook}
+    choices |= {
+        name: textbook | {"heuristic": name}
+        for name in ("euclidean", "chebyshev", "manhattan", "zero")
+    }
+    choices |= {f"weight {weight}": {"weight": weight} for weight in (1.2, 2, 5)}
+    choices |= {
+        name: {"algorithm": name} for name in ("jps", "bidirectional", "theta", "hierarchical")
+    }
+    rows = {label: {"Search": label} for label in choices}
+    for name, file, base in (
+        ("warehouse", DATA / "ros" / ROBOT_MAPS["warehouse"], PlannerConfig()),
+        ("Aurora", DATA / "movingai/sc1/Aurora.map", POINT_ROBOT),
+        ("maze512-32", DATA / "movingai/maze512/maze512-32-0.map", POINT_ROBOT),
+    ):
+        grid = load_map(file)
+        pairs, best = reachable_pairs(Planner(grid, base).costmap(), 30, SEED), None
+        for label, change in choices.items():
+            config = replace(base, smoothing="none", **change)
+            (trial,) = run_locally(Course(name, grid, config, pairs), [OURS])
+            best = trial.cost if best is None else best
+            rows[label][name] = (
+                f"{trial.seconds.mean() * 1e3:.2f} / {trial.expanded.mean():,.0f} / "
+                f"{round(np.mean(trial.cost / best) - 1, 4) + 0:+.1%} / {trial.megabytes:.0f}"
+            )
+    print(markdown(list(rows.values())))
+
+
+def hierarchical() -> None:
+    """hierarchical against textbook A*, on the longer half of 100 pairs, without smoothing"""
+    for file in ("orne_tsudanuma_4000/tsudanuma2-3.yaml", ROBOT_MAPS["100by100_20"]):
+        grid = load_map(DATA / "ros" / file)
+        pairs = reachable_pairs(Planner(grid).costmap(), 100, SEED)
+        pairs = sorted(pairs, key=lambda pair: math.dist(*pair))[50:]
+        textbook, ours = (
+            run_locally(
+                Course(file, grid, PlannerConfig(smoothing="none", **change), pairs), [OURS]
+            )[0]
+            for change in ({"accelerate": False}, {"algorithm": "hierarchical"})
+        )
+        over = ours.cost / textbook.cost - 1
+        print(
+            f"{file}: {textbook.seconds.mean() / ours.seconds.mean():.1f} times faster; cost "
+            f"{over.mean():+.2%} on average and {over.max():+.2%} at worst; "
+            f"prepared in {ours.preparation_seconds:.1f} s"
+        )
+
+
+def stops() -> None:
+    """Cost matrices and tours on warehouse"""
+    planner = Planner(robot_map("warehouse"), PlannerConfig(smoothing="none"))
+    planner.prepare()
+    costmap, oracle = planner.costmap(), Oracle(robot_map("warehouse"), planner.config)
+    rows, columns = (
+        np.random.default_rng(SEED).permutation(np.transpose(largest_region(costmap)))[:101].T
+    )
+    points = np.column_stack(costmap.grid.to_world(columns + 0.5, rows + 0.5)).tolist()
+
+    pairwise = np.array([[planner.plan(a, b).cost for b in points[:30]] for a in points[:30]])
+    error = np.abs(planner.cost_matrix(points[:30]) - pairwise) / np.maximum(pairwise, 1e-9)
+    both_ways = oracle.graph + oracle.graph.T
+    sources = costmap.cells.cell(rows[:30], columns[:30])
+    theirs, ours = (
+        timed(dijkstra, both_ways, True, sources),
+        timed(planner.cost_matrix, points[:30]),
+    )
+    print(f"30 points: {ours:.2f} s, {theirs / ours:.1f} times faster; error {error.max():.1e}")
+
+    sweeping, costs = timed(planner.cost_matrix, points), planner.cost_matrix(points)
+    for closed in (False, True):
+        ordering, order = timed(visiting_order, costs, closed), visiting_order(costs, closed)
+        cost = costs[[0, *order[:-1]], order].sum() + closed * costs[order[-1], 0]
+        print(
+            f"100 stops, {'closed' if closed else 'open'}: {cost / lower_bound(costs, closed) - 1:.2%} "
+            f"over the bound; ordering {ordering:.2f} s, matrix {sweeping:.2f} s"
+        )
+
+
 SECTIONS = optima, any_angle, safety, grey_walls, peers, unsmoothed, jps
-SECTIONS += short_trip, map_change, big_map, scaling
+SECTIONS += short_trip, map_change, big_map, scaling, choosing, hierarchical, stops
 
 if __name__ == "__main__":
     names = [section.__name__ for section in SECTIONS]

@@ -13,7 +13,8 @@
     # Neighbours of a cell in the grid search. One of 4, 8.
     connectivity: 8
 
-    # The grid search. jps finds the shortest safe path and ignores soft cost. One of astar, jps.
+    # The search. jps finds the shortest safe path and ignores soft cost. Only astar takes a weight.
+    # One of astar, jps, bidirectional, theta, hierarchical.
     algorithm: astar
 
     # theta straightens the grid path to any angle; none keeps its steps. One of theta, none.
@@ -73,6 +74,12 @@
 
     # Metres from the path's end within which a robot at rest has arrived.
     arrival_distance: 0.1
+
+    # Metres within which the robot has visited a tour's stop.
+    stop_distance: 0.3
+
+    # A GeoJSON graph of lanes for goals to be planned over. Empty for open floor.
+    graph_file: ""
 
     # Seconds that a goal with no path is tried again before it is dropped.
     goal_patience: 30.0

@@ -8,7 +8,7 @@ from ament_index_python.packages import get_package_share_directory
 from launch.actions import OpaqueFunction
 from launch_ros.actions import Node
 from launch_ros.descriptions import ParameterFile
-from nav2_common.launch import RewrittenYaml
+from nav2_common.launch import ReplaceString, RewrittenYaml
 
 from launch import Action, LaunchContext, LaunchDescription
 from planner_node.ros import launching
@@ -30,6 +30,7 @@ SERVERS = {
     "docking_server": ("opennav_docking", "opennav_docking"),
     "following_server": ("opennav_following", "opennav_following"),
 }
+HUMBLE = os.environ.get("ROS_DISTRO") == "humble"
 COSTMAP = "global_costmap/global_costmap"
 # The stock plugin's parameters that mean the same here.
 CARRIED_OVER = ("tolerance", "allow_unknown", "max_planning_time")
@@ -42,7 +43,11 @@ def generate_launch_description() -> LaunchDescription:
         [
             argument("params_file", "Your Nav2 parameter file. By default, nav2_bringup's."),
             argument("namespace", "The robot's namespace."),
-            argument("use_sim_time", "Whether to follow /clock. Overrides the YAML."),
+            argument(
+                "use_sim_time", "Whether to follow /clock. Overrides the YAML.", default="false"
+            ),
+            argument("use_keepout_zones", "Fills in KEEPOUT_ZONE_ENABLED.", default="true"),
+            argument("use_speed_zones", "Fills in SPEED_ZONE_ENABLED.", default="true"),
             argument("autostart", "Whether to bring the stack up at once.", default="true"),
             argument("heuristic", "The grid search's heuristic. Overrides the YAML."),
             argument("weight", "The heuristic's weight, 1 to 100. Overrides the YAML."),
@@ -59,13 +64,23 @@ class Stack:
         file = context.launch_configurations["params_file"] or Path(
             get_package_share_directory("nav2_bringup"), "params", "nav2_params.yaml"
         )
-        self.file = str(Path(file).expanduser())
-        self.names = [
-            name for name in SERVERS if name in named_nodes(self.file) | {"planner_server"}
-        ]
-        rooted = RewrittenYaml(source_file=self.file, root_key=self.namespace, param_rewrites={})
+        self.clock = {"use_sim_time": launching.is_on(context, "use_sim_time")}
+        # As Nav2's own launch files do: placeholders, the clock, the namespace, then $(...).
+        zones = {
+            f"{kind.upper()}_ZONE_ENABLED": str(launching.is_on(context, f"use_{kind}_zones"))
+            for kind in ("keepout", "speed")
+        }
+        filled = ReplaceString(
+            str(Path(file).expanduser()), zones | {"<robot_namespace>": self.prefix}
+        )
+        clock = {name: str(value) for name, value in self.clock.items()}
+        rooted = RewrittenYaml(
+            filled, root_key=self.namespace, param_rewrites=clock, convert_types=True
+        )
         self.rooted_file = ParameterFile(rooted, allow_substs=True)
-        self.clock = launching.given(context, "use_sim_time")
+        self.file = self.rooted_file.evaluate(context)
+        blocks = named_nodes(self.file) - ({"collision_monitor"} if HUMBLE else set())
+        self.names = [name for name in SERVERS if name in blocks or name == "planner_server"]
 
     def nodes(self) -> list[Action]:
         managed = {
@@ -105,10 +120,11 @@ class Stack:
             key: max(low, self.users(name).get(key, low)) for key, low in self.ours(name).items()
         }
         package, executable = SERVERS[name]
-        # Not `name=`, which would rename the costmap that the controller holds as well.
         return Node(
             package=package,
             executable=executable,
+            # A name would rename the costmap inside the controller as well.
+            name=None if name == "controller_server" else name,
             namespace=self.namespace or None,
             parameters=[self.rooted_file, raised | self.clock],
             remappings=TF_IN_NAMESPACE + self.velocity_remappings(name),
@@ -119,7 +135,8 @@ class Stack:
         """Commands pass through the smoother and then the monitor, where the stack has them."""
         if name == "velocity_smoother" and "collision_monitor" not in self.names:
             return [("cmd_vel", "cmd_vel_nav"), ("cmd_vel_smoothed", "cmd_vel")]
-        smoothed = name in ("controller_server", "behavior_server", "velocity_smoother")
+        smoothed = name in ("controller_server", "velocity_smoother")
+        smoothed |= name == "behavior_server" and not HUMBLE
         return (
             [("cmd_vel", "cmd_vel_nav")] if smoothed and "velocity_smoother" in self.names else []
         )
@@ -128,8 +145,6 @@ class Stack:
         users = required_parameters(self.file, COSTMAP, self.namespace)
         here = f"{self.prefix}/global_costmap"
         values = {"map_topic": users.get("map_topic", f"{self.prefix}/map")}
-        if "use_sim_time" in self.users("planner_server"):
-            values["use_sim_time"] = self.users("planner_server")["use_sim_time"]
         values |= self.ours(COSTMAP) | self.clock
         remappings = [(absolute, f"{self.prefix}{absolute}") for absolute, _ in TF_IN_NAMESPACE]
         remappings += [(f"{s}_costmap", f"{here}/{s}_global_costmap") for s in COSTMAP_SERVICES]
@@ -138,7 +153,7 @@ class Stack:
             "executable": "nav2_costmap_2d",
             "output": "screen",
         }
-        if os.environ.get("ROS_DISTRO") != "humble":
+        if not HUMBLE:
             parameters = [self.rooted_file, values]
             return Node(
                 **executable,

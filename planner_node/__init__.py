@@ -3,9 +3,11 @@
 from planner_node import require_build  # noqa: F401  (must precede the first kernel)
 from planner_node.config import PlannerConfig
 from planner_node.errors import MapError, PlanningError, Reason
+from planner_node.graphs import RouteGraph
 from planner_node.maps import OccupancyMap, load_map
 from planner_node.plan import Plan
 from planner_node.planner import Planner
+from planner_node.tours import Tour
 
 __all__ = [
     "MapError",
@@ -15,5 +17,7 @@ __all__ = [
     "PlannerConfig",
     "PlanningError",
     "Reason",
+    "RouteGraph",
+    "Tour",
     "load_map",
 ]

@@ -4,28 +4,39 @@ import logging
 import math
 import time
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 
+import numpy as np
+from numpy.typing import NDArray
+
+from planner_node import matrix
 from planner_node.config import PlannerConfig
 from planner_node.costs.costmap import Costmap
-from planner_node.errors import PlanningError, Reason
+from planner_node.errors import Reason
 from planner_node.layers import Layers, Snapshot
 from planner_node.maps.keepout import Keepout
 from planner_node.maps.occupancy import OccupancyMap, Point
-from planner_node.paths.ends import choose_ends, locate
-from planner_node.paths.lead_out import lead_out
+from planner_node.paths.ends import choose_ends, first_cell
+from planner_node.paths.lead_out import way_out
 from planner_node.paths.poses import even_poses, in_world
 from planner_node.paths.route import Request, Route, find_route
-from planner_node.paths.validity import path_cost
+from planner_node.paths.validity import is_clear, path_cost
 from planner_node.plan import Plan
+from planner_node.requests import (
+    Cancelled,
+    Pose,
+    check_count,
+    checked_pose,
+    on_map,
+    poller,
+    with_tolerance,
+)
 from planner_node.search.choice import check_combination, overestimates
 from planner_node.search.events import Events, in_metres
+from planner_node.tours import Tour, order_stops, plan_tour
 
 log = logging.getLogger("planner_node")
 
 MAX_CLAIMED_AHEAD = 2**25  # cells; on a larger map, searches claim memory as they go
-
-Pose = Sequence[float]  # x, y and optionally yaw
 
 
 class Planner:
@@ -41,6 +52,11 @@ class Planner:
     @property
     def grid(self) -> OccupancyMap | None:
         return self._layers.grid
+
+    @property
+    def keepout(self) -> OccupancyMap | None:
+        keepout = self._layers.keepout
+        return keepout.mask if keepout else None
 
     @property
     def config(self) -> PlannerConfig:
@@ -85,13 +101,18 @@ class Planner:
         """The cost of any polyline of (x, y) on the newest map; infinite if it is not safe."""
         return path_cost(self.costmap(), points)
 
+    def is_clear(self, points: Iterable[Point]) -> bool:
+        """Whether a polyline is safe on the newest map, keepout apart. It never waits."""
+        grid = self._layers.grid
+        return grid is not None and is_clear(grid, self.config, points)
+
     def plan(
         self,
         start: Pose,
         goal: Pose,
         *,
         tolerance: float | None = None,
-        cancelled: Callable[[], bool] | None = None,
+        cancelled: Cancelled = None,
         watch: Callable[[Events], None] | None = None,
     ) -> Plan:
         """A path between two poses, each (x, y) or (x, y, yaw). Raises `PlanningError`.
@@ -99,26 +120,16 @@ class Planner:
         `tolerance` overrides the parameter. `cancelled` is polled about every millisecond.
         `watch` is given the search's events, in batches: see search/events.py.
         """
-        start, goal = _checked_pose("start", start), _checked_pose("goal", goal)
+        start, goal = checked_pose("start", start), checked_pose("goal", goal)
         snapshot = self._layers.snapshot()
         config, costmap, grid = snapshot.config, snapshot.costmap, snapshot.costmap.grid
         if tolerance is not None:
-            config = _with_tolerance(config, tolerance)
+            config = with_tolerance(config, tolerance)
         check_combination(config)
         began = time.monotonic()
-
-        def poll() -> None:
-            if cancelled is not None and cancelled():
-                raise PlanningError(Reason.CANCELLED, "the request was cancelled")
-            if time.monotonic() - began > config.max_planning_time:
-                raise PlanningError(
-                    Reason.TIMEOUT,
-                    f"no path within max_planning_time ({config.max_planning_time:g} s); "
-                    "raise it, or raise weight for a quicker search",
-                )
-
-        origin = _on_map(grid, "start", start, Reason.START_OUTSIDE_MAP)
-        target = _on_map(grid, "goal", goal, Reason.GOAL_OUTSIDE_MAP)
+        poll = poller(config.max_planning_time, cancelled)
+        origin = on_map(grid, "start", start, Reason.START_OUTSIDE_MAP)
+        target = on_map(grid, "goal", goal, Reason.GOAL_OUTSIDE_MAP)
         watcher = None if watch is None else lambda raw: watch(in_metres(costmap, raw))
         request = Request(config, self._layers.workspaces.take(costmap.cells.size), poll, watcher)
         try:
@@ -147,54 +158,52 @@ class Planner:
             seconds=time.monotonic() - began,
         )
 
+    def cost_matrix(
+        self,
+        points: Sequence[Pose],
+        *,
+        cancelled: Cancelled = None,
+        progress: Callable[[], object] | None = None,
+    ) -> NDArray[np.float64]:
+        """The optimal unsmoothed cost from each point to each; infinite where there is no path.
+
+        `progress` is called once for each point. `max_planning_time` applies to each, too.
+        """
+        check_count("points", len(points), matrix.MAX_POINTS)
+        poses = [checked_pose(f"point at index {n}", point) for n, point in enumerate(points)]
+        snapshot, pool = self._layers.snapshot(), self._layers.workspaces
+        return matrix.cost_matrix(snapshot, pool, poses, cancelled, progress or (lambda: None))
+
+    def tour(
+        self,
+        start: Pose,
+        stops: Sequence[Pose],
+        *,
+        return_to_start: bool = False,
+        skip_unreachable: bool = False,
+        cancelled: Cancelled = None,
+        progress: Callable[[], object] | None = None,
+    ) -> Tour:
+        """Visit every stop, in a good order. One that cannot be reached is an error, or skipped."""
+        order = order_stops(
+            self, start, stops, return_to_start, skip_unreachable, cancelled, progress
+        )
+        return plan_tour(self, start, stops, order, return_to_start, cancelled)
+
+    def reachable_from(self, start: Pose) -> NDArray[np.bool_]:
+        """Which cells a path from the start can end in."""
+        costmap = self.costmap()
+        point = on_map(
+            costmap.grid, "start", checked_pose("start", start), Reason.START_OUTSIDE_MAP
+        )
+        region = costmap.regions.of(*first_cell(costmap, point, self.config))
+        height, width = costmap.flags.shape
+        return costmap.regions.at(*np.ogrid[:height, :width]) == region
+
 
 def _route(snapshot: Snapshot, start: Point, goal: Point, request: Request) -> Route:
     costmap = snapshot.costmap
-
-    def from_(point: Point) -> Route:
-        ends = choose_ends(costmap, point, goal, request.config)
-        return find_route(costmap, ends, request, snapshot.guidance)
-
-    try:
-        return from_(start)
-    except PlanningError as error:
-        if error.reason is not Reason.START_OCCUPIED or snapshot.bare is costmap:
-            raise
-    out = lead_out(snapshot.bare, costmap, start, request)
-    rest = from_(out.corners[-1])
+    out = way_out(snapshot.bare, costmap, start, request)
+    ends = choose_ends(costmap, out.corners[-1], goal, request.config)
+    rest = find_route(costmap, ends, request, snapshot.guidance)
     return Route(out.corners + rest.corners[1:], out.cost + rest.cost, out.expanded + rest.expanded)
-
-
-def _with_tolerance(config: PlannerConfig, tolerance: float) -> PlannerConfig:
-    try:
-        return replace(config, tolerance=tolerance)
-    except ValueError as error:
-        raise PlanningError(Reason.INVALID_REQUEST, str(error)) from None
-
-
-def _checked_pose(name: str, pose: Pose) -> tuple[float, ...]:
-    try:
-        numbers = tuple(map(float, pose))
-        if (
-            len(numbers) in (2, 3)
-            and not isinstance(pose, str)
-            and all(map(math.isfinite, numbers))
-        ):
-            return numbers
-    except (TypeError, ValueError):
-        pass
-    raise PlanningError(
-        Reason.INVALID_REQUEST,
-        f"the {name} must be finite numbers, (x, y) or (x, y, yaw), not {pose!r}",
-    )
-
-
-def _on_map(grid: OccupancyMap, name: str, pose: Pose, reason: Reason) -> Point:
-    point = locate(grid, pose[0], pose[1])
-    if point is None:
-        raise PlanningError(
-            reason,
-            f"the {name} ({pose[0]:g}, {pose[1]:g}) is off the map, which spans "
-            f"{grid.describe_bounds()}",
-        )
-    return point

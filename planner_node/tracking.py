@@ -1,17 +1,19 @@
 """Following a goal over time: when to replan, when to keep the route in hand, when to stop."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from planner_node.errors import PlanningError, Reason
-from planner_node.paths.poses import even_poses
-from planner_node.plan import Plan, join_plans
-from planner_node.planner import Planner, Pose
+from planner_node.paths.poses import check_pose_count
+from planner_node.plan import Plan, join_plans, plan_along
+from planner_node.planner import Planner
+from planner_node.requests import Pose, check_count
 
 WORTH_SWITCHING = 0.95  # a new route must cost less than this share of the one in hand
 REJOIN_AHEAD = 1.0  # metres along the route, at least, at which the robot rejoins it
@@ -47,20 +49,25 @@ def has_strayed(route: Plan, position: Pose, distance: float) -> bool:
     return nearest_on(route.waypoints, position)[1] > distance
 
 
-def is_blocked(planner: Planner, route: Plan) -> bool:
-    return math.isinf(planner.cost_of(route.waypoints.tolist()))
+def is_blocked(planner: Planner, legs: Sequence[Plan]) -> bool:
+    return any(math.isinf(planner.cost_of(leg.waypoints.tolist())) for leg in legs)
 
 
 def replan(
-    planner: Planner, start: Pose, goal: Pose, in_hand: Plan | None, **options: Any
+    planner: Planner,
+    start: Pose,
+    goal: Pose,
+    in_hand: Plan | None,
+    find: Callable[..., Plan] | None = None,
+    **options: Any,
 ) -> tuple[Plan, bool]:
     """A plan from `start`, and whether it keeps to the route in hand for this goal.
 
     It does unless that route is blocked, ends farther from the goal than is now possible, or is
     5% dearer than a new one. So a path never flips between two ways of about the same cost.
-    `options` are those of `Planner.plan`.
+    `find` plans the new one, in place of `Planner.plan` and with its `options`.
     """
-    fresh = planner.plan(start, goal, **options)
+    fresh = (find or planner.plan)(start, goal, **options)
     if in_hand is None or in_hand.goal_moved > fresh.goal_moved + SAME_PLACE:
         return fresh, False
     held = _rejoined(planner, start, in_hand, options.get("cancelled"))
@@ -82,15 +89,32 @@ def _rejoined(planner: Planner, start: Pose, route: Plan, cancelled: Any) -> Pla
         if error.reason is Reason.CANCELLED:
             raise
         return None
-    poses, length = even_poses(np.array(rest), planner.config.pose_spacing)
-    poses[-1, 2] = route.poses[-1, 2]
-    return join_plans([approach, Plan(poses, rest, length, cost, route.goal_moved, 0, 0.0)])
+    onward = plan_along(rest, cost, planner.config.pose_spacing)
+    onward.poses[-1, 2] = route.poses[-1, 2]
+    return join_plans([approach, replace(onward, goal_moved=route.goal_moved)])
 
 
-def check_goal_count(count: int) -> None:
-    if not 0 < count <= MAX_GOALS:
-        message = f"a request takes 1 to {MAX_GOALS:,} goals, not {count:,}"
-        raise PlanningError(Reason.INVALID_REQUEST, message)
+def replan_legs(
+    planner: Planner,
+    start: Pose,
+    goals: Sequence[Pose],
+    in_hand: Sequence[Plan | None],
+    find: Callable[..., Plan] | None = None,
+    **options: Any,
+) -> tuple[list[Plan], bool]:
+    """`replan` through each goal in turn. A leg's failure raises `LegError`."""
+    check_count("goals", len(goals), MAX_GOALS)
+    legs: list[Plan] = []
+    all_kept, poses = True, 1
+    for goal, route in zip_longest(goals, in_hand):
+        try:
+            leg, kept = replan(planner, start, goal, route, find, **options)
+        except PlanningError as error:
+            raise LegError(error, legs, len(goals)) from None
+        legs.append(leg)
+        start, all_kept, poses = leg.poses[-1], all_kept and kept, poses + len(leg.poses) - 1
+        check_pose_count(poses)
+    return legs, all_kept
 
 
 class Itinerary:
@@ -103,16 +127,9 @@ class Itinerary:
         self, planner: Planner, start: Pose, goals: Sequence[Pose], **options: Any
     ) -> list[Plan]:
         """One plan for each goal. A leg's failure raises `LegError`."""
-        check_goal_count(len(goals))
-        legs: list[Plan] = []
-        for index, goal in enumerate(goals):
-            # Goals are dropped from the front as they are passed, so count from the end.
-            in_hand = self._in_hand(goal, len(goals) - index)
-            try:
-                legs.append(replan(planner, start, goal, in_hand, **options)[0])
-            except PlanningError as error:
-                raise LegError(error, legs, len(goals)) from None
-            start = legs[-1].poses[-1]
+        # Goals are dropped from the front as they are passed, so count from the end.
+        in_hand = [self._in_hand(goal, len(goals) - index) for index, goal in enumerate(goals)]
+        legs, _ = replan_legs(planner, start, goals, in_hand, **options)
         self._legs = list(zip(goals, legs, strict=True))
         return legs
 

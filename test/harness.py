@@ -183,7 +183,7 @@ class Client(ExitStack):
 
     def send(self, kind, service, **fields):
         if service not in self._clients:
-            self._clients[service] = self.node.create_client(kind, service)
+            self._clients[service] = self.node.create_client(kind, service, qos_profile=VOLATILE)
             assert self._clients[service].wait_for_service(PATIENCE), f"no service {service}"
             time.sleep(0.2)
         return self._clients[service].call_async(kind.Request(**fields))

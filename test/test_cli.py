@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from PIL import Image
+from worlds import RING, geojson
 
 import planner_node
 from planner_node import Plan, Planner, PlannerConfig, load_map
@@ -98,3 +99,24 @@ def test_unbuilt_kernels_are_an_error_that_says_how_to_build():
     run = subprocess.run([sys.executable, "-S", "-c", script], capture_output=True, text=True)
     assert "are not compiled" in run.stderr
     assert "colcon build" in run.stderr
+
+
+def test_tour_orders_and_draws_the_stops_of_a_file(capsys):
+    Path("stops.csv").write_text("x;y\n2;2\n26;4\n14;4\n20,2;5,7\n")
+    assert main(["tour", "builtin", "stops.csv"]) == 1
+    assert "stop 3, at (20.2, 5.7), cannot be reached" in capsys.readouterr().err
+    assert main(["tour", "builtin", "stops.csv", "--skip-unreachable"]) == 0
+    assert "from 0: 0 2 1\n" in capsys.readouterr().out
+    assert Path("tour.png").exists()
+
+
+def test_route_goes_between_the_nearest_nodes_and_round_a_blocked_lane(capsys):
+    Path("lanes.geojson").write_text(geojson(RING))
+    words = ["route", "lanes.geojson", "--start", "0.5", "0.6", "--goal", "5.5", "0.7", "--json"]
+    assert main([*words, "--algorithm", "IDA", "--image", "bare.png"]) == 0
+    printed = json.loads(capsys.readouterr().out)
+    assert (printed["nodes"], printed["cost"], printed["expanded"]) == ([0, 1], 4, 2)
+    Path("floor.map").write_text("height 4\nwidth 6\nmap\n...@..\n...@..\n......\n......\n")
+    assert main([*words, "--map", "floor.map", "--image", "mapped.png"]) == 0
+    assert json.loads(capsys.readouterr().out)["nodes"] == [0, 3, 2, 1]
+    assert Path("bare.png").exists() and Path("mapped.png").exists()

@@ -1,6 +1,7 @@
 """`Planner` over time: searches, changing maps, cancelling, and threads."""
 
 import math
+import threading
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -151,6 +152,9 @@ def same_partition(a, b):
 
 @given(worlds())
 def test_a_changed_shifted_or_resized_map_equals_a_fresh_one(world):
+    for thread in threading.enumerate():  # no other map may be read while the tiles are small
+        if thread.name == "landmarks":
+            thread.join()
     grid, config, random = world
     whole = cluttered(random, 130, 130)
     planner, window = Planner(config=config), None

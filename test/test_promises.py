@@ -109,6 +109,7 @@ def test_a_path_is_valid_on_the_map_that_it_was_planned_on(world):
         except PlanningError:
             continue
         assert planner.cost_of(plan.waypoints.tolist()) == pytest.approx(plan.cost, 1e-4, 1e-4)
+        assert planner.is_clear(plan.waypoints.tolist())
 
 
 @given(worlds())
@@ -120,3 +121,4 @@ def test_a_segment_is_valid_exactly_when_it_is_safe(world):
         b = a + random.normal(size=2) * grid.resolution * 6
         if oracle.is_safe([a], -1e-5) and oracle.is_safe([a, b]) == oracle.is_safe([a, b], -1e-5):
             assert math.isfinite(planner.cost_of([a, b])) == oracle.is_safe([a, b])
+            assert planner.is_clear([a, b]) == oracle.is_safe([a, b])

@@ -41,7 +41,7 @@ def test_the_route_changes_when_it_is_blocked_or_a_new_one_is_five_percent_cheap
         ([PILLAR, (2.9, 2.4, 3.1, 4)], False),
     ):
         planner.update_map(floor(6, 4, *boxes))
-        assert is_blocked(planner, above) == (len(boxes) == 2)
+        assert is_blocked(planner, [above]) == (len(boxes) == 2)
         route, same = replan(planner, (1, 2), GOAL, above)
         assert same == passes_above(route) == kept
 

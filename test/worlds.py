@@ -1,11 +1,12 @@
 """Maps for tests: drawn by hand, or at random."""
 
+import json
 import math
 
 import numpy as np
 from hypothesis import strategies as st
 
-from planner_node import OccupancyMap, PlannerConfig
+from planner_node import OccupancyMap, PlannerConfig, RouteGraph
 
 ALGORITHMS = PlannerConfig.parameters()["algorithm"].choices
 VALUES = {".": 0, "#": 100, "?": -1}
@@ -104,3 +105,16 @@ def any_point(random, grid):
     u, v = random.uniform(-0.01, 1.01, size=2) * grid.data.shape[::-1]
     u, v = (round(2 * t) / 2 if random.random() < 0.4 else t for t in (u, v))
     return tuple(map(float, grid.to_world(u, v)))
+
+
+RING = RouteGraph({0: (1, 1), 1: (5, 1), 2: (5, 3), 3: (1, 3)}, [(0, 1), (1, 2), (2, 3), (3, 0)])
+
+
+def geojson(graph):
+    def feature(kind, coordinates, **properties):
+        return {"properties": properties, "geometry": {"type": kind, "coordinates": coordinates}}
+
+    lanes = sorted(((a, b) for a, b, _ in graph.lanes()), key=sorted)
+    features = [feature("Point", place, id=name) for name, place in graph.nodes.items()]
+    features += [feature("LineString", [], startid=a, endid=b) for a, b in lanes]
+    return json.dumps({"type": "FeatureCollection", "features": features})

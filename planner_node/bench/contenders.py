@@ -22,6 +22,7 @@ Cell = tuple[int, int]
 class Answer(NamedTuple):
     points: NDArray[np.float64]  # none for a failure
     expanded: float = np.nan
+    cost: float = np.nan
     own_seconds: float = np.nan  # as a server reports them
 
 
@@ -41,7 +42,9 @@ def ours(planner: Planner) -> Contender:
             return None
 
     def answer(plan: Any) -> Answer:
-        return Answer(plan.waypoints, plan.expanded) if plan else Answer(np.empty((0, 2)))
+        return (
+            Answer(plan.waypoints, plan.expanded, plan.cost) if plan else Answer(np.empty((0, 2)))
+        )
 
     return Contender(lambda point: point, plan, answer)
 

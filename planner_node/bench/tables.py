@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from planner_node.bench.trials import Trial
 
-PER_PAIR = ("seconds", "own_seconds", "length", "clearance", "expanded")
+PER_PAIR = ("seconds", "own_seconds", "length", "cost", "clearance", "expanded")
 PER_TRIAL = ("first_plan_seconds", "preparation_seconds", "megabytes")
 
 

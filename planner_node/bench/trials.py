@@ -40,6 +40,7 @@ class Trial:
     length: NDArray[np.float64]  # NaN for a failure
     clearance: NDArray[np.float64]
     expanded: NDArray[np.float64]
+    cost: NDArray[np.float64]
     first_plan_seconds: float = math.nan  # on a new map, with its inflation
     preparation_seconds: float = math.nan  # inflation and all else that `prepare` does
     megabytes: float = math.nan  # the rise in the process's peak
@@ -64,6 +65,7 @@ def run_trial(course: Course, name: str, contender: Contender) -> Trial:
         length=np.array([_length(path) if len(path) else math.nan for path in paths]),
         clearance=np.array([clearance.of(path) if len(path) else math.nan for path in paths]),
         expanded=np.array([answer.expanded for answer in answers], float),
+        cost=np.array([answer.cost for answer in answers]),
         megabytes=megabytes,
     )
 

@@ -2,13 +2,17 @@
 
 import argparse
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any, NoReturn
 
 from planner_node.config import PlannerConfig
 from planner_node.maps import BUILTIN, load_map
 from planner_node.planner import Planner
-from planner_node.schema import suggestion
+from planner_node.schema import Parameter, suggestion
+
+Parameters = Mapping[str, Parameter]
+PLANNER = PlannerConfig.parameters()
 
 
 class UsageError(Exception):
@@ -43,9 +47,27 @@ def add_map(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--keepout", metavar="MASK", help="a map of zones to stay out of")
 
 
-def add_parameters(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("parameters")
-    for name, described in PlannerConfig.parameters().items():
+def add_pose(
+    parser: argparse.ArgumentParser, name: str, required: bool = True, note: str = ""
+) -> None:
+    text = f"X Y in metres, and optionally a yaw in radians{note}"
+    parser.add_argument(
+        f"--{name}", required=required, nargs="+", type=float, metavar="NUMBER", help=text
+    )
+
+
+def add_output(parser: argparse.ArgumentParser, name: str) -> None:
+    parser.add_argument("--json", action="store_true", help=f"print the whole {name} as JSON")
+    parser.add_argument(
+        "--image", type=Path, metavar="FILE", help=f"draw the {name}: PNG, SVG or PDF"
+    )
+
+
+def add_parameters(
+    parser: argparse.ArgumentParser, parameters: Parameters = PLANNER, title: str = "parameters"
+) -> None:
+    group = parser.add_argument_group(title)
+    for name, described in parameters.items():
         spellings = dict.fromkeys([flag(name), f"--{name}"])
         text = f"{described.meaning} ({described.allowed}; default {described.default})"
         if isinstance(described.default, bool):
@@ -61,20 +83,22 @@ def add_parameters(parser: argparse.ArgumentParser) -> None:
             group.add_argument(*spellings, metavar="VALUE", help=text)
 
 
-def given_parameters(arguments: argparse.Namespace) -> dict[str, str]:
-    values = {name: getattr(arguments, name) for name in PlannerConfig.parameters()}
+def given_parameters(
+    arguments: argparse.Namespace, parameters: Parameters = PLANNER
+) -> dict[str, Any]:
+    values = {name: getattr(arguments, name) for name in parameters}
     return {name: text for name, text in values.items() if text is not None}
 
 
-def config_from(arguments: argparse.Namespace) -> PlannerConfig:
+def config_from(arguments: argparse.Namespace, parameters: Parameters = PLANNER) -> PlannerConfig:
     try:
-        return PlannerConfig(**given_parameters(arguments))  # type: ignore[arg-type]
+        return PlannerConfig(**given_parameters(arguments, parameters))
     except ValueError as error:
         raise UsageError(str(error)) from None
 
 
-def planner_from(arguments: argparse.Namespace) -> Planner:
-    planner = Planner(config=config_from(arguments))
+def planner_from(arguments: argparse.Namespace, parameters: Parameters = PLANNER) -> Planner:
+    planner = Planner(config=config_from(arguments, parameters))
     planner.update_map(load_map(arguments.map))
     if arguments.keepout:
         planner.update_keepout(load_map(arguments.keepout))

@@ -5,11 +5,18 @@ import os
 import sys
 from collections.abc import Sequence
 
-from planner_node.cli import bench, info, plan
+from planner_node.cli import bench, explain, info, plan, route, tour
 from planner_node.cli.arguments import Parser, UsageError
 from planner_node.errors import MapError, PlanningError
 
-COMMANDS = {"plan": plan, "info": info, "bench": bench}
+COMMANDS = {
+    "plan": plan,
+    "info": info,
+    "explain": explain,
+    "tour": tour,
+    "route": route,
+    "bench": bench,
+}
 
 
 def main(argv: Sequence[str] | None = None) -> int:

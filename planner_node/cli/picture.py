@@ -1,9 +1,10 @@
 """Pictures of a map and its paths, with axes in metres."""
 
-import math
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
+from matplotlib.collections import LineCollection
 from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
@@ -11,31 +12,30 @@ from matplotlib.transforms import Affine2D
 from numpy.typing import NDArray
 
 from planner_node.cli.arguments import UsageError
+from planner_node.cli.palette import COLOURS, kinds_of, shrunk
 from planner_node.costs.costmap import Costmap
-from planner_node.costs.inflation import OBSTACLE, TOO_NEAR
-from planner_node.maps.occupancy import UNKNOWN
+from planner_node.graphs import RouteGraph
 from planner_node.plan import Plan
 
-# In the order in which they win a pixel that covers several cells.
-COLOURS = {
-    "floor": "#ffffff",
-    "soft cost": "#fdf0d9",
-    "unknown": "#c9ced4",
-    "within the robot's radius": "#f6c9a0",
-    "occupied": "#23272e",
-}
 MAX_PIXELS_ACROSS = 1400
 PADDING = 1.0  # metres shown around the known cells
 
 
 class Picture:
-    def __init__(self, costmap: Costmap, title: str) -> None:
-        grid = costmap.grid
-        kinds, cells_per_pixel = _shrunk(_kinds(costmap))
+    def __init__(self, costmap: Costmap | None, title: str) -> None:
+        self._figure = Figure(figsize=(10, 8), dpi=130, constrained_layout=True)
+        self._axes = self._figure.add_subplot(xlabel="x (m)", ylabel="y (m)", aspect="equal")
+        self._axes.set_title(as_text(title), loc="left")
+        self._areas: list[Patch] = []
+        if costmap is not None:
+            self._add_map(costmap)
+
+    def _add_map(self, costmap: Costmap) -> None:
+        grid, axes = costmap.grid, self._axes
+        kinds, cells_per_pixel = shrunk(kinds_of(costmap), MAX_PIXELS_ACROSS)
         left, right, bottom, top = np.add(grid.known_bounds(), PADDING * np.array([-1, 1, -1, 1]))
-        aspect = min(max((top - bottom) / (right - left), 0.25), 1.2)
-        self._figure = Figure(figsize=(10, 9.2 * aspect + 1.5), dpi=130, constrained_layout=True)
-        self._axes = axes = self._figure.add_subplot()
+        self._figure.set_figheight(9.2 * min(max((top - bottom) / (right - left), 0.25), 1.2) + 1.5)
+        self._areas = [Patch(color=colour, label=name) for name, colour in COLOURS.items()][:0:-1]
         placed = Affine2D().scale(grid.resolution * cells_per_pixel).rotate(grid.origin[2])
         axes.imshow(
             kinds,
@@ -47,17 +47,38 @@ class Picture:
             interpolation="nearest",
             transform=placed.translate(*grid.origin[:2]) + axes.transData,
         )
-        axes.set(xlim=(left, right), ylim=(bottom, top), xlabel="x (m)", ylabel="y (m)")
-        axes.set_facecolor(COLOURS["unknown"])
-        axes.set_title(as_text(title), loc="left")
+        axes.set(xlim=(left, right), ylim=(bottom, top), facecolor=COLOURS["unknown"])
 
     def add_grid_path(self, plan: Plan) -> None:
         label = f"grid path, {plan.length:.2f} m"
         self._axes.plot(*plan.waypoints.T, color="#8e5bd0", linewidth=1.1, label=label)
 
+    def add_lanes(self, graph: RouteGraph, open_lanes: RouteGraph) -> None:
+        for is_open, label, colour in ((True, "lanes", "#7d8590"), (False, "blocked", "#d1242f")):
+            lines = [
+                (graph.nodes[a], graph.nodes[b])
+                for a, b, _ in graph.lanes()
+                if (b in open_lanes.edges.get(a, ())) == is_open
+            ]
+            if lines:
+                self._axes.add_collection(LineCollection(lines, colors=colour, lw=1, label=label))
+        self._axes.plot(*np.transpose(list(graph.nodes.values())), ".", color="#7d8590")
+        self._axes.autoscale_view()
+
+    def add_stops(self, stops: Sequence[Sequence[float]], order: list[int]) -> None:
+        """Each with its index; those that are left out in red."""
+        for index, stop in enumerate(stops):
+            colour = "#0969da" if index in order else "#d1242f"
+            disc = {"boxstyle": "circle,pad=0.2", "facecolor": "white", "edgecolor": colour}
+            place = stop[0], stop[1]
+            self._axes.annotate(str(index), place, ha="center", va="center", size=8, bbox=disc)
+
     def add_path(self, plan: Plan) -> None:
-        axes, points = self._axes, plan.waypoints
-        axes.plot(*points.T, color="#0969da", linewidth=2.2, label=f"path, {plan.length:.2f} m")
+        self.add_line(plan.waypoints, f"path, {plan.length:.2f} m")
+
+    def add_line(self, points: NDArray[np.float64], label: str) -> None:
+        axes = self._axes
+        axes.plot(*points.T, color="#0969da", linewidth=2.2, label=label)
         axes.plot(*points[0], "o", color="#1a9e4b", markersize=9, label="start")
         axes.plot(*points[-1], "*", color="#d1242f", markersize=14, label="goal")
         axes.set_xlim(_including(axes.get_xlim(), points[:, 0]))
@@ -65,9 +86,8 @@ class Picture:
 
     def save(self, file: Path) -> None:
         lines = self._axes.get_legend_handles_labels()[0]
-        areas = [Patch(color=colour, label=name) for name, colour in list(COLOURS.items())[:0:-1]]
         self._axes.legend(
-            handles=lines + areas,
+            handles=lines + self._areas,
             loc="upper center",
             bbox_to_anchor=(0.5, 0),
             borderaxespad=3.6,
@@ -87,24 +107,6 @@ def save_figure(figure: Figure, file: Path) -> None:
         figure.savefig(file, bbox_inches="tight")
     except ValueError as error:
         raise UsageError(f"{file}: {error}") from None
-
-
-def _kinds(costmap: Costmap) -> NDArray[np.uint8]:
-    """Each cell's index into COLOURS."""
-    kinds = (costmap.levels > 0).astype(np.uint8)
-    unknown = costmap.grid.data == UNKNOWN
-    kinds[costmap.flags & TOO_NEAR > 0] = 3
-    kinds[unknown] = 2
-    kinds[costmap.flags & OBSTACLE > 0] = 4
-    return kinds
-
-
-def _shrunk(kinds: NDArray[np.uint8]) -> tuple[NDArray[np.uint8], int]:
-    """No thin wall drops out, as it would by sampling."""
-    step = math.ceil(max(kinds.shape) / MAX_PIXELS_ACROSS)
-    for axis in (0, 1):
-        kinds = np.maximum.reduceat(kinds, np.arange(0, kinds.shape[axis], step), axis)
-    return kinds, step
 
 
 def _including(limits: tuple[float, float], values: NDArray[np.float64]) -> tuple[float, float]:

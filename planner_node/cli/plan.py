@@ -7,27 +7,29 @@ from pathlib import Path
 
 import numpy as np
 
-from planner_node.cli.arguments import add_map, add_parameters, describe, planner_from
+from planner_node.cli.arguments import (
+    add_map,
+    add_output,
+    add_parameters,
+    add_pose,
+    describe,
+    planner_from,
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_map(parser)
-    for end in ("start", "goal"):
-        parser.add_argument(
-            f"--{end}",
-            required=True,
-            nargs="+",
-            type=float,
-            metavar="NUMBER",
-            help="X Y in metres, and optionally a yaw in radians",
-        )
-    parser.add_argument("--json", action="store_true", help="print the whole plan as JSON")
-    parser.add_argument("--image", type=Path, metavar="FILE", help="draw the plan: PNG, SVG or PDF")
+    add_pose(parser, "start")
+    add_pose(parser, "goal")
+    add_output(parser, "plan")
+    parser.add_argument("--prepare", action="store_true", help="measure the landmarks first")
     add_parameters(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
     planner = planner_from(arguments)
+    if arguments.prepare:
+        planner.prepare()
     plan = planner.plan(arguments.start, arguments.goal)
     if arguments.image:
         from planner_node.cli.picture import Picture

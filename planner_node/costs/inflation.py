@@ -65,15 +65,23 @@ class Inflation:
         """No cell affects another that is more rows or columns away than this."""
         return math.ceil(self.outer_radius + self.margin + 0.5)
 
+    def own_flags(self, values: NDArray[np.int8]) -> NDArray[np.uint8]:
+        """Those that a cell has whatever its neighbours are."""
+        flags = (values >= self.occupied_threshold) * np.uint8(OBSTACLE)
+        return (
+            flags
+            if self.allow_unknown
+            else flags | (values == UNKNOWN) * np.uint8(FORBIDDEN_UNKNOWN)
+        )
+
     def apply(self, values: NDArray[np.int8]) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
         """Each cell's flags and level of soft cost, given only the cells in this window."""
-        occupied = values >= self.occupied_threshold
-        forbidden = (values == UNKNOWN) & (not self.allow_unknown)
-        flags = occupied * np.uint8(OBSTACLE) | forbidden * np.uint8(FORBIDDEN_UNKNOWN)
+        flags = self.own_flags(values)
+        occupied, repelling = flags == OBSTACLE, flags > 0
         if occupied.any():
             flags |= self._within_radius(occupied) * np.uint8(TOO_NEAR)
         by_value = self._level_by_value[values.view(np.uint8)]
-        return flags, np.maximum(by_value, self._level_by_nearness(occupied | forbidden))
+        return flags, np.maximum(by_value, self._level_by_nearness(repelling))
 
     def _within_radius(self, occupied: NDArray[np.bool_]) -> NDArray[np.bool_]:
         """Cells whose centre is nearer than the radius to an occupied cell's square, exactly.

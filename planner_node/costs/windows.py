@@ -3,10 +3,12 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
+
+T = TypeVar("T")
 
 MAX_THREADS = 4
 
@@ -57,10 +59,10 @@ class Window(NamedTuple):
                 yield self & Window(slice(row, row + side), slice(column, column + side))
 
 
-def for_each(windows: Sequence[Window], work: Callable[[Window], None]) -> None:
-    """Threads suffice, since scipy and numpy release the GIL."""
-    if len(windows) == 1:
-        work(windows[0])
-    elif windows:
+def for_each(parts: Sequence[T], work: Callable[[T], None]) -> None:
+    """Threads suffice, since scipy, numpy and the kernels release the GIL."""
+    if len(parts) == 1:
+        work(parts[0])
+    elif parts:
         with ThreadPoolExecutor(min(MAX_THREADS, os.cpu_count() or 1)) as pool:
-            list(pool.map(work, windows))
+            list(pool.map(work, parts))

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from planner_node.config import PlannerConfig
+from planner_node.costs.cost_grid import CostGrid
 from planner_node.costs.costmap import Costmap
 from planner_node.costs.inflation import FORBIDDEN_UNKNOWN, OBSTACLE
 from planner_node.costs.windows import Window
@@ -62,6 +63,11 @@ def choose_ends(costmap: Costmap, start: Point, goal: Point, config: PlannerConf
     raise _no_path(costmap, firsts, lasts, config)
 
 
+def first_cell(costmap: Costmap, start: Point, config: PlannerConfig) -> Cell:
+    """Where a path from the start would join the grid, were there no goal."""
+    return (anchors(costmap.cells, start) or [escape(costmap, start, config)])[0]
+
+
 def escape(costmap: Costmap, start: Point, config: PlannerConfig) -> Cell:
     """The nearest free cell in straight reach. The goal has no say: see docs/how-it-works.md."""
     flags = costmap.flags[int(start[1]), int(start[0])]
@@ -73,7 +79,7 @@ def escape(costmap: Costmap, start: Point, config: PlannerConfig) -> Cell:
     reach = config.robot_radius + ESCAPE_RANGE
     for rows, columns in free_cells_by_distance(costmap, start, reach / costmap.grid.resolution):
         for cell in zip(rows.tolist(), columns.tolist(), strict=True):
-            if is_way_out(costmap, start, start, centre(cell)):
+            if is_way_out(costmap.cells, start, start, centre(cell)):
                 return cell
     cure = "set allow_unknown" if flags & FORBIDDEN_UNKNOWN else "lower robot_radius"
     raise PlanningError(
@@ -83,9 +89,8 @@ def escape(costmap: Costmap, start: Point, config: PlannerConfig) -> Cell:
     )
 
 
-def is_way_out(costmap: Costmap, start: Point, origin: Point, target: Point) -> bool:
+def is_way_out(cells: CostGrid, start: Point, origin: Point, target: Point) -> bool:
     """Whether a leg keeps the clearance that the start had, and enters no new unknown."""
-    cells = costmap.cells
     clearance = Segment(cells, start, start).clearance(cells.radius + NUDGE)
     if Segment(cells, origin, target).enters_unknown():
         return False

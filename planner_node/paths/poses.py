@@ -10,6 +10,12 @@ from planner_node.maps.occupancy import OccupancyMap
 MAX_POSES = 1_000_000
 
 
+def check_pose_count(count: float) -> None:
+    if not count <= MAX_POSES:
+        message = f"the path needs more poses than the limit of {MAX_POSES:,}; raise pose_spacing"
+        raise PlanningError(Reason.INVALID_REQUEST, message)
+
+
 def in_world(grid: OccupancyMap, points: list) -> np.ndarray:
     """`OccupancyMap.to_world` for a list of (u, v), without its overhead for each point."""
     x: cython.double
@@ -45,12 +51,7 @@ def even_poses(waypoints: cython.double[:, ::1], spacing: cython.double) -> tupl
         )
         length += sqrt(dx * dx + dy * dy)
         count += gaps(dx, dy, spacing)
-    if not count <= MAX_POSES:
-        raise PlanningError(
-            Reason.INVALID_REQUEST,
-            f"a pose every {spacing:g} m over {length:.0f} m is more than the limit of "
-            f"{MAX_POSES:,}; raise pose_spacing",
-        )
+    check_pose_count(count)
 
     array = np.empty((int(count), 3))
     poses: cython.double[:, ::1] = array

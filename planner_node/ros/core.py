@@ -51,7 +51,7 @@ class PlanningNode(LifecycleNode, Generic[S]):
 
     def start(self, config: PlannerConfig, settings: S, tolerated: Collection[str] = ()) -> None:
         try:
-            self.parameters = Parameters(self, (config, settings), self._configure, tolerated)
+            self.parameters = Parameters(self, (config, settings), self.configure, tolerated)
         except ValueError:
             self.destroy_node()
             raise
@@ -116,7 +116,8 @@ class PlanningNode(LifecycleNode, Generic[S]):
             self.active = active
             self.activity_changed()
 
-    def _configure(self, config: PlannerConfig, settings: S) -> None:
+    def configure(self, config: PlannerConfig, settings: S) -> None:
+        """Apply the parameters, or raise ValueError and change nothing."""
         self._keepout.use(settings.keepout)
         self.settings = self.frames.settings = settings
         if config != self.planner.config:
@@ -135,6 +136,8 @@ class PlanningNode(LifecycleNode, Generic[S]):
 
     def _keep_house(self) -> None:
         self.reports.publish()
+        if self.maps.grid is not None:
+            self.frames.look_for_robot(self.maps.frame)
         if self.displays.wants_costmap():
             self._inflation.request()
 

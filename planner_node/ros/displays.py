@@ -67,15 +67,16 @@ class Displays:
         centres = np.vstack([np.empty((0, 2)), *batches])
         self._expanded.publish(map_message(self._header(), _in_order(grid, centres)))
 
-    def show_goal(self, pose: Sequence[float] | None, failure: Failure | None = None) -> None:
-        """An arrow at the goal, red with the reason beside it if it failed. None clears it."""
+    def show_goals(self, poses: Sequence[Sequence[float]], failure: Failure | None = None) -> None:
+        """An arrow at each. After a failure they are red, with the reason beside the last."""
         markers = [Marker(header=self._header(), action=Marker.DELETEALL)]
-        if pose is not None:
+        for number, pose in enumerate(poses):
             arrow = self._marker("goal", Marker.ARROW, pose, GREEN if failure is None else RED)
-            arrow.scale.x, arrow.scale.y, arrow.scale.z = 0.7, 0.14, 0.14
+            arrow.id, arrow.scale.x, arrow.scale.y, arrow.scale.z = number, 0.7, 0.14, 0.14
             markers.append(arrow)
-        if pose is not None and failure is not None:
-            markers += self._label(pose, [failure.reason, *textwrap.wrap(failure.message, COLUMNS)])
+        if poses and failure is not None:
+            lines = [failure.reason, *textwrap.wrap(failure.message, COLUMNS)]
+            markers += self._label(poses[-1], lines)
         self._markers.publish(MarkerArray(markers=markers))
 
     def _label(self, pose: Sequence[float], lines: list[str]) -> list[Marker]:

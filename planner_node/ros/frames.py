@@ -1,6 +1,7 @@
 """Where things are, in the map's frame: the robot, and the poses of requests."""
 
 import math
+from contextlib import suppress
 
 from geometry_msgs.msg import PoseStamped, TransformStamped
 from rclpy.node import Node
@@ -32,20 +33,26 @@ class Frames:
         self.follows_robot = True
         return found.translation.x, found.translation.y, yaw_from(found.rotation)
 
+    def look_for_robot(self, frame: str) -> None:
+        """Once TF has given the robot's pose, an old click must never stand in for it."""
+        base = self.settings.robot_base_frame
+        with suppress(Failure):
+            self.robot(frame)
+        if not self.follows_robot and self._tf is not None and self._tf.is_live():
+            self._log.once(
+                f"TF is live, but does not lead from {frame} to robot_base_frame ({base}); "
+                "until it does, the path will not follow the robot"
+            )
+
     def start(self, frame: str) -> Pose:
         """The robot's pose or, until TF has given that once, the one that the user clicked."""
         try:
             return self.robot(frame)
-        except Failure as failure:
+        except Failure:
             if self.follows_robot:
                 raise
-            base = self.settings.robot_base_frame
-            if self._tf is not None and self._tf.is_live():
-                self._log.once(
-                    f"TF is live, but does not lead from {frame} to robot_base_frame ({base}), so "
-                    f"the path will not follow the robot: {failure.message}"
-                )
         if self.clicked_start is None:
+            base = self.settings.robot_base_frame
             message = f"there is no start: click 2D Pose Estimate in RViz, or publish TF to {base}"
             raise Failure("NO_START", message)
         return self.resolve("start", self.clicked_start, frame)

@@ -1,204 +1,228 @@
-"""The active goal, from the click until the robot arrives. The rules are in tracking.py."""
+"""The active goal or tour, from the click until the robot arrives. The rules are in tracking.py."""
 
-import math
 import time
-from dataclasses import dataclass, field
+from collections.abc import Callable
 from functools import partial
+from typing import NamedTuple
 
 from geometry_msgs.msg import PoseStamped
-from nav_msgs.msg import Path
 
 from planner_node import OccupancyMap, Plan, tracking
+from planner_node.matrix import MAX_POINTS
+from planner_node.requests import check_count
 from planner_node.ros.core import PlanningNode
 from planner_node.ros.failure import Failure
 from planner_node.ros.frames import Pose, checked_pose
-from planner_node.ros.messages import frame_of, path_message, pose_message
-from planner_node.ros.qos import LATCHED
+from planner_node.ros.messages import frame_of, pose_message
+from planner_node.ros.mission import Mission
+from planner_node.ros.path_topic import PathTopic
 from planner_node.ros.settings import NodeSettings
+from planner_node.tours import order_stops
 
 TICK = 0.1  # seconds
 RETRY_PERIOD = 1.0
-BLOCKED_GRACE = 0.5  # seconds that a blocked path may stand while its successor is planned
 NOT_READY = ("NO_MAP", "NO_START")  # the goal waits; nothing has failed
+HOPELESS = ("INVALID_REQUEST", "INACTIVE")
 
 
-@dataclass
-class Goal:
-    """Times are on the monotonic clock: patience must run out even if simulated time stops."""
+class Attempt(NamedTuple):
+    """All that the planning thread is told, fixed when the job is submitted."""
 
-    stamped: PoseStamped
-    route: Plan | None = None
-    wants_path: bool = True  # publish the next plan, even if the old one could stand
-    pathless_since: float = field(default_factory=time.monotonic)
-    next_try: float = 0.0
-    blocked_since: float = math.inf
-    reason: str = ""  # of the last failure, while there is no path
-    arrival: tracking.Arrival = field(default_factory=tracking.Arrival)
+    mission: Mission
+    grid: OccupancyMap
+    find: Callable[..., Plan]
+    start: Pose
+    targets: list[Pose]
+    in_hand: list[Plan]
+
+
+class Outcome(NamedTuple):
+    order: list[int]
+    legs: list[Plan]
+    kept: bool  # the route in hand is as good, and still safe
 
 
 class GoalFollower:
-    """Owns the `plan` topic. At most one plan is under way; what changes meanwhile is seen next."""
+    """At most one plan is under way, and what changes meanwhile is seen by the next.
 
-    def __init__(self, node: PlanningNode[NodeSettings]) -> None:
-        self._node = node
-        self._publisher = node.create_publisher(Path, "plan", LATCHED)
+    `finder` gives the function that plans a leg, or raises a `Failure`.
+    """
+
+    def __init__(
+        self, node: PlanningNode[NodeSettings], finder: Callable[[], Callable[..., Plan]]
+    ) -> None:
+        self._node, self._finder = node, finder
+        self._topic = PathTopic(node)
         self._timer = node.create_steady_timer(TICK, self._tick)
-        self._timer.cancel()
-        self._goal: Goal | None = None
-        self._path_stands = False
+        self._mission: Mission | None = None
         self._busy = self._again = False
 
-    def follow(self, stamped: PoseStamped) -> None:
-        old, self._goal = self._goal, Goal(stamped)
-        stamped.header.frame_id = frame_of(stamped.header, "")
-        if old is not None and old.stamped.pose == stamped.pose:
-            self._goal.route = old.route
+    def follow(self, stops: list[PoseStamped]) -> None:
+        """A goal that is sent again is the same mission, so a quick sender cannot starve it."""
+        for stop in stops:
+            stop.header.frame_id = frame_of(stop.header, "")
+        if self._mission is not None and self._are_same(self._mission.stops, stops):
+            self._mission.renew()
+        else:
+            self._mission = Mission(stops)
         self._timer.reset()
         self.reconsider()
 
     def drop(self) -> bool:
-        """Forget the goal and withdraw its path. False if there was none."""
-        had_goal, self._goal = self._goal is not None, None
-        self._timer.cancel()
-        self._publish(None)
-        self._node.displays.show_goal(None)
-        return had_goal
+        """Forget the mission and withdraw its path. False if there was none."""
+        had_one, self._mission = self._mission is not None, None
+        self._topic.publish(None)
+        self._node.displays.show_goals([])
+        return had_one
 
     def start_over(self) -> None:
         """Plan afresh, without regard to the route in hand."""
-        if self._goal is not None and self._goal.route is not None:
-            self._goal = Goal(self._goal.stamped)
-        self.reconsider()
+        if (old := self._mission) is not None and not old.reason:
+            self._mission = Mission(old.stops, old.ordered)
+        self.world_changed()
 
     def start_moved(self) -> None:
-        if self._goal is not None:
-            self._goal.wants_path = True
+        if self._mission is not None:
+            self._mission.wants_path = True
         self.reconsider()
 
+    def world_changed(self) -> None:
+        self.reconsider()
+        self._topic.recheck()
+
     def reconsider(self) -> None:
-        goal, node = self._goal, self._node
+        mission, node, now = self._mission, self._node, time.monotonic()
         self._again = self._busy
-        if goal is None or self._busy or time.monotonic() < goal.next_try:
+        if mission is None or self._busy or now < mission.next_try:
             return
-        if goal.reason and time.monotonic() - goal.pathless_since > node.settings.goal_patience:
-            self._give_up(goal)
+        if mission.reason and now - mission.pathless_since > node.settings.goal_patience:
+            self._mission = None
+            text = "dropped the goal, since there was no path within goal_patience; send it again"
+            node.reports.failed(Failure(mission.reason, text))
             return
         try:
-            checked_pose("goal", goal.stamped)
-            grid = node.ready_map()
-            target = self._pinned(goal)
+            check_count("stops", len(mission.stops), MAX_POINTS - 1)
+            for stop in mission.stops:
+                checked_pose("goal", stop)
+            grid, targets = node.ready_map(), self._pinned(mission)
             start = node.frames.start(node.maps.frame)
-        except Failure as failure:
-            self._fail(goal, failure)
+            attempt = Attempt(mission, grid, self._finder(), start, targets, mission.legs)
+        except Exception as error:
+            self._fail(mission, Failure.of(error))
             return
         self._busy = True
-        forced, goal.wants_path = goal.wants_path or self._strayed(goal, start), False
-        job = partial(self._plan, goal, goal.route, grid, start, target, forced)
-        node.worker.submit(job, partial(self._planned, goal, target))
+        forced = mission.wants_path or mission.has_strayed(start, node.settings.replan_distance)
+        mission.wants_path = False
+        node.worker.submit(partial(self._plan, attempt), partial(self._planned, attempt, forced))
 
-    def _pinned(self, goal: Goal) -> Pose:
-        """The goal in the map's frame, for good: in `base_link` it would move with the robot."""
-        node = self._node
-        target = node.frames.resolve("goal", goal.stamped, node.maps.frame)
-        if goal.stamped.header.frame_id != node.maps.frame:
-            goal.stamped = PoseStamped(header=node.header(), pose=pose_message(target))
-            goal.route = None
-        return target
+    def _are_same(self, old: list[PoseStamped], new: list[PoseStamped]) -> bool:
+        frame = self._node.maps.frame
+        old_poses, new_poses = (
+            [(frame_of(stop.header, frame), stop.pose) for stop in stops] for stops in (old, new)
+        )
+        return old_poses == new_poses
 
-    def _plan(
-        self,
-        goal: Goal,
-        in_hand: Plan | None,
-        grid: OccupancyMap,
-        start: Pose,
-        target: Pose,
-        forced: bool,
-    ) -> Plan | None:
-        """On the planning thread. None means that the published path may stand."""
+    def _pinned(self, mission: Mission) -> list[Pose]:
+        """The stops in the map's frame, for good: in `base_link` they would move with the robot."""
         node = self._node
-        blocked = in_hand is not None and tracking.is_blocked(node.planner, in_hand)
-        if blocked:
-            goal.blocked_since = time.monotonic()
+        targets = [node.frames.resolve("goal", stop, node.maps.frame) for stop in mission.stops]
+        if mission.stops[0].header.frame_id != node.maps.frame:
+            mission.stops = [
+                PoseStamped(header=node.header(), pose=pose_message(t)) for t in targets
+            ]
+            mission.lose_path()
+        return targets
+
+    def _plan(self, attempt: Attempt) -> Outcome:
+        """On the planning thread."""
+        node, (mission, grid, find, start, targets, in_hand) = self._node, attempt
 
         def cancelled() -> bool:
-            return goal is not self._goal or node.worker.stopping
+            return mission is not self._mission or node.worker.stopping
 
-        replan = partial(tracking.replan, node.planner, start, target, in_hand, cancelled=cancelled)
-        plan, kept = node.displays.watching(grid, replan)
-        return None if kept and not (forced or blocked) else plan
+        order = list(range(len(targets)))
+        if len(targets) > 1 and not mission.ordered:
+            order = order_stops(node.planner, start, targets, cancelled=cancelled)
+        goals = [targets[index] for index in order]
+        replan = partial(tracking.replan_legs, node.planner, start, goals, in_hand, find)
+        legs, kept = node.displays.watching(grid, partial(replan, cancelled=cancelled))
+        return Outcome(order, legs, kept and not tracking.is_blocked(node.planner, in_hand))
 
-    def _planned(self, goal: Goal, target: Pose, outcome: Plan | Failure | None) -> None:
+    def _planned(self, attempt: Attempt, forced: bool, outcome: Outcome | Failure) -> None:
         self._busy = False
-        goal.blocked_since = math.inf
-        if goal is self._goal and goal.stamped.header.frame_id == self._node.maps.frame:
+        mission = attempt.mission
+        if mission is self._mission and mission.stops[0].header.frame_id == self._node.maps.frame:
             if isinstance(outcome, Failure):
-                self._fail(goal, outcome)
-            elif outcome is not None:
-                goal.route, goal.reason = outcome, ""
-                self._publish(outcome)
-                self._node.reports.planned(outcome)
-                self._node.displays.show_goal(target)
+                self._fail(mission, outcome)
+            elif forced or not outcome.kept or self._topic.is_blocked or not self._topic.standing:
+                self._adopt(attempt, outcome)
         if self._again:
             self.reconsider()
 
-    def _fail(self, goal: Goal, failure: Failure) -> None:
-        node, now = self._node, time.monotonic()
-        waiting, repeated = failure.reason in NOT_READY, failure.reason == goal.reason
-        if goal.route is not None:
-            goal.route, goal.pathless_since = None, now
-        goal.reason, goal.next_try = failure.reason, 0 if waiting else now + RETRY_PERIOD
-        if self._path_stands or not (waiting or repeated):
-            self._publish(None)
+    def _adopt(self, attempt: Attempt, outcome: Outcome) -> None:
+        node, mission = self._node, attempt.mission
+        if not mission.ordered:
+            mission.stops, mission.ordered = [mission.stops[index] for index in outcome.order], True
+        if attempt.in_hand and not mission.legs:  # it has failed since, perhaps for stale TF
+            return
+        remaining = len(mission.stops)  # the robot may have passed some meanwhile
+        mission.legs, mission.reason = outcome.legs[-remaining:], ""
+        route = mission.route()
+        if node.planner.grid is not attempt.grid and not node.planner.is_clear(
+            route.waypoints.tolist()
+        ):
+            mission.wants_path = True  # a newer map blocks it, and has asked for another plan
+            return
+        self._topic.publish(route)
+        node.reports.planned(route)
+        node.displays.show_goals([attempt.targets[index] for index in outcome.order[-remaining:]])
+
+    def _fail(self, mission: Mission, failure: Failure) -> None:
+        node = self._node
+        waiting, repeated = failure.reason in NOT_READY, failure.reason == mission.reason
+        mission.lose_path()
+        mission.reason = failure.reason
+        mission.next_try = 0 if waiting else time.monotonic() + RETRY_PERIOD
+        if self._topic.standing or not (waiting or repeated):
+            self._topic.publish(None)
+        if failure.reason in HOPELESS:
+            self._mission = None
         if not repeated:
             node.reports.failed(failure)
-            node.displays.show_goal(self._place(goal), failure)
-        if failure.reason in ("INVALID_REQUEST", "INACTIVE"):
-            self._goal = None
+            node.displays.show_goals(self._places(mission), failure)
 
-    def _place(self, goal: Goal) -> Pose | None:
+    def _places(self, mission: Mission) -> list[Pose]:
+        frames, frame = self._node.frames, self._node.maps.frame
         try:
-            return self._node.frames.resolve("goal", goal.stamped, self._node.maps.frame)
+            return [frames.resolve("goal", stop, frame) for stop in mission.stops[:MAX_POINTS]]
         except Failure:
-            return None
-
-    def _give_up(self, goal: Goal) -> None:
-        self._goal = None
-        patience = self._node.settings.goal_patience
-        text = f"dropped the goal: no path within goal_patience ({patience:g} s); send it again"
-        self._node.reports.failed(Failure(goal.reason, text))
+            return []
 
     def _tick(self) -> None:
-        goal = self._goal
-        if goal is None:
+        self._topic.withdraw_if_overdue()
+        if self._mission is None:
             self._timer.cancel()
-        elif self._busy:
-            if self._path_stands and time.monotonic() - goal.blocked_since > BLOCKED_GRACE:
-                self._publish(None)
-        elif goal.route is None:
+        elif self._mission.legs:
+            self._watch_robot(self._mission)
+        elif not self._busy:
             self.reconsider()
-        else:
-            self._watch_robot(goal, goal.route)
 
-    def _watch_robot(self, goal: Goal, route: Plan) -> None:
-        node = self._node
+    def _watch_robot(self, mission: Mission) -> None:
+        node, settings = self._node, self._node.settings
         try:
             pose = node.frames.start(node.maps.frame)
         except Failure as failure:
-            self._fail(goal, failure)
+            self._fail(mission, failure)
             return
-        seconds = node.get_clock().now().nanoseconds / 1e9
-        if node.frames.follows_robot and goal.arrival.update(
-            route, pose, seconds, node.settings.arrival_distance
-        ):
-            self.drop()
-            node.reports.ended("ARRIVED", "arrived at the goal")
-        elif self._strayed(goal, pose):
+        if node.frames.follows_robot:
+            mission.pass_stops(pose, settings.stop_distance)
+            seconds = node.get_clock().now().nanoseconds / 1e9
+            last_leg, *others = mission.legs[::-1]
+            if not others and mission.arrival.update(
+                last_leg, pose, seconds, settings.arrival_distance
+            ):
+                self.drop()
+                node.reports.ended("ARRIVED", "arrived at the goal")
+                return
+        if not self._busy and mission.has_strayed(pose, settings.replan_distance):
             self.reconsider()
-
-    def _strayed(self, goal: Goal, pose: Pose) -> bool:
-        distance = self._node.settings.replan_distance
-        return goal.route is not None and tracking.has_strayed(goal.route, pose, distance)
-
-    def _publish(self, plan: Plan | None) -> None:
-        self._path_stands = plan is not None
-        self._publisher.publish(path_message(self._node.header(), plan.poses if plan else None))

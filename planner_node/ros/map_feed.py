@@ -1,5 +1,6 @@
 """The newest good map on a topic, with its patches."""
 
+import time
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -14,6 +15,8 @@ from planner_node.ros.distro import no_qos_warnings
 from planner_node.ros.log import Log
 from planner_node.ros.messages import DEFAULT_FRAME, frame_of, map_from
 from planner_node.ros.qos import LATCHED, NEWEST
+
+OVERTAKING = 1.0  # seconds by which two topics can fall out of step
 
 
 class MapFeed:
@@ -30,7 +33,7 @@ class MapFeed:
         self.grid: OccupancyMap | None = None
         self.frame = DEFAULT_FRAME
         self._node, self._log, self._received = node, log, received
-        self._stamp = 0
+        self._stamp, self._mapped_at = 0, 0.0
         self._unpaired: tuple[bool, OccupancyGrid] | None = None
         self._subscriptions = [
             node.create_subscription(
@@ -62,7 +65,9 @@ class MapFeed:
             self._take("a map", partial(map_from, message), message)
 
     def _on_patch(self, patch: Any) -> None:
-        outdated = 0 < _nanoseconds(patch) < self._stamp
+        # One that a whole map overtook would undo it. Any later, the clock has been set back.
+        just_mapped = time.monotonic() - self._mapped_at < OVERTAKING
+        outdated = just_mapped and 0 < self._stamp - _nanoseconds(patch) < OVERTAKING * 1e9
         if self.grid is not None and not outdated:
             self._take("a patch", partial(map_updates.patched, self.grid, patch))
 
@@ -78,6 +83,7 @@ class MapFeed:
             return
         if whole is not None:
             self.frame, self._stamp = frame_of(whole.header, DEFAULT_FRAME), _nanoseconds(whole)
+            self._mapped_at = time.monotonic()
         self._received(self.grid)
 
 

@@ -32,6 +32,12 @@ class NodeSettings(CoreSettings):
     arrival_distance: float = parameter(
         0.1, "Metres from the path's end within which a robot at rest has arrived.", positive=True
     )
+    stop_distance: float = parameter(
+        0.3, "Metres within which the robot has visited a tour's stop.", positive=True
+    )
+    graph_file: str = parameter(
+        "", "A GeoJSON graph of lanes for goals to be planned over. Empty for open floor."
+    )
     goal_patience: float = parameter(
         30.0, "Seconds that a goal with no path is tried again before it is dropped.", positive=True
     )

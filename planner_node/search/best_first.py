@@ -72,7 +72,7 @@ class Search:
         if not is_reached(self.workspace, cell):
             return []
         stride: cython.int = self.grid.stride
-        cells = []
+        cells: list = []
         last_rows: cython.longlong = 0
         last_columns: cython.longlong = 0
         while cell != self.start:

@@ -7,6 +7,7 @@ search ends only when no open cell could improve the goal. The heuristic must be
 from collections.abc import Collection
 
 import cython
+import numpy as np
 from cython.cimports.libc.limits import LLONG_MAX
 from cython.cimports.planner_node.costs.cost_grid import CostGrid
 from cython.cimports.planner_node.search.best_first import BATCH, Search, settle
@@ -31,7 +32,6 @@ class BucketSearch(Search):
     ) -> None:
         Search.__init__(self, grid, workspace, start, goal)
         self.heuristic, self.limit = heuristic_named(heuristic), LLONG_MAX
-        self.targets = None
         if landmarks is not None:
             self.landmarks = cython.cast(LandmarkTable, landmarks, typecheck=True)
             self.goal_distances = distances_at(self.landmarks, self.goal_row, self.goal_column)
@@ -42,7 +42,7 @@ class BucketSearch(Search):
         push(self.queue, h, self.start)
 
     def fence(self, squares: Collection, side: cython.int) -> None:
-        """Keep the search inside these squares of the map, each (row, column) in units of `side`."""
+        """Keep the search inside these squares, each (row, column) in units of `side` cells."""
         up: cython.int
         right: cython.int
         for square in squares:
@@ -55,7 +55,7 @@ class BucketSearch(Search):
                         column: cython.int = left + (side if right > 0 else right)
                         shut_box(self, row, column, 1 if up else side, 1 if right else side)
 
-    def stop_after(self, cells: object) -> None:
+    def stop_after(self, cells: np.ndarray) -> None:
         """End a search with no goal and no heuristic once these cells' costs are final."""
         self.targets = cells
 

@@ -15,7 +15,7 @@ EVENT = np.dtype([("x", "f8"), ("y", "f8"), ("expanded", "?"), ("g", "f4"), ("f"
 
 
 def in_metres(costmap: Costmap, raw: Events) -> Events:
-    """x and y are a cell's centre. f is known when a cell is opened, and NaN when it is expanded."""
+    """x and y are a cell's centre. f is given when a cell is opened, and NaN when expanded."""
     events = np.empty(len(raw), EVENT)
     rows, columns = costmap.cells.row_and_column(raw["cell"])
     events["x"], events["y"] = costmap.grid.to_world(columns + 0.5, rows + 0.5)

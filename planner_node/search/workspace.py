@@ -1,5 +1,8 @@
 """The memory of a search, reused from one request to the next. One thread uses it at a time."""
 
+# mypy cannot see the fields that the .pxd file declares.
+# mypy: disable-error-code="has-type"
+
 import cython
 import numpy as np
 from cython.cimports.libc.limits import UINT_MAX

@@ -10,6 +10,7 @@ from planner_node.tracking import beyond, nearest_on
 MAX_TURN_RATE = 2.5  # rad/s
 LOOKAHEAD = 0.15  # metres; short, so that it hardly cuts the corners of a safe path
 TURN_ON_SPOT = 0.5  # radians off course at which it stops to turn
+CATCH_UP = 20  # poses
 AT_END = 0.01  # metres
 GAIN = 8.0  # per second
 
@@ -24,9 +25,9 @@ class Robot:
 
     def follow(self, points: NDArray[np.float64], final_yaw: float = 0.0) -> None:
         """An empty path stops the robot."""
-        self._ahead, self._final_yaw = points if len(points) else None, final_yaw
-        if self._ahead is not None:
-            self._ahead = beyond(points, nearest_on(points, self.pose)[0])
+        self._ahead, self._final_yaw = None, final_yaw
+        if len(points):  # the robot has moved on a little since the path was planned
+            self._ahead = beyond(points, nearest_on(points[:CATCH_UP], self.pose)[0])
 
     def step(self, seconds: float) -> None:
         self.speed, self.turn_rate = self._command(max(seconds, 1 / GAIN))
@@ -40,7 +41,9 @@ class Robot:
         if self._ahead is None:
             return 0.0, 0.0
         x, y, yaw = self.pose
-        self._ahead = beyond(self._ahead, min(nearest_on(self._ahead, self.pose)[0], LOOKAHEAD))
+        # Only the next stretch counts: a tour may pass this way again.
+        stretch = np.array([self._ahead[0], beyond(self._ahead, LOOKAHEAD)[0]])
+        self._ahead = beyond(self._ahead, nearest_on(stretch, self.pose)[0])
         target_x, target_y = beyond(self._ahead, LOOKAHEAD)[0].tolist()
         distance = math.hypot(target_x - x, target_y - y)
         arrived = distance < AT_END and math.dist(self._ahead[-1], (x, y)) < AT_END

@@ -8,6 +8,7 @@ import pytest
 
 pytest.importorskip("rclpy", reason="rclpy is not installed: source ROS 2")
 
+from geometry_msgs.msg import PoseArray
 from harness import LATCHED, Client, RemotePlanner, grid_message, points, pose, result_of, until
 from nav_msgs.msg import OccupancyGrid
 from nav_msgs.srv import GetPlan
@@ -15,7 +16,7 @@ from oracle import Oracle
 from rcl_interfaces.srv import DescribeParameters
 from std_srvs.srv import Trigger
 from visualization_msgs.msg import MarkerArray
-from worlds import BEYOND_PILLAR, JITTERING, floor, pillar, serpentine, two_rooms
+from worlds import BEYOND_PILLAR, JITTERING, RING, floor, geojson, pillar, serpentine, two_rooms
 
 from planner_node import OccupancyMap, PlannerConfig
 from planner_node.ros.settings import NodeSettings
@@ -99,14 +100,14 @@ def test_a_moved_goal_is_logged_and_reported(node):
 
 def test_the_newest_goal_wins_and_the_node_answers_while_it_searches(node):
     node.set(robot_radius=0, inflation_margin=0, accelerate=False, max_planning_time=1000)
-    maze = serpentine(3001)
+    maze = serpentine(1001)
     node.show(maze)
-    until(lambda: node.make_plan((100, 0.025), (101, 0.025)).poses)
+    until(lambda: node.make_plan((40, 0.025), (41, 0.025)).poses)
     node.set(pose_spacing=1000)
     node.get("pose_spacing")
-    far = {"start": pose(0.025, 0.025), "goal": pose(150.025, 150.025)}
-    slow = [node.client.send(GetPlan, "make_plan", **far) for _ in range(5)]
-    node.click_goal(150.025, 150.025)
+    far = {"start": pose(0.025, 0.025), "goal": pose(50.025, 50.025)}
+    slow = [node.client.send(GetPlan, "make_plan", **far) for _ in range(15)]
+    node.click_goal(50.025, 50.025)
     assert node.get("pose_spacing") == 1000
     node.click_goal(20, 1.025)
     assert node.get("pose_spacing") == 1000
@@ -246,3 +247,51 @@ def test_rviz_is_shown_the_inflation_the_search_and_a_failure(node):
     text = markers.next(lambda message: len(message.markers) > 2).markers[2]
     assert text.text.startswith("GOAL_OUTSIDE_MAP")
     assert text.pose.position.x == 60
+
+
+def test_a_tour_is_ordered_and_published_with_each_stops_yaw(node):
+    stops = pose(5, 1, 1.0), pose(2, 1, 2.0), pose(4, 3, 3.0)
+    node.client.publish("tour_goals", PoseArray(poses=[stop.pose for stop in stops]))
+    path = node.path_to(5, 1)
+    places = [points(path).tolist().index(place) for place in ([2, 1], [4, 3], [5, 1])]
+    assert places == sorted(places)
+    yaws = [2 * math.acos(path.poses[index].pose.orientation.w) for index in places]
+    assert yaws == pytest.approx([2, 3, 1])
+    node.client.publish("tour_goals", PoseArray())
+    assert not node.paths.next().poses
+    node.reports(reason="INVALID_REQUEST")
+
+
+def test_with_a_graph_file_goals_keep_to_the_lanes(node, tmp_path):
+    (file := tmp_path / "lanes.geojson").write_text(geojson(RING))
+    markers = node.client.listen(MarkerArray, "lane_markers")
+    assert not node.set(graph_file="absent.geojson")[0].successful
+    node.set(graph_file=str(file))
+    try:
+        node.click_goal(*GOAL)
+        corners = {(1, 3), (5, 3)}
+        assert corners <= set(map(tuple, points(node.path_to(*GOAL))))
+        assert corners <= set(map(tuple, points(node.make_plan(START, GOAL))))
+        assert len(markers.next().markers[1].points) == 16
+    finally:
+        node.set(graph_file="")
+
+
+def test_a_blocked_path_is_withdrawn_even_while_the_planning_thread_is_busy(node):
+    node.set(robot_radius=0, inflation_margin=0, accelerate=False, pose_spacing=1000)
+    node.set(max_planning_time=1000)
+    maze = serpentine(1001)
+    node.show(maze)
+    node.click_start(0.025, 0.025)
+    node.click_goal(20, 0.025)
+    node.path_to(20, 0.025)
+    far = {"start": pose(30.025, 0.025), "goal": pose(50.025, 50.025)}
+    slow = [node.client.send(GetPlan, "make_plan", **far) for _ in range(40)]
+    result_of(slow[0])
+    shut = maze.data.copy()
+    shut[0, 100] = 100
+    node.show(OccupancyMap(shut, 0.05))
+    assert not node.paths.next().poses
+    assert not slow[-1].done()
+    node.show(two_rooms())
+    result_of(slow[-1])

@@ -7,8 +7,8 @@ require("launch_ros", "tf2_ros", packages=["planner_node"])
 import math
 
 import pytest
-from geometry_msgs.msg import Point, PointStamped
-from harness import Client, Remote, RemotePlanner, points, until
+from geometry_msgs.msg import Point, PointStamped, PoseArray
+from harness import Client, Remote, RemotePlanner, points, pose, until
 from std_srvs.srv import Trigger
 
 from planner_node import Planner, load_map
@@ -92,3 +92,13 @@ def test_the_demo_robot_reaches_ten_goals_and_goes_round_a_dropped_obstacle(clie
     client.call(Trigger, "cancel_goal")
     until(lambda: driven[-1] == driven[-10])
     assert math.dist(driven[-1], goals[0]) > 0.5
+
+
+def test_the_demo_robot_drives_a_tour_that_doubles_back(client):
+    launch(client, "demo.launch.py", rviz="false", x=3, y=10.8)
+    node, driven = RemotePlanner(client), track(client)
+    Remote(client, "sim_robot").set(speed=2.0)
+    stops = (12, 10.8), (5.1, 14), (1.1, 14)
+    client.publish("tour_goals", PoseArray(poses=[pose(*stop).pose for stop in stops]))
+    node.reports(outcome="ARRIVED")
+    assert all(min(math.dist(stop, place) for place in driven) < 0.3 for stop in stops)

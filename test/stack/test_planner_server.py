@@ -183,3 +183,12 @@ def test_the_bond_beats_while_active_even_with_the_clock_paused(client):
     beats.next(lambda beat: not beat.active)
     assert server.process.interrupt() == 0
     assert "Traceback" not in server.process.output
+
+
+def test_a_costmap_that_has_stopped_updating_is_not_planned_on(client):
+    server = Server(client, two_rooms(), costmap_wait=1)
+    for _ in range(5):
+        client.publish("global_costmap/published_footprint", PolygonStamped())
+        time.sleep(0.05)
+    assert server.path(5, 1).poses
+    until(lambda: "stopped updating" in server.to_pose.run(goal=pose(5, 1)).result.error_msg)

@@ -9,7 +9,8 @@ import math
 import time
 
 import pytest
-from harness import RemotePlanner, points
+from geometry_msgs.msg import PoseArray
+from harness import RemotePlanner, points, pose
 from map_msgs.msg import OccupancyGridUpdate
 from rclpy.time import Time
 from rosgraph_msgs.msg import Clock
@@ -109,3 +110,26 @@ def test_a_goal_beyond_a_slam_map_is_reached_once_the_map_has_grown(client):
     node.reports(reason="GOAL_OUTSIDE_MAP")
     node.show(OccupancyMap(floor(10, 10).data, 0.05, (-3, -2, 0)))
     assert tuple(points(node.path_to(-2, 6))[0]) == (1, 1)
+
+
+def test_once_tf_has_given_the_robot_an_old_click_is_never_used(client):
+    node = started(client)
+    node.click_start(1, 1)
+    robot = Puppet(client, 2, 3)
+    time.sleep(2.5)
+    robot.silent = True
+    time.sleep(1.2)
+    node.click_goal(5, 1)
+    assert not node.paths.next().poses
+
+
+def test_a_tour_is_replanned_through_the_stops_that_remain(client):
+    robot, node = Puppet(client, 1, 1), started(client)
+    client.publish("tour_goals", PoseArray(poses=[pose(*s).pose for s in ((5, 1), (2, 1), (4, 3))]))
+    assert [2, 1] in points(node.path_to(5, 1)).tolist()
+    robot.place = 1.9, 1
+    time.sleep(0.5)
+    robot.place = 1, 3
+    remaining = points(node.path_to(5, 1)).tolist()
+    assert [2, 1] not in remaining
+    assert [4, 3] in remaining

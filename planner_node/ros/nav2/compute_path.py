@@ -12,12 +12,14 @@ from rclpy.duration import Duration
 
 from planner_node import OccupancyMap, Plan, Reason
 from planner_node.plan import join_plans
+from planner_node.requests import check_count
 from planner_node.ros.distro import error_code, goal_poses, with_fields
 from planner_node.ros.failure import Failure
 from planner_node.ros.frames import Pose
 from planner_node.ros.messages import path_message
 from planner_node.ros.nav2.turns import Turns
-from planner_node.tracking import Itinerary, LegError, check_goal_count
+from planner_node.ros.qos import REQUESTS
+from planner_node.tracking import MAX_GOALS, Itinerary, LegError
 
 if TYPE_CHECKING:
     from planner_node.ros.nav2.planner_server import PlannerServer
@@ -53,6 +55,8 @@ class ComputePath:
             callback_group=ReentrantCallbackGroup(),
             goal_callback=lambda _: GoalResponse.ACCEPT if node.active else GoalResponse.REJECT,
             cancel_callback=self._cancel,
+            goal_service_qos_profile=REQUESTS,
+            result_service_qos_profile=REQUESTS,
             result_timeout=RESULT_LIFETIME,
         )
 
@@ -80,7 +84,7 @@ class ComputePath:
         stops = goal_poses(request)
         if not stops:
             raise Failure("NO_VIAPOINTS_GIVEN", "the list of goals is empty")
-        check_goal_count(len(stops))
+        check_count("goals", len(stops), MAX_GOALS)
         node.check_planner_id(request.planner_id)
 
         def cancelled() -> bool:

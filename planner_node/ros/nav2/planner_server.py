@@ -20,7 +20,7 @@ from planner_node.ros.nav2 import robot_size
 from planner_node.ros.nav2.bond import Bond
 from planner_node.ros.nav2.compute_path import ComputePath
 from planner_node.ros.nav2.costmap_link import CostmapClearing, CostmapLifecycle
-from planner_node.ros.qos import NEWEST
+from planner_node.ros.qos import NEWEST, REQUESTS
 from planner_node.ros.settings import SERVER_CONFIG, ServerSettings
 from planner_node.ros.spin import spin
 from planner_node.tracking import beyond, nearest_on
@@ -53,6 +53,7 @@ class PlannerServer(PlanningNode[ServerSettings]):
             IsPathValid,
             "is_path_valid",
             self._is_path_valid,
+            qos_profile=REQUESTS,
             callback_group=ReentrantCallbackGroup(),
         )
         self._sleepers: list[Future] = []
@@ -97,6 +98,8 @@ class PlannerServer(PlanningNode[ServerSettings]):
         grid = self.ready_map()
         if not self.count_publishers(self.maps.topic):
             raise Failure("NO_MAP", f"nothing publishes {self.maps.topic} any more")
+        if self._size.silence() > self.settings.costmap_wait:
+            raise Failure("NO_MAP", f"the costmap has stopped updating {self.maps.topic}")
         if self._clearing.awaits_grid:
             raise Failure("NO_MAP", f"no grid has come on {self.maps.topic} since it was cleared")
         if not self._size.is_known:
@@ -122,13 +125,16 @@ class PlannerServer(PlanningNode[ServerSettings]):
             except Failure:
                 robot = None
 
-            def job() -> bool:
-                points = points_from(request.path)
-                if len(points) and robot is not None:
-                    points = beyond(points, nearest_on(points, robot)[0])
-                return math.isfinite(self.planner.cost_of(points.tolist()))
-
-            return with_fields(response, is_valid=await self.worker.run(job), success=True)
+            points = points_from(request.path)
+            if len(points) and robot is not None:
+                points = beyond(points, nearest_on(points, robot)[0])
+            # Trees allow only milliseconds, so only a mask is worth a wait for the planner.
+            valid = self.planner.is_clear(points.tolist())
+            if valid and self.planner.keepout is not None:
+                valid = math.isfinite(
+                    await self.worker.run(lambda: self.planner.cost_of(points.tolist()))
+                )
+            return with_fields(response, is_valid=valid, success=True)
         except Exception as error:
             self.reports.failed(Failure.of(error))
             return with_fields(response, is_valid=False, success=False)

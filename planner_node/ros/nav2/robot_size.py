@@ -16,6 +16,7 @@ from planner_node.ros.messages import frame_of
 from planner_node.ros.qos import NEWEST
 
 TOPIC = "global_costmap/published_footprint"
+REGULAR = 3  # footprints
 JITTER = 0.002  # metres; a posed footprint is float32, and each change means a new inflation
 
 
@@ -25,6 +26,7 @@ class RobotSize:
     def __init__(self, node: PlanningNode[Any]) -> None:
         self._node = node
         self._radii: tuple[float, float] | None = None
+        self._heard, self._heard_at = 0, node.get_clock().now()
         self._recent: deque[PolygonStamped] = deque(maxlen=2)
         node.create_subscription(PolygonStamped, TOPIC, self._on_footprint, NEWEST)
 
@@ -32,7 +34,14 @@ class RobotSize:
     def is_known(self) -> bool:
         return self._radii is not None or "robot_radius" in self._node.parameters.given
 
+    def silence(self) -> float:
+        """Seconds since the last footprint, once they have been coming: one follows each update."""
+        if self._heard < REGULAR:
+            return 0.0
+        return (self._node.get_clock().now() - self._heard_at).nanoseconds / 1e9
+
     def _on_footprint(self, message: PolygonStamped) -> None:
+        self._heard, self._heard_at = self._heard + 1, self._node.get_clock().now()
         if "robot_radius" in self._node.parameters.given:
             return
         # It is posed where the robot was at its stamp. Our TF may not have come that far yet.
