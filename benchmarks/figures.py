@@ -304,7 +304,7 @@ def stops() -> None:
         ordering, order = timed(visiting_order, costs, closed), visiting_order(costs, closed)
         cost = costs[[0, *order[:-1]], order].sum() + closed * costs[order[-1], 0]
         print(
-            f"100 stops, {'closed' if closed else 'open'}: {cost / lower_bound(costs, closed) - 1:.2%} "
+            f"100 stops, {closed=}: {cost / lower_bound(costs, closed) - 1:.2%} "
             f"over the bound; ordering {ordering:.2f} s, matrix {sweeping:.2f} s"
         )
 

@@ -19,7 +19,9 @@ COUNT_COLOUR = """([panel, colour]) => {
     const canvas = document.querySelectorAll("section canvas")[panel];
     const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
     let found = 0;
-    for (let at = 0; at < data.length; at += 4) found += colour.every((part, n) => data[at + n] === part);
+    for (let at = 0; at < data.length; at += 4) {
+        found += colour.every((part, n) => data[at + n] === part);
+    }
     return found;
 }"""
 OPEN, GRID_PATH, SMOOTHED, REACHABLE = (32, 184, 166), (179, 36, 107), (5, 80, 200), (159, 220, 174)
