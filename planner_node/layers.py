@@ -13,6 +13,8 @@ from planner_node.search.clusters import Clusters
 from planner_node.search.landmarks import Landmarks
 from planner_node.search.pool import WorkspacePool
 
+SMALL_MAP = 2**16  # cells; searching all of them takes about a millisecond, so it gets no landmarks
+
 
 class Snapshot(NamedTuple):
     """All that one plan reads."""
@@ -69,7 +71,8 @@ class Layers:
     def _landmarks_for(
         self, costmap: Costmap, config: PlannerConfig, own: bool
     ) -> Landmarks | None:
-        wanted, weighted = wants_landmarks(config), config.algorithm != "jps"
+        wanted = wants_landmarks(config) and costmap.flags.size > SMALL_MAP
+        weighted = config.algorithm != "jps"
         old = self._snapshot.landmarks if self._snapshot else None
         usable = wanted and old is not None and old.weighted == weighted
         if old and usable and (old.costmap is costmap or (not own and old.hold_for(costmap))):

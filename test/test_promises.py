@@ -11,7 +11,14 @@ from oracle import Oracle
 from promises import anchors, bounds, check_plan, check_request, turns
 from worlds import ALGORITHMS, any_point, worlds
 
-from planner_node import Planner, PlanningError
+from planner_node import Planner, PlanningError, layers
+
+
+@pytest.fixture(autouse=True, scope="module")
+def landmarks_on_small_maps_too():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(layers, "SMALL_MAP", 0)
+        yield
 
 
 def connected_cells(oracle, random):

@@ -18,7 +18,6 @@ MEMORY = 256 * 2**20  # bytes, for the table and the search that fills it
 SEARCH_BYTES, LANDMARK_BYTES = 16, 4  # a cell
 COUNTS = (16, 12, 8, 4)  # whole vectors of four
 SETTLING = 2.0  # seconds that a map must hold before its landmarks are worth measuring
-SMALL_MAP = 100_000  # cells; not worth a thread
 
 
 class _AbandonedError(Exception):
@@ -35,8 +34,7 @@ class Landmarks:
         self._measuring = threading.Lock()
         self._measured = False
         self._abandoned = threading.Event()
-        if costmap.flags.size > SMALL_MAP:
-            threading.Thread(target=self._measure_later, name="landmarks", daemon=True).start()
+        threading.Thread(target=self._measure_later, name="landmarks", daemon=True).start()
 
     def hold_for(self, new: Costmap) -> bool:
         """A lower bound stays one as long as no cell has become cheaper."""

@@ -33,9 +33,7 @@ def run_on_servers(course: Course, servers: Sequence[str]) -> list[Trial]:
 
 def _trial(course: Course, server: str, context: rclpy.Context) -> Trial:
     namespace, _, planner_id = server.rpartition("/")
-    node = Node(
-        "planner_bench", namespace=namespace, context=context, start_parameter_services=False
-    )
+    node = Node("planner_bench", namespace=namespace, context=context, enable_rosout=False)
     executor = SingleThreadedExecutor(context=context)
     executor.add_node(node)
     client = ActionClient(node, ComputePathToPose, "compute_path_to_pose")
