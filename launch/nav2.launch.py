@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from typing import Any
 
+import yaml
 from ament_index_python.packages import get_package_share_directory
 from launch.actions import OpaqueFunction
 from launch_ros.actions import Node
@@ -65,7 +66,7 @@ class Stack:
             get_package_share_directory("nav2_bringup"), "params", "nav2_params.yaml"
         )
         self.clock = {"use_sim_time": launching.is_on(context, "use_sim_time")}
-        # As Nav2's own launch files do: placeholders, the clock, the namespace, then $(...).
+        # As Nav2's own launch files do: placeholders, the clock, then $(...).
         zones = {
             f"{kind.upper()}_ZONE_ENABLED": str(launching.is_on(context, f"use_{kind}_zones"))
             for kind in ("keepout", "speed")
@@ -74,11 +75,13 @@ class Stack:
             str(Path(file).expanduser()), zones | {"<robot_namespace>": self.prefix}
         )
         clock = {name: str(value) for name, value in self.clock.items()}
-        rooted = RewrittenYaml(
-            filled, root_key=self.namespace, param_rewrites=clock, convert_types=True
+        clocked = RewrittenYaml(filled, param_rewrites=clock, convert_types=True)
+        resolved = ParameterFile(clocked, allow_substs=True)
+        tree = yaml.safe_load(resolved.evaluate(context).read_bytes())
+        # Relative headings go into the namespace; `/**` and the like are fine as they are.
+        self.file = launching.temporary_yaml(
+            {key if key.startswith("/") else f"{self.prefix}/{key}": tree[key] for key in tree}
         )
-        self.rooted_file = ParameterFile(rooted, allow_substs=True)
-        self.file = self.rooted_file.evaluate(context)
         blocks = named_nodes(self.file) - ({"collision_monitor"} if HUMBLE else set())
         self.names = [name for name in SERVERS if name in blocks or name == "planner_server"]
 
@@ -126,7 +129,7 @@ class Stack:
             # A name would rename the costmap inside the controller as well.
             name=None if name == "controller_server" else name,
             namespace=self.namespace or None,
-            parameters=[self.rooted_file, raised | self.clock],
+            parameters=[self.file, raised | self.clock],
             remappings=TF_IN_NAMESPACE + self.velocity_remappings(name),
             output="screen",
         )
@@ -154,7 +157,7 @@ class Stack:
             "output": "screen",
         }
         if not HUMBLE:
-            parameters = [self.rooted_file, values]
+            parameters = [self.file, values]
             return Node(
                 **executable,
                 name="global_costmap",

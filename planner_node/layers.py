@@ -33,6 +33,8 @@ class Snapshot(NamedTuple):
 class Layers:
     """Assigning `grid`, `keepout` or `config` never waits, whatever other threads are doing."""
 
+    _snapshot: Snapshot | None = None
+
     def __init__(self, grid: OccupancyMap | None) -> None:
         self.grid = grid
         self.keepout: Keepout | None = None
@@ -40,7 +42,6 @@ class Layers:
         self.workspaces = WorkspacePool()
         self._updating = threading.Lock()
         self._sources: tuple[object, ...] = ()
-        self._snapshot: Snapshot | None = None
 
     def __del__(self) -> None:
         self._abandon_landmarks()

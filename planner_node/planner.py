@@ -97,11 +97,11 @@ class Planner:
         """The newest map and mask, inflated."""
         return self._layers.snapshot().costmap
 
-    def cost_of(self, points: Iterable[Point]) -> float:
-        """The cost of any polyline of (x, y) on the newest map; infinite if it is not safe."""
+    def cost_of(self, points: Iterable[Pose]) -> float:
+        """The cost of any polyline on the newest map; infinite if it is not safe."""
         return path_cost(self.costmap(), points)
 
-    def is_clear(self, points: Iterable[Point]) -> bool:
+    def is_clear(self, points: Iterable[Pose]) -> bool:
         """Whether a polyline is safe on the newest map, keepout apart. It never waits."""
         grid = self._layers.grid
         return grid is not None and is_clear(grid, self.config, points)
@@ -153,7 +153,7 @@ class Planner:
             waypoints=waypoints,
             length=length,
             cost=route.cost * grid.resolution,
-            goal_moved=math.dist(last, goal[:2]),
+            goal_moved=0.0 if route.corners[-1] == target else math.dist(last, goal[:2]),
             expanded=route.expanded,
             seconds=time.monotonic() - began,
         )

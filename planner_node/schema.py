@@ -7,6 +7,8 @@ from difflib import get_close_matches
 from numbers import Real
 from typing import Any, TypeVar, cast
 
+import numpy as np
+
 T = TypeVar("T")
 S = TypeVar("S", bound="Settings")
 
@@ -40,7 +42,8 @@ class Parameter:
 
     def checked(self, name: str, value: Any) -> Any:
         """The value in the parameter's own type, or a ValueError that says what is allowed."""
-        meant = self._read(value) if isinstance(value, str) else value
+        meant = value.item() if isinstance(value, np.generic) else value
+        meant = self._read(meant) if isinstance(meant, str) else meant
         if not self._accepts(meant):
             raise ValueError(f"{name} must be {self.allowed}, not {value!r}")
         return type(self.default)(meant)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from planner_node.errors import PlanningError, Reason
 from planner_node.graphs.ordering import visiting_order
 from planner_node.matrix import MAX_POINTS
+from planner_node.paths.ends import ESCAPE_RANGE
 from planner_node.plan import Plan, join_plans
 from planner_node.requests import Cancelled, Pose, check_count, checked_pose
 
@@ -47,8 +48,9 @@ def order_stops(
                 name = f"stop {index}, at ({stop[0]:g}, {stop[1]:g}), cannot be reached"
                 raise PlanningError(error.reason, f"{name}: {error}") from None
     costs = planner.cost_matrix([start, *places.values()], cancelled=cancelled, progress=progress)
-    indices = list(places)
-    return [indices[row - 1] for row in visiting_order(costs, closed=return_to_start)]
+    indices, rows = list(places), visiting_order(costs, closed=return_to_start)
+    # A stop at the start costs nothing at either end of a round trip, and is expected first.
+    return [indices[row - 1] for row in sorted(rows, key=lambda row: bool(costs[0, row]))]
 
 
 def plan_tour(
@@ -59,9 +61,16 @@ def plan_tour(
     return_to_start: bool,
     cancelled: Cancelled,
 ) -> Tour:
-    goals = [stops[index] for index in order]
     legs: list[Plan] = []
-    for goal in [*goals, start] if return_to_start or not goals else goals:
-        legs.append(planner.plan(legs[-1].poses[-1] if legs else start, goal, cancelled=cancelled))
+    position = start
+    for index in order:
+        legs.append(planner.plan(position, stops[index], cancelled=cancelled))
+        position = legs[-1].poses[-1]
+    if return_to_start or not legs:
+        # A start in the margin was left by a way out, so it can be neared as closely as that.
+        reach = planner.config.robot_radius + ESCAPE_RANGE
+        legs.append(planner.plan(position, start, tolerance=reach, cancelled=cancelled))
+    if len(legs) > 1 and len(legs[0].poses) == 1 and len(stops[order[0]]) == 2:
+        legs[0].poses[0, 2] = legs[1].poses[0, 2]
     skipped = sorted(set(range(len(stops))) - set(order))
     return Tour(order, join_plans(legs, keep_stop_yaws=True), legs, skipped)

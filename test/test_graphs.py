@@ -145,18 +145,33 @@ def test_a_files_edges_run_one_way_at_their_own_cost(tmp_path):
 
 def test_the_robot_keeps_to_open_lanes_and_never_doubles_back():
     planner = Planner(floor(6, 4))
-    lanes, ends = LanePlanner(planner, RING), ((1.8, 0.8), (5.2, 1.1, 2.0))
+    lanes, ends = LanePlanner(planner, RING), ((1.8, 0.8), (5.2, 1, 2.0))
     route, plan = lanes.route(*ends)
     assert route.nodes == [0, 1]
-    assert plan.waypoints == pytest.approx(np.array([(1.8, 0.8), (1.8, 1), (5, 1), (5.2, 1.1)]))
+    assert plan.waypoints == pytest.approx(np.array([(1.8, 0.8), (1.8, 1), (5, 1), (5.2, 1)]))
     planner.update_map(blocked := floor(6, 4, (3, 0.9, 3.2, 1.1)))
     route, plan = lanes.route(*ends)
     assert route.nodes == [0, 3, 2, 1]
-    assert plan.poses[-1].tolist() == [5.2, 1.1, 2.0]
+    assert plan.poses[-1].tolist() == [5.2, 1, 2.0]
     assert Oracle(blocked, PlannerConfig()).is_safe(plan.waypoints)
     planner.update_map(floor(6, 4, (3, 0.9, 3.2, 1.1), (3, 2.9, 3.2, 3.1)))
     with pytest.raises(PlanningError, match="no open lanes lead"):
         lanes.route(*ends)
+
+
+def test_ends_part_way_along_a_one_way_lane_keep_to_it_and_to_its_direction():
+    corners = {"A": (1, 1), "B": (19, 1), "C": (19, 3), "M": (10, 3), "D": (1, 3)}
+    planner = Planner(floor(20, 4))
+    lanes = LanePlanner(planner, RouteGraph(corners, pairwise("ABCMDA"), directed=True))
+    for x in np.arange(1.1, 17, 0.2):
+        plan = lanes.plan((x, 1), (18, 1))
+        assert plan.waypoints.tolist() == [[x, 1], [18, 1]]
+    assert lanes.plan((9, 1), (2, 1)).length == pytest.approx(40 - 7)
+    assert lanes.plan((11, 1), (19, 1.8)).length == pytest.approx(8.8)
+    planner.update_map(floor(20, 4, (5, 0.9, 5.2, 1.1)))
+    assert lanes.plan((8, 1), (19, 3)).length == pytest.approx(13)
+    with pytest.raises(PlanningError, match="no open lanes lead"):
+        lanes.plan((3, 1), (19, 3))
 
 
 @pytest.mark.parametrize("name", ["sample", "depot", "warehouse"])

@@ -90,6 +90,14 @@ def test_an_unreachable_stop_is_named_or_left_out():
     assert len(planner.tour((1, 1), [(5, 1)], skip_unreachable=True).plan.poses) == 1
 
 
+def test_a_round_trip_begins_with_the_stop_at_its_start_and_may_return_to_the_margin():
+    tour = Planner(floor(6, 4)).tour((1, 1), [(1, 1), (5, 1), (1, 3)], return_to_start=True)
+    assert tour.order[0] == 0
+    assert tour.plan.poses[0, 2] == tour.plan.poses[1, 2]
+    planner = Planner(floor(6, 4, (0, 0, 0.05, 4)), PlannerConfig(robot_radius=0.7))
+    assert 0.5 < planner.tour((0.15, 2), [(5, 2)], return_to_start=True).plan.goal_moved < 0.7
+
+
 def test_a_tour_may_start_in_a_keepout_zone():
     planner = Planner(floor(6, 4), replace(PlannerConfig(), tolerance=0))
     planner.update_keepout(floor(6, 4, (0, 0, 2, 4)))
@@ -105,6 +113,8 @@ def test_a_tour_may_start_in_a_keepout_zone():
         "1.5\t-2\t0.5\n3\t4\n",
         'Night round,,,\n\nName, Y (m), X (m), Heading\n"dock; a", -2, 1.5, 0.5\n"b; 2",4,3,\n',
         "# stops\ndock,1.5,\u22122,5e-1\nshelf,3,4\n",
+        "name,x (metres),y (metres),angle\n#1,1.5,-2,0.5\nB;C,3,4\nTotal,4.5,2\n",
+        "sep=,\n1.5,-2,0.5\n3,4\n",
         "id,x_mm,y_mm,yaw (deg)\n1,1500,-2000,28.64788976\n2,3000,4000,\n",
     ],
 )
@@ -121,6 +131,10 @@ def test_stops_are_read_as_spreadsheets_save_them(tmp_path, text):
         ("x,y\n1,5,2,5\n", "line 2: .* more cells than the header"),
         ("x (ft),y (ft)\n1,2\n", "the unit"),
         ("x,y\n", "no stops"),
+        ("1,2\n#DIV/0!,2.25\n", "line 2"),
+        ("1,2.5,2.25\n2,26,4.5\n", "add a header"),
+        ("x,y,yaw\n1,2,90\n", "yaw is in radians"),
+        ("x,y,qz,qw\n1,2,0,1\n", "not a quaternion"),
         ("x,y\nnan,1\n", "line 2"),
     ],
 )

@@ -95,7 +95,7 @@ def worlds(draw, **fixed):
     if parameters["algorithm"] in ("jps", "hierarchical"):
         parameters["connectivity"] = 8
     if parameters["algorithm"] == "hierarchical":  # it needs room to differ from plain A*
-        height, width = pick((height, 200), (230, width))
+        height, width = pick((min(height, 48), 420), (450, min(width, 48)))
     grid = OccupancyMap(cluttered(random, height, width), resolution, origin)
     return grid, PlannerConfig(**parameters), random
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib.collections import LineCollection
@@ -53,12 +54,13 @@ class Picture:
         label = f"grid path, {plan.length:.2f} m"
         self._axes.plot(*plan.waypoints.T, color="#8e5bd0", linewidth=1.1, label=label)
 
-    def add_lanes(self, graph: RouteGraph, open_lanes: RouteGraph) -> None:
+    def add_lanes(self, graph: RouteGraph, open_lanes: Sequence[tuple[Any, Any, float]]) -> None:
+        passable = set(open_lanes)
         for is_open, label, colour in ((True, "lanes", "#7d8590"), (False, "blocked", "#d1242f")):
             lines = [
                 (graph.nodes[a], graph.nodes[b])
-                for a, b, _ in graph.lanes()
-                if (b in open_lanes.edges.get(a, ())) == is_open
+                for a, b, cost in graph.lanes()
+                if ((a, b, cost) in passable) == is_open
             ]
             if lines:
                 self._axes.add_collection(LineCollection(lines, colors=colour, lw=1, label=label))

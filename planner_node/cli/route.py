@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from planner_node.cli.arguments import (
+    UsageError,
     add_output,
     add_parameters,
     add_pose,
@@ -45,7 +46,7 @@ def run(arguments: argparse.Namespace) -> None:
     )
     ends = checked_pose("start", arguments.start), checked_pose("goal", arguments.goal)
     plan = costmap = None
-    open_lanes = graph
+    open_lanes = graph.lanes()
     if arguments.map:
         planner = planner_from(arguments, GRID_PARAMETERS)
         lanes = LanePlanner(planner, graph, **options)
@@ -54,8 +55,10 @@ def run(arguments: argparse.Namespace) -> None:
             planner.costmap(),
             lanes.open_lanes(),
         )
+    elif arguments.keepout or given_parameters(arguments, GRID_PARAMETERS):
+        raise UsageError("--keepout and the robot's parameters need --map")
     else:
-        first, last = (graph.by_distance(end)[0] for end in ends)
+        first, last = (graph.nearest(end) for end in ends)
         route = graph.route(first, last, **options)
 
     image = arguments.image or (None if arguments.json else Path("route.png"))
@@ -76,6 +79,6 @@ def run(arguments: argparse.Namespace) -> None:
     print("Nodes:", *route.nodes)
     print(f"Cost {route.cost:.2f}; {route.expanded} nodes expanded")
     if plan:
-        blocked = len(graph.lanes()) - len(open_lanes.lanes())
+        blocked = len(graph.lanes()) - len(open_lanes)
         print(f"With the ends joined on, {plan.length:.2f} m; the map blocks {blocked} lanes")
     print(f"Wrote {image}")

@@ -3,16 +3,25 @@
 import csv
 import math
 import re
+from itertools import pairwise
 from pathlib import Path
 
 from planner_node.cli.arguments import UsageError
 
 MAX_BYTES = 5_000_000
 SEPARATORS = ";\t,"  # a comma last, since beside another separator it is a decimal comma
+NUMBER = r"[-+\u2212]?[.,]?\d"
 QUOTED = r'"[^"]*"'
-COLUMN_OF_WORD = {"x": "x", "y": "y", "yaw": "yaw", "theta": "yaw", "heading": "yaw"}
+COLUMN_OF_WORD = {
+    "x": "x",
+    "y": "y",
+    "yaw": "yaw",
+    "theta": "yaw",
+    "heading": "yaw",
+    "angle": "yaw",
+}
 UNITS = {
-    "x": {"": 1, "m": 1, "cm": 0.01, "mm": 0.001},
+    "x": {"": 1, "m": 1, "metres": 1, "meters": 1, "cm": 0.01, "mm": 0.001},
     "yaw": {"": 1, "rad": 1, "radians": 1, "deg": math.pi / 180, "degrees": math.pi / 180},
 }
 UNITS["y"], UNITS["yaw"]["°"] = UNITS["x"], math.pi / 180
@@ -33,13 +42,10 @@ def _stops(text: str) -> list[tuple[float, ...]]:
     if "\0" in text:
         raise ValueError("this is not UTF-8 text; save it as CSV (UTF-8)")
     lines = text.splitlines(keepends=True)
-    filled = [line for line in lines if line.strip() and not line.lstrip().startswith("#")]
-    separator = next(
-        (mark for mark in SEPARATORS if filled and mark in re.sub(QUOTED, "", filled[-1])), ","
-    )
+    separator = _separator(lines)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     rows = [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
-    rows = [row for row in rows if any(row[1]) and not row[1][0].startswith("#")]
+    rows = [row for row in rows if any(row[1]) and not _is_remark(row[1])]
     for index, (line, cells) in enumerate(rows):
         if columns := _header(line, cells):  # whatever stands above it is a title
             for number, below in rows[index + 1 :]:
@@ -49,9 +55,31 @@ def _stops(text: str) -> list[tuple[float, ...]]:
             break
     else:
         stops = [_stop(row, _unnamed(row, separator), separator) for row in rows]
+        if len(stops) > 1 and all(len(stop) == 3 for stop in stops) and _counts_up(stops):
+            raise ValueError(
+                "the first column may be x or a row number; add a header such as id,x,y"
+            )
     if not stops:
         raise ValueError("there are no stops in it")
     return stops
+
+
+def _separator(lines: list[str]) -> str:
+    """The first that most lines with a number in them have."""
+    bare = [re.sub(QUOTED, "", line) for line in lines if re.search(r"\d", line)]
+    return next(
+        (mark for mark in SEPARATORS if 2 * sum(mark in line for line in bare) > len(bare)), ","
+    )
+
+
+def _is_remark(cells: list[str]) -> bool:
+    """A comment, Excel's `sep=` line, or totals. `#3` or `#DIV/0!` beside numbers is none."""
+    comment = cells[0].startswith("#") and not any(re.match(NUMBER, cell) for cell in cells)
+    return comment or bool(re.fullmatch(r"sep=.?|totals?:?|sum:?", cells[0].lower()))
+
+
+def _counts_up(stops: list[tuple[float, ...]]) -> bool:
+    return stops[0][0] in (0, 1) and all(b[0] == a[0] + 1 for a, b in pairwise(stops))
 
 
 def _header(line: int, cells: list[str]) -> dict[str, tuple[int, float]] | None:
@@ -59,6 +87,8 @@ def _header(line: int, cells: list[str]) -> dict[str, tuple[int, float]] | None:
     named = {}
     for index, cell in enumerate(cells):
         word, *unit = re.findall(r"[a-z°]+", cell.lower()) or [""]
+        if word == "qw":
+            raise ValueError(f"line {line}: give each orientation as a yaw, not a quaternion")
         if word in COLUMN_OF_WORD:
             if COLUMN_OF_WORD[word] in named:
                 raise ValueError(f"line {line}: two columns give {COLUMN_OF_WORD[word]}")
@@ -76,7 +106,7 @@ def _header(line: int, cells: list[str]) -> dict[str, tuple[int, float]] | None:
 def _unnamed(row: Row, separator: str) -> dict[str, tuple[int, float]]:
     """Without a header, the numbers are x, y and yaw. A stop's name may stand before or after."""
     line, cells = row
-    numbers = [index for index, cell in enumerate(cells) if re.match(r"[-+\u2212]?[.,]?\d", cell)]
+    numbers = [index for index, cell in enumerate(cells) if re.match(NUMBER, cell)]
     if len(numbers) not in (2, 3) or numbers[-1] - numbers[0] != len(numbers) - 1:
         shown = separator.join(cells)[:60]
         raise ValueError(f"line {line}: expected x, y and perhaps yaw, or a header, not {shown!r}")
@@ -98,4 +128,8 @@ def _stop(row: Row, columns: dict[str, tuple[int, float]], separator: str) -> tu
             numbers.append(math.nan)
         if not math.isfinite(numbers[-1]):
             raise ValueError(f"line {line}: {name} must be a number, not {cell[:40]!r}")
+    if numbers[2:] and abs(numbers[2]) > math.tau + 0.01:
+        raise ValueError(
+            f"line {line}: a yaw is in radians; for degrees, head its column `yaw (deg)`"
+        )
     return tuple(numbers)

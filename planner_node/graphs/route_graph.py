@@ -111,9 +111,7 @@ class RouteGraph:
         else:
             found = (ida if chosen.algorithm == "ida" else sma)(problem, chosen.max_nodes)
         if found is None:
-            raise PlanningError(
-                Reason.NO_PATH, f"no open lanes lead from node {start!r} to {goal!r}"
-            )
+            raise PlanningError(Reason.NO_PATH, f"no open lanes lead from {start} to {goal}")
         return found
 
     def all_pairs(self) -> NDArray[np.float64]:
@@ -134,9 +132,8 @@ class RouteGraph:
         """Each edge, once for each way that it runs."""
         return [(a, b, cost) for a, targets in self.edges.items() for b, cost in targets.items()]
 
-    def by_distance(self, point: Sequence[float]) -> list[Node]:
-        """The nodes, nearest first."""
-        return sorted(self.nodes, key=lambda name: math.dist(self.nodes[name], point[:2]))
+    def nearest(self, point: Sequence[float]) -> Node:
+        return min(self.nodes, key=lambda name: math.dist(self.nodes[name], point[:2]))
 
     def _checked(self, edge: Sequence[Any]) -> tuple[Node, Node, float]:
         if len(edge) not in (2, 3):

@@ -88,6 +88,9 @@ class OccupancyMap:
             and np.array_equal(self._data, other._data)
         )
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return OccupancyMap, (self._data, self._resolution, self._origin)  # read-only again
+
     def __repr__(self) -> str:
         height, width = self._data.shape
         return f"<OccupancyMap {width} x {height} at {self._resolution:g} m, origin {self._origin}>"

@@ -4,7 +4,7 @@ Like a planned path, it may begin with a short way out of the margin. An empty o
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -20,7 +20,7 @@ from planner_node.paths.joins import polyline_cost
 from planner_node.paths.segments import Segment
 
 
-def path_cost(costmap: Costmap, path: Iterable[Point]) -> float:
+def path_cost(costmap: Costmap, path: Iterable[Sequence[float]]) -> float:
     """Infinite if it is not safe."""
     points, resolution = _on_grid(costmap.grid, path), costmap.grid.resolution
     if points and _is_safe(costmap.cells, points, resolution):
@@ -28,7 +28,7 @@ def path_cost(costmap: Costmap, path: Iterable[Point]) -> float:
     return math.inf
 
 
-def is_clear(grid: OccupancyMap, config: PlannerConfig, path: Iterable[Point]) -> bool:
+def is_clear(grid: OccupancyMap, config: PlannerConfig, path: Iterable[Sequence[float]]) -> bool:
     """The same judgement from the bare cells around the path, with no need to inflate them."""
     if not (points := _on_grid(grid, path)):
         return False
@@ -42,9 +42,9 @@ def is_clear(grid: OccupancyMap, config: PlannerConfig, path: Iterable[Point]) -
     return _is_safe(cells, points, grid.resolution)
 
 
-def _on_grid(grid: OccupancyMap, path: Iterable[Point]) -> list[Point]:
+def _on_grid(grid: OccupancyMap, path: Iterable[Sequence[float]]) -> list[Point]:
     """None of the points, if any is off the map."""
-    located = [locate(grid, x, y) for x, y in path]
+    located = [locate(grid, x, y) for x, y, *_ in path]
     points = [point for point in located if point is not None]
     return points if len(points) == len(located) else []
 

@@ -58,13 +58,16 @@ class GoalFollower:
         self._busy = self._again = False
 
     def follow(self, stops: list[PoseStamped]) -> None:
-        """A goal that is sent again is the same mission, so a quick sender cannot starve it."""
+        """What is sent again is the same mission: a periodic sender must not restart it."""
         for stop in stops:
             stop.header.frame_id = frame_of(stop.header, "")
-        if self._mission is not None and self._are_same(self._mission.stops, stops):
+        # Not in another frame, though: the same pose in `base_link` is a new place each time.
+        fixed = all(stop.header.frame_id in ("", self._node.maps.frame) for stop in stops)
+        request = [stop.pose for stop in stops] if fixed else None
+        if self._mission is not None and fixed and request == self._mission.request:
             self._mission.renew()
         else:
-            self._mission = Mission(stops)
+            self._mission = Mission(stops, request)
         self._timer.reset()
         self.reconsider()
 
@@ -78,7 +81,7 @@ class GoalFollower:
     def start_over(self) -> None:
         """Plan afresh, without regard to the route in hand."""
         if (old := self._mission) is not None and not old.reason:
-            self._mission = Mission(old.stops, old.ordered)
+            self._mission = Mission(old.stops, old.request, old.ordered)
         self.world_changed()
 
     def start_moved(self) -> None:
@@ -114,13 +117,6 @@ class GoalFollower:
         forced = mission.wants_path or mission.has_strayed(start, node.settings.replan_distance)
         mission.wants_path = False
         node.worker.submit(partial(self._plan, attempt), partial(self._planned, attempt, forced))
-
-    def _are_same(self, old: list[PoseStamped], new: list[PoseStamped]) -> bool:
-        frame = self._node.maps.frame
-        old_poses, new_poses = (
-            [(frame_of(stop.header, frame), stop.pose) for stop in stops] for stops in (old, new)
-        )
-        return old_poses == new_poses
 
     def _pinned(self, mission: Mission) -> list[Pose]:
         """The stops in the map's frame, for good: in `base_link` they would move with the robot."""

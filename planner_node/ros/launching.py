@@ -96,7 +96,12 @@ def rviz(context: LaunchContext, framing: OccupancyMap | None) -> list[Action]:
         pixels_per_metre = min(VIEW_PIXELS[0] / (right - left), VIEW_PIXELS[1] / (top - bottom))
         view = layout["Visualization Manager"]["Views"]["Current"]
         view.update(X=(left + right) / 2, Y=(bottom + top) / 2, Scale=pixels_per_metre)
-    with NamedTemporaryFile("w", prefix="planner_", suffix=".rviz", delete=False) as file:
-        yaml.safe_dump(layout, file)
+    return [node(context, "rviz2", {}, "rviz2", arguments=["-d", temporary_yaml(layout, ".rviz")])]
+
+
+def temporary_yaml(tree: Any, suffix: str = ".yaml") -> str:
+    """A file that lasts as long as the launch."""
+    with NamedTemporaryFile("w", prefix="planner_", suffix=suffix, delete=False) as file:
+        yaml.safe_dump(tree, file, sort_keys=False)
     atexit.register(os.remove, file.name)
-    return [node(context, "rviz2", {}, "rviz2", arguments=["-d", file.name])]
+    return file.name

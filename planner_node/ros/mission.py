@@ -5,7 +5,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from geometry_msgs.msg import PoseStamped
+from geometry_msgs.msg import Pose, PoseStamped
 
 from planner_node import Plan, tracking
 from planner_node.plan import join_plans
@@ -19,6 +19,7 @@ class Mission:
     """
 
     stops: list[PoseStamped]  # those that remain
+    request: list[Pose] | None  # the stops as they were sent, if in the map's frame
     ordered: bool = False
     legs: list[Plan] = field(default_factory=list)  # one for each stop; none while there is no path
     wants_path: bool = True  # publish the next plan, even if the old one could stand

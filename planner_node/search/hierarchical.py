@@ -5,8 +5,10 @@ through those clusters, which is mostly the optimum but is not bound to be.
 """
 
 from collections.abc import Callable
+from itertools import product
 
 import cython
+import numpy as np
 from cython.cimports.planner_node.costs.cost_grid import STRAIGHT_DIRECTIONS, can_step, step_cost
 from cython.cimports.planner_node.search.bucket_search import BucketSearch, relax
 
@@ -15,11 +17,12 @@ from planner_node.search.clusters import SIDE, Clusters
 from planner_node.search.pruned_astar import PrunedAStar
 from planner_node.search.workspace import Workspace
 
-NEAR = 3  # clusters; between nearer ends, the detour to an entrance would mislead
+NEAR = 8  # clusters; between nearer ends, the detour to an entrance would mislead
+ROUGH = 1.02  # a path this much dearer than it is long has met cost that entrances sample badly
 
 
 class Hierarchical:
-    """Runs like a `Search`, of which it is up to four."""
+    """Runs like a `Search`, of which it is up to five."""
 
     def __init__(
         self, clusters: Clusters, workspace: Workspace, start: int, goal: int, heuristic: str
@@ -51,7 +54,19 @@ class Hierarchical:
         coarse = EntranceSearch(clusters, workspace, *ends, heuristic, *to_entrances)
         finish(coarse)
         corridor = {clusters.place_of(cell) for cell in coarse.entrances_passed()}
-        return finish(clusters.search_within(corridor, workspace, *ends, heuristic))
+        corners = finish(clusters.search_within(corridor, workspace, *ends, heuristic))
+        if self._cost_per_length(corners) < ROUGH:
+            return corners
+        around = list(product((-1, 0, 1), repeat=2))
+        wider = {(row + up, column + right) for row, column in corridor for up, right in around}
+        wider &= clusters.by_place.keys()
+        return finish(clusters.search_within(wider, workspace, *ends, heuristic))
+
+    def _cost_per_length(self, corners: list) -> float:
+        grid = self._clusters.grid
+        length = np.hypot(*np.diff(grid.row_and_column(np.array(corners)))).sum()
+        cost = self._workspace.costs(np.array([self._ends[1]], np.int32))[0]
+        return cost / grid.cost_of_one_cell / length
 
 
 @cython.final

@@ -54,6 +54,11 @@ def test_a_clicked_goal_gives_a_safe_path_with_exact_ends(node):
     assert path.poses[-1].pose == pose(*GOAL, 1.0).pose
     assert Oracle(two_rooms(), PlannerConfig()).is_safe(points(path))
     assert {stamped.header.frame_id for stamped in [path, *path.poses]} == {"map"}
+    turns = [stamped.pose.orientation for stamped in path.poses]
+    assert [math.hypot(q.z, q.w) for q in turns] == pytest.approx([1] * len(turns))
+    assert 2 * math.atan2(turns[0].z, turns[0].w) == pytest.approx(
+        math.atan2(*(points(path)[1] - START)[::-1])
+    )
     assert path.header.stamp.sec > 0
     length = np.hypot(*np.diff(points(path), axis=0).T).sum()
     report = node.reports(outcome="SUCCEEDED", length=f"{length:.3f}")

@@ -1,5 +1,7 @@
 """The executables from start-up to Ctrl-C."""
 
+import sys
+
 import pytest
 
 pytest.importorskip("rclpy", reason="rclpy is not installed: source ROS 2")
@@ -57,3 +59,29 @@ def test_a_bad_value_at_start_up_is_one_clear_line(client, module, parameters, m
     assert process.popen.wait(90) == 1
     assert message in process.output
     assert "Traceback" not in process.output
+
+
+FAULTY_NODE = """
+from planner_node import Planner
+from planner_node.ros.planner_node import main
+plan = Planner.plan
+Planner.plan = lambda self, a, b, **options: plan(self, a, b, **options) if b[0] != 2 else 1 / 0
+raise SystemExit(main())
+"""
+
+
+def test_an_unexpected_exception_fails_one_request_and_no_failure_floods_the_log(client):
+    process = client.run(
+        sys.executable, "-c", FAULTY_NODE, "--ros-args", "-r", f"__ns:={client.namespace}"
+    )
+    node = RemotePlanner(client, process)
+    process.says("ready")
+    node.show(two_rooms())
+    until(lambda: node.make_plan((1, 1), (5, 1)).poses)
+    for number in range(40):
+        assert not node.make_plan((1, 1), (2, 2)).poses
+        assert not node.make_plan((1, 1), (60 + number, 2)).poses
+    assert "ZeroDivisionError" in node.reports(reason="INTERNAL_ERROR")["message"]
+    assert node.make_plan((1, 1), (5, 1)).poses
+    assert process.output.count("Traceback") == 1
+    assert 0 < process.output.count("GOAL_OUTSIDE_MAP") < 30

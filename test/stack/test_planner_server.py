@@ -100,10 +100,13 @@ def test_one_goal_runs_one_waits_and_a_cancel_stops_a_search(client):
     server = Server(client, serpentine(2001), **slow)
     near = {"start": pose(0.025, 0.025), "use_start": True}
     assert server.path(1.025, 0.025, **near).poses
+    beats = client.listen(Status, "bond", VOLATILE)
     running = server.through.send(goals=[pose(100.025, 100.025), near["start"]] * 500, **near)
     displaced = server.through.send(goals=[pose(2.025, 0.025)], **near)
     waiting = server.through.send(goals=[pose(3.025, 0.025)], **near)
     assert finish(displaced).status == GoalStatus.STATUS_ABORTED
+    beats.drain()
+    assert beats.next().active and beats.next().active, "the bond beats through a long search"
     assert result_of(running.cancel_goal_async()).goals_canceling
     assert finish(running).status == GoalStatus.STATUS_CANCELED
     assert finish(waiting).status == GoalStatus.STATUS_SUCCEEDED
@@ -192,3 +195,17 @@ def test_a_costmap_that_has_stopped_updating_is_not_planned_on(client):
         time.sleep(0.05)
     assert server.path(5, 1).poses
     until(lambda: "stopped updating" in server.to_pose.run(goal=pose(5, 1)).result.error_msg)
+
+
+def test_goals_are_acknowledged_and_paths_judged_while_a_large_map_is_inflated(client):
+    server = Server(client, two_rooms(), inflation_margin=20)
+    path = server.path(2, 1)
+    server.is_valid(path)
+    server.show(
+        floor(150, 150, *((x, y, x + 1, y + 1) for x in range(9, 150, 9) for y in range(9, 150, 9)))
+    )
+    until(lambda: server.is_valid(Path(poses=[pose(1, 1), pose(8, 1)])))
+    first = server.to_pose.send(goal=pose(5, 5)).get_result_async()
+    assert server.to_pose.send(goal=pose(5, 6)).accepted
+    assert not first.done()
+    assert result_of(first).result.path.poses

@@ -46,7 +46,9 @@ def test_the_path_starts_at_the_robot_follows_it_astray_and_ends_on_arrival(clie
 def test_a_goal_is_transformed_once_whatever_its_stamp(client):
     robot, node = Puppet(client, 1, 1, math.pi / 2), started(client)
     publish_static(client, transform("map", "odom", 1, 0))
-    node.click_goal(1, 1, frame="odom")
+    old = pose(1, 1, frame="odom")
+    old.header.stamp.sec = int(time.time()) - 60
+    client.publish("goal_pose", old)
     node.path_to(2, 1)
     node.click_goal(2, 0, frame="base_link")
     last = node.path_to(1, 3).poses[-1].pose.orientation
@@ -125,7 +127,8 @@ def test_once_tf_has_given_the_robot_an_old_click_is_never_used(client):
 
 def test_a_tour_is_replanned_through_the_stops_that_remain(client):
     robot, node = Puppet(client, 1, 1), started(client)
-    client.publish("tour_goals", PoseArray(poses=[pose(*s).pose for s in ((5, 1), (2, 1), (4, 3))]))
+    tour = PoseArray(poses=[pose(*stop).pose for stop in ((5, 1), (2, 1), (4, 3))])
+    client.publish("tour_goals", tour)
     assert [2, 1] in points(node.path_to(5, 1)).tolist()
     robot.place = 1.9, 1
     time.sleep(0.5)
@@ -133,3 +136,5 @@ def test_a_tour_is_replanned_through_the_stops_that_remain(client):
     remaining = points(node.path_to(5, 1)).tolist()
     assert [2, 1] not in remaining
     assert [4, 3] in remaining
+    client.publish("tour_goals", tour)
+    assert [2, 1] not in points(node.path_to(5, 1)).tolist(), "sent again, it does not restart"
