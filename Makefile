@@ -6,6 +6,7 @@ PYTHON ?= $(if $(ROS2),$(shell sed -n '1s/^..//p' "$(ROS2)"),python3)
 VENV ?= .venv$(if $(ROS_DISTRO),-$(ROS_DISTRO))
 RUN := $(VENV)/bin/python
 BUILT := $(VENV)/.built
+INDEX := $(VENV)/share/ament_index/resource_index/packages
 KERNELS := $(shell grep -rlx 'import cython' planner_node --include='*.py') $(wildcard planner_node/*/*.pxd)
 APT := Run: sudo apt install build-essential python3-dev python3-venv
 
@@ -40,9 +41,13 @@ bench: build
 clean:
 	rm -rf .venv .venv-* build *.egg-info demo.png planner_node/*/*.so
 
+# An editable install leaves out the files that `ros2 launch` looks for.
 build: $(BUILT)
+	@mkdir -p $(VENV)/share/planner_node $(INDEX) && cp resource/planner_node $(INDEX)
+	@cp -r package.xml launch config $(VENV)/share/planner_node
+	@ln -sfn ../bin $(VENV)/lib/planner_node
 
-$(BUILT): setup.py package.xml $(KERNELS) $(wildcard launch/*.py config/*)
+$(BUILT): setup.py package.xml $(KERNELS)
 	@command -v $(firstword $(CC)) >/dev/null || { echo "There is no C compiler. $(APT)"; exit 1; }
 	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || { echo "Python's venv is missing. $(APT)"; exit 1; }
 	@test -f "$$($(PYTHON) -c 'import sysconfig; print(sysconfig.get_path("include"))')/Python.h" \
@@ -54,5 +59,4 @@ ifdef ROS_DISTRO
 		> "$$($(RUN) -c 'import sysconfig; print(sysconfig.get_path("purelib"))')/ros.pth"
 endif
 	$(RUN) -m pip install -q -e '.[test]'
-	ln -sfn ../bin $(VENV)/lib/planner_node
-	touch $@
+	@touch $@
