@@ -1,8 +1,10 @@
 """Planning over a graph of lanes on a map: blocked lanes are avoided, and the ends joined on."""
 
 import math
+import time
 import weakref
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import groupby, islice, pairwise
 from typing import Any, NamedTuple
 
@@ -66,6 +68,7 @@ class LanePlanner:
         start, goal = checked_pose("start", start), checked_pose("goal", goal)
         # This raises whatever is wrong with the ends themselves, and moves a blocked goal.
         direct = planner.plan(start, goal, **options)
+        began = time.monotonic() - direct.seconds
         entries = self._joints(start, START, cancelled)
         exits = self._joints(direct.waypoints[-1], GOAL, cancelled)
         places = self.graph.nodes | {START: entries[0].place, GOAL: exits[0].place}
@@ -78,6 +81,7 @@ class LanePlanner:
         points = [places[name] for name in route.nodes]
         points[1:] = [b for a, b in pairwise(points) if math.dist(a, b) > 1e-6]
         whole = direct if len(points) == 1 else self._joined(start, points, goal, options)
+        whole = replace(whole, seconds=time.monotonic() - began)
         return self._between_nodes(route, entries[0], exits[0]), whole
 
     def _joined(

@@ -30,7 +30,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 
 PATIENCE = 90  # seconds; only ever reached by a failing test
 LATCHED = QoSProfile(depth=50, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-VOLATILE = QoSProfile(depth=50)
+VOLATILE = QoSProfile(depth=200)
 
 
 def keep_dds_local():

@@ -291,7 +291,7 @@ def test_a_blocked_path_is_withdrawn_even_while_the_planning_thread_is_busy(node
     node.click_goal(20, 0.025)
     node.path_to(20, 0.025)
     far = {"start": pose(30.025, 0.025), "goal": pose(50.025, 50.025)}
-    slow = [node.client.send(GetPlan, "make_plan", **far) for _ in range(40)]
+    slow = [node.client.send(GetPlan, "make_plan", **far) for _ in range(90)]
     result_of(slow[0])
     shut = maze.data.copy()
     shut[0, 100] = 100
