@@ -104,7 +104,10 @@ class Planner:
     def is_clear(self, points: Iterable[Pose]) -> bool:
         """Whether a polyline is safe on the newest map, keepout apart. It never waits."""
         grid = self._layers.grid
-        return grid is not None and is_clear(grid, self.config, points)
+        try:
+            return grid is not None and is_clear(grid, self.config, points)
+        except PlanningError:  # a radius past the limit, for which nothing is safe
+            return False
 
     def plan(
         self,

@@ -18,7 +18,7 @@ from planner_node.search.pruned_astar import PrunedAStar
 from planner_node.search.workspace import Workspace
 
 NEAR = 8  # clusters; between nearer ends, the detour to an entrance would mislead
-ROUGH = 1.02  # a path this much dearer than it is long has met cost that entrances sample badly
+ROUGH = 1.07  # a path this much dearer than it is long has met cost that entrances sample badly
 
 
 class Hierarchical:

@@ -199,8 +199,12 @@ def test_a_parameter_takes_effect_at_once_and_a_bad_value_is_refused(node):
     assert node.get("weight") == 2
     node.click_goal(*GOAL)
     node.path_to(*GOAL)
-    node.set(robot_radius=0.6)
-    assert not node.paths.next().poses
+    for radius in (0.6, 220):
+        assert node.set(robot_radius=radius)[0].successful
+        assert not node.paths.next().poses
+        node.set(robot_radius=0.22)
+        node.click_goal(*GOAL)
+        node.path_to(*GOAL)
 
 
 def test_every_parameter_is_described(node):
