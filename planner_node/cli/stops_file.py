@@ -12,19 +12,11 @@ MAX_BYTES = 5_000_000
 SEPARATORS = ";\t,"  # a comma last, since beside another separator it is a decimal comma
 NUMBER = r"[-+\u2212]?[.,]?\d"
 QUOTED = r'"[^"]*"'
-COLUMN_OF_WORD = {
-    "x": "x",
-    "y": "y",
-    "yaw": "yaw",
-    "theta": "yaw",
-    "heading": "yaw",
-    "angle": "yaw",
-}
-UNITS = {
-    "x": {"": 1, "m": 1, "metres": 1, "meters": 1, "cm": 0.01, "mm": 0.001},
-    "yaw": {"": 1, "rad": 1, "radians": 1, "deg": math.pi / 180, "degrees": math.pi / 180},
-}
-UNITS["y"], UNITS["yaw"]["°"] = UNITS["x"], math.pi / 180
+COLUMN_OF_WORD = {"x": "x", "y": "y"} | dict.fromkeys(("yaw", "theta", "heading", "angle"), "yaw")
+METRES = dict.fromkeys(("", "m", "metres", "meters"), 1.0) | {"cm": 0.01, "mm": 0.001}
+RADIANS = dict.fromkeys(("", "rad", "radians"), 1.0)
+DEGREES = dict.fromkeys(("deg", "degrees", "°"), math.pi / 180)
+UNITS = {"x": METRES, "y": METRES, "yaw": RADIANS | DEGREES}
 
 Row = tuple[int, list[str]]  # its line number, and its cells
 

@@ -1,7 +1,8 @@
 """Hierarchical A* (after Botea, Müller and Schaeffer, 2004).
 
 A search from entrance to entrance picks the clusters to cross. The path is then the cheapest one
-through those clusters, which is mostly the optimum but is not bound to be.
+through those clusters and, on rough floor, their neighbours too. That is mostly the optimum, but is
+not bound to be.
 """
 
 from collections.abc import Callable
@@ -32,12 +33,8 @@ class Hierarchical:
         self._ends = start, goal
 
     def run(self, poll: Callable, watch: Callable | None = None) -> list:
-        clusters, workspace, ends, heuristic = (
-            self._clusters,
-            self._workspace,
-            self._ends,
-            self._heuristic,
-        )
+        clusters, workspace = self._clusters, self._workspace
+        ends, heuristic = self._ends, self._heuristic
 
         def finish(search: BucketSearch) -> list:
             corners = search.run(poll, watch)
