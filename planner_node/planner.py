@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from planner_node import matrix
 from planner_node.config import PlannerConfig
 from planner_node.costs.costmap import Costmap
-from planner_node.errors import Reason
+from planner_node.errors import PlanningError, Reason
 from planner_node.layers import Layers, Snapshot
 from planner_node.maps.keepout import Keepout
 from planner_node.maps.occupancy import OccupancyMap, Point
