@@ -102,6 +102,18 @@ def test_the_watcher_sees_each_expansion_and_changes_nothing(algorithm):
     assert 0.3 * plan.cost < events["g"].max() < 3 * plan.cost
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_hierarchical_stays_near_the_optimum_in_unknown_speckle(seed):
+    random = np.random.default_rng(seed)
+    grid = OccupancyMap(np.where(random.random((96, 448)) < 0.03, -1, 0), 0.05)
+    config = PlannerConfig(smoothing="none", robot_radius=0.1, inflation_margin=0)
+    exact, coarse = Planner(grid, config), Planner(grid, replace(config, algorithm="hierarchical"))
+    trips = random.uniform([(0, 0), (17, 0)], [(3, 4.8), (22, 4.8)], (15, 2, 2))
+    ratios = [coarse.plan(*ends).cost / exact.plan(*ends).cost for ends in trips]
+    assert np.mean(ratios) < 1.02
+    assert max(ratios) < 1.1
+
+
 def test_a_map_change_rebuilds_only_the_clusters_that_it_touches():
     pool, config = WorkspacePool(), PlannerConfig(algorithm="hierarchical")
     before, after = (
