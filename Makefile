@@ -7,7 +7,7 @@ VENV ?= .venv$(if $(ROS_DISTRO),-$(ROS_DISTRO))
 RUN := $(VENV)/bin/python
 BUILT := $(VENV)/.built
 INDEX := $(VENV)/share/ament_index/resource_index/packages
-KERNELS := $(shell grep -rlx 'import cython' planner_node --include='*.py') $(wildcard planner_node/*/*.pxd)
+KERNELS := $(shell grep -rlx 'import cython' planner_node --include='*.py') $(shell find planner_node -name '*.pxd')
 APT := Run: sudo apt install build-essential python3-dev python3-venv
 
 # The environment doubles as an ament prefix. Of pytest's plugins, ROS's would load by themselves.
@@ -39,7 +39,8 @@ bench: build
 	$(RUN) -m planner_node bench $(ARGS)
 
 clean:
-	rm -rf .venv .venv-* build *.egg-info demo.png planner_node/*/*.so
+	rm -rf .venv .venv-* build *.egg-info demo.png
+	find planner_node -name '*.so' -delete
 
 # An editable install leaves out the files that `ros2 launch` looks for.
 build: $(BUILT)
@@ -58,5 +59,7 @@ ifdef ROS_DISTRO
 	@$(PYTHON) -c 'import site; [print(f"import site; site.addsitedir({p!r})") for p in site.getsitepackages()]' \
 		> "$$($(RUN) -c 'import sysconfig; print(sysconfig.get_path("purelib"))')/ros.pth"
 endif
-	$(RUN) -m pip install -q -e '.[test]'
+	@# An isolated build would find the system's Cython, through ros.pth, ahead of the one it fetched.
+	$(RUN) -m pip install -q 'setuptools>=64' wheel 'cython>=3'
+	$(RUN) -m pip install -q --no-build-isolation -e '.[test]'
 	@touch $@

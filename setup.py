@@ -5,17 +5,44 @@ from glob import glob
 from pathlib import Path
 from xml.etree import ElementTree
 
-import Cython
-from Cython.Build import cythonize
 from setuptools import Extension, find_packages, setup
+from setuptools.command.build_ext import build_ext
 
 PACKAGE = "planner_node"
 MANIFEST = ElementTree.parse("package.xml")
 # Without fused multiply-add, x86-64 and Arm round alike, and so do a kernel's two passes.
 FLAGS = ["-O3", "-g0", "-ffp-contract=off", "-fno-math-errno"]
+DIRECTIVES = {
+    "language_level": 3,
+    "boundscheck": False,
+    "wraparound": False,
+    "initializedcheck": False,
+    "cdivision": True,
+}
+INSTALL_CYTHON = "Run: python3 -m pip install 'cython>=3'"
 
-if Cython.__version__.startswith("0."):
-    raise SystemExit(f"Cython {Cython.__version__} is too old. Run: pip install 'cython>=3'")
+
+class BuildKernels(build_ext):
+    """Needs Cython only once it runs.
+
+    colcon first runs this file for its metadata, and buries a failure there under a traceback.
+    """
+
+    def run(self) -> None:
+        try:
+            from Cython import __version__ as version
+            from Cython.Build import cythonize
+        except ImportError:
+            raise SystemExit(f"Cython is not installed. {INSTALL_CYTHON}") from None
+        if version.startswith("0."):
+            raise SystemExit(f"Cython {version} is too old. {INSTALL_CYTHON}")
+        translated = cythonize(
+            self.extensions, build_dir="build/cython", quiet=True, compiler_directives=DIRECTIVES
+        )
+        for kernel, in_c in zip(self.extensions, translated, strict=True):
+            kernel.sources = in_c.sources
+        super().run()
+
 
 # A kernel is any module that imports cython.
 kernels = [
@@ -32,18 +59,8 @@ setup(
     python_requires=">=3.10",
     packages=find_packages(include=[PACKAGE, f"{PACKAGE}.*"]),
     package_data={"": ["*.pxd", "*.html", "*.js", "py.typed"]},
-    ext_modules=cythonize(
-        kernels,
-        build_dir="build/cython",
-        quiet=True,
-        compiler_directives={
-            "language_level": 3,
-            "boundscheck": False,
-            "wraparound": False,
-            "initializedcheck": False,
-            "cdivision": True,
-        },
-    ),
+    ext_modules=kernels,
+    cmdclass={"build_ext": BuildKernels},
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{PACKAGE}"]),
         (f"share/{PACKAGE}", ["package.xml"]),
@@ -59,15 +76,15 @@ setup(
         "tqdm",
     ],
     extras_require={
-        "test": ["pytest", "hypothesis"],
+        "test": ["pytest", "hypothesis", "setuptools"],
         "bench": ["pyastar2d", "tcod", "dijkstra3d"],
     },
     entry_points={
         "console_scripts": [
-            "planner_node = planner_node.ros.planner_node:main",
+            "planner_node = planner_node.ros.planner_node.node:main",
             "planner_server = planner_node.ros.nav2.planner_server:main",
-            "sim_robot = planner_node.ros.sim_robot:main",
-            "map_publisher = planner_node.ros.map_publisher:main",
+            "sim_robot = planner_node.ros.demo.sim_robot:main",
+            "map_publisher = planner_node.ros.demo.map_publisher:main",
         ],
     },
     options={"build_ext": {"parallel": min(os.cpu_count() or 1, 4)}},

@@ -17,7 +17,7 @@ from live import local_ros
 from planner_node import Planner, PlannerConfig, load_map
 from planner_node.bench.scenarios import ROBOT_MAPS, SPEED_MAPS, reachable_pairs
 from planner_node.bench.tables import solved_by_all, summary
-from planner_node.bench.trials import Course, Trial
+from planner_node.bench.trials import Trial, Workload
 from planner_node.cli.chart import draw_times
 from planner_node.ros.nav2.bench_client import run_on_servers
 
@@ -55,14 +55,14 @@ def parameter_file(folder: str, ids: list[str]) -> Path:
     return file
 
 
-def measure(course: Course, ids: list[str]) -> list[Trial]:
+def measure(workload: Workload, ids: list[str]) -> list[Trial]:
     """Only one server runs at a time."""
     from harness import LATCHED, Client, Remote, grid_message
     from stack import launch, publish_static, transform
 
     with Client(namespace="") as client, TemporaryDirectory() as folder:
-        client.publish("map", grid_message(course.grid), LATCHED, listeners=0)
-        publish_static(client, transform("map", "base_link", *course.pairs[0][0]))
+        client.publish("map", grid_message(workload.grid), LATCHED, listeners=0)
+        publish_static(client, transform("map", "base_link", *workload.pairs[0][0]))
         file = parameter_file(folder, ids)
         if ids == [OURS]:
             server = launch(client, "nav2.launch.py", params_file=file)
@@ -73,13 +73,13 @@ def measure(course: Course, ids: list[str]) -> list[Trial]:
             assert all(map(Remote(client, "planner_server").transition, ["configure", "activate"]))
         server.shows_output = False
         time.sleep(SETTLE)
-        return run_on_servers(course, ids)
+        return run_on_servers(workload, ids)
 
 
 def compare(trials: list[Trial]) -> None:
     ratios: dict[int, list[float]] = {50: [], 95: []}
     for name in SPEED_MAPS:
-        ours, *stock = (trial for trial in trials if trial.course == name)
+        ours, *stock = (trial for trial in trials if trial.workload == name)
         for rank, found in ratios.items():
             fastest = min(
                 np.percentile(trial.own_seconds[np.isfinite(trial.length)], rank) for trial in stock
@@ -100,8 +100,8 @@ if __name__ == "__main__":
         for name in SPEED_MAPS:
             grid = load_map(Path(os.environ["PLANNER_DATA"], "ros", ROBOT_MAPS[name]))
             pairs = reachable_pairs(Planner(grid).costmap(), 100, int(os.environ.get("SEED", 0)))
-            course = Course(name, grid, PlannerConfig(), pairs)
-            measured += measure(course, [OURS]) + measure(course, list(STOCK))
+            workload = Workload(name, grid, PlannerConfig(), pairs)
+            measured += measure(workload, [OURS]) + measure(workload, list(STOCK))
     print(summary(measured))
     compare(measured)
     if sys.argv[1:]:

@@ -33,9 +33,9 @@ from planner_node.bench.scenarios import (
     read_scenarios,
 )
 from planner_node.bench.tables import markdown, summary
-from planner_node.bench.trials import Course, in_new_process, peak_megabytes, run_locally
+from planner_node.bench.trials import Workload, in_new_process, peak_megabytes, run_locally
 from planner_node.costs.places import largest_region
-from planner_node.graphs.ordering import visiting_order
+from planner_node.tours.ordering import visiting_order
 
 DATA = Path(os.environ.get("PLANNER_DATA", ""))
 SEED = int(os.environ.get("SEED", 0))
@@ -46,9 +46,9 @@ def robot_map(name: str) -> OccupancyMap:
     return load_map(DATA / "ros" / ROBOT_MAPS[name])
 
 
-def seeded(name: str, config: PlannerConfig) -> Course:
+def seeded(name: str, config: PlannerConfig) -> Workload:
     grid = robot_map(name)
-    return Course(name, grid, config, reachable_pairs(Planner(grid, config).costmap(), 100, SEED))
+    return Workload(name, grid, config, reachable_pairs(Planner(grid, config).costmap(), 100, SEED))
 
 
 def timed(function: Callable[..., object], *arguments: object) -> float:
@@ -86,14 +86,14 @@ def any_angle() -> None:
 def safety() -> None:
     """Defaults, 100 reachable pairs a map"""
     for name in ROBOT_MAPS:
-        course = seeded(name, PlannerConfig())
-        planner = Planner(course.grid)
+        workload = seeded(name, PlannerConfig())
+        planner = Planner(workload.grid)
         planner.prepare()
-        plans = [planner.plan(*pair) for pair in course.pairs]
+        plans = [planner.plan(*pair) for pair in workload.pairs]
         ends = [tuple(map(tuple, plan.poses[[0, -1], :2])) for plan in plans]
-        clearance = Clearance(course.grid, course.grid.data >= 65)
+        clearance = Clearance(workload.grid, workload.grid.data >= 65)
         least = min(clearance.of(plan.waypoints) for plan in plans)
-        exact = sum(found == pair for found, pair in zip(ends, course.pairs, strict=True))
+        exact = sum(found == pair for found, pair in zip(ends, workload.pairs, strict=True))
         print(
             f"{name}: {len(plans)} solved, {exact} with exact ends, least clearance {least:.4f} m"
         )
@@ -111,14 +111,14 @@ def grey_walls() -> None:
         print(f"cost_penalty {penalty:g}: {near}")
 
 
-def race(courses: list[Course]) -> None:
+def race(workloads: list[Workload]) -> None:
     if not installed_peers():
         print("skipped: the peers are not installed")
         return
     ratios, trials = {}, []
-    for course in courses:
-        ours, *peers = run_locally(course, [OURS, *installed_peers()])
-        ratios[course.name] = min(peer.seconds.mean() for peer in peers) / ours.seconds.mean()
+    for workload in workloads:
+        ours, *peers = run_locally(workload, [OURS, *installed_peers()])
+        ratios[workload.name] = min(peer.seconds.mean() for peer in peers) / ours.seconds.mean()
         trials += [ours, *peers]
     print(summary(trials))
     each = ", ".join(f"{name} {ratio:.1f}" for name, ratio in ratios.items())
@@ -137,13 +137,15 @@ def unsmoothed() -> None:
 
 def jps() -> None:
     """jps, point robot, no smoothing, 100 published scenarios a map"""
-    courses = []
+    workloads = []
     for name in JPS_MAPS:
         map_file, scenarios = read_scenarios(next(DATA.glob(f"movingai/*/{name}.map.scen")))
         chosen = np.random.default_rng(SEED).choice(len(scenarios), 100, replace=False)
         config = replace(POINT_ROBOT, algorithm="jps", smoothing="none")
-        courses.append(Course(name, load_map(map_file), config, [scenarios[i][:2] for i in chosen]))
-    race(courses)
+        workloads.append(
+            Workload(name, load_map(map_file), config, [scenarios[i][:2] for i in chosen])
+        )
+    race(workloads)
 
 
 def boxes(height: int, width: int) -> np.ndarray:
@@ -175,7 +177,7 @@ def map_change() -> None:
     grid = robot_map("100by100_20")
     planner = Planner(grid)
     planner.prepare()
-    floor = np.argwhere(planner.costmap().room >= 20)
+    floor = np.argwhere(planner.costmap().uniform_radius >= 20)
     transform = median(timed(ndimage.distance_transform_edt, grid.data < 65) for _ in range(3))
 
     def change(data: np.ndarray, x: float, y: float) -> None:
@@ -250,7 +252,7 @@ def choosing() -> None:
         pairs, best = reachable_pairs(Planner(grid, base).costmap(), 30, SEED), None
         for label, change in choices.items():
             config = replace(base, smoothing="none", **change)
-            (trial,) = run_locally(Course(name, grid, config, pairs), [OURS])
+            (trial,) = run_locally(Workload(name, grid, config, pairs), [OURS])
             best = trial.cost if best is None else best
             rows[label][name] = (
                 f"{trial.seconds.mean() * 1e3:.2f} / {trial.expanded.mean():,.0f} / "
@@ -267,7 +269,7 @@ def hierarchical() -> None:
         pairs = sorted(pairs, key=lambda pair: math.dist(*pair))[50:]
         textbook, ours = (
             run_locally(
-                Course(file, grid, PlannerConfig(smoothing="none", **change), pairs), [OURS]
+                Workload(file, grid, PlannerConfig(smoothing="none", **change), pairs), [OURS]
             )[0]
             for change in ({"accelerate": False}, {"algorithm": "hierarchical"})
         )

@@ -6,8 +6,8 @@ from launch import Action, LaunchContext, LaunchDescription
 from planner_node import Planner, PlannerConfig, load_map
 from planner_node.costs.places import long_trip
 from planner_node.maps import BUILTIN
-from planner_node.ros import launching
-from planner_node.ros.launching import argument
+from planner_node.ros.launching import actions as launching
+from planner_node.ros.launching.actions import argument
 
 OBSTACLE_RADIUS = 0.4  # metres
 

@@ -12,9 +12,9 @@ from launch_ros.descriptions import ParameterFile
 from nav2_common.launch import ReplaceString, RewrittenYaml
 
 from launch import Action, LaunchContext, LaunchDescription
-from planner_node.ros import launching
-from planner_node.ros.launching import TF_IN_NAMESPACE, argument
-from planner_node.ros.params_file import named_nodes, node_parameters, required_parameters
+from planner_node.ros.launching import actions as launching
+from planner_node.ros.launching.actions import TF_IN_NAMESPACE, argument
+from planner_node.ros.launching.params_file import named_nodes, node_parameters, required_parameters
 
 # Each node's package and executable, in the order in which Nav2 brings them up. Which of them
 # exist differs between distributions, so a node starts when the user's file has a block for it.
@@ -71,9 +71,7 @@ class Stack:
             f"{kind.upper()}_ZONE_ENABLED": str(launching.is_on(context, f"use_{kind}_zones"))
             for kind in ("keepout", "speed")
         }
-        filled = ReplaceString(
-            str(Path(file).expanduser()), zones | {"<robot_namespace>": self.prefix}
-        )
+        filled = ReplaceString(os.path.expanduser(file), zones | {"<robot_namespace>": self.prefix})
         clock = {name: str(value) for name, value in self.clock.items()}
         clocked = RewrittenYaml(filled, param_rewrites=clock, convert_types=True)
         resolved = ParameterFile(clocked, allow_substs=True)

@@ -4,8 +4,8 @@ from launch.actions import OpaqueFunction
 
 from launch import Action, LaunchContext, LaunchDescription
 from planner_node import load_map
-from planner_node.ros import launching
-from planner_node.ros.launching import argument
+from planner_node.ros.launching import actions as launching
+from planner_node.ros.launching.actions import argument
 
 
 def generate_launch_description() -> LaunchDescription:

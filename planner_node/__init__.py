@@ -3,11 +3,11 @@
 from planner_node import require_build  # noqa: F401  (must precede the first kernel)
 from planner_node.config import PlannerConfig
 from planner_node.errors import MapError, PlanningError, Reason
-from planner_node.graphs import RouteGraph
+from planner_node.lanes import RouteGraph
 from planner_node.maps import OccupancyMap, load_map
-from planner_node.plan import Plan
 from planner_node.planner import Planner
-from planner_node.tours import Tour
+from planner_node.planners.plan import Plan
+from planner_node.tours.tour import Tour
 
 __all__ = [
     "MapError",

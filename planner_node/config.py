@@ -1,5 +1,6 @@
 """The planner's parameters."""
 
+import zlib
 from dataclasses import dataclass
 
 from planner_node.schema import Settings, parameter
@@ -72,3 +73,7 @@ class PlannerConfig(Settings):
     max_planning_time: float = parameter(
         5.0, "Seconds allowed for search and smoothing, not for preparing a map.", positive=True
     )
+
+    def checksum(self) -> str:
+        """Short text that tells these values from others."""
+        return f"{zlib.crc32(repr(self).encode()):08x}"

@@ -19,6 +19,15 @@ class Reason(Enum):
     NO_PATH = auto()
     TIMEOUT = auto()
     CANCELLED = auto()
+    # The rest arise only in a running node.
+    NO_START = auto()
+    TF_ERROR = auto()
+    INACTIVE = auto()
+    BUSY = auto()
+    INTERNAL_ERROR = auto()
+    PREEMPTED = auto()
+    INVALID_PLANNER = auto()
+    NO_VIAPOINTS_GIVEN = auto()
 
 
 class PlanningError(Exception):
@@ -31,3 +40,20 @@ class PlanningError(Exception):
 
     def __str__(self) -> str:
         return self.message
+
+    @property
+    def summary(self) -> str:
+        """The reason's name and the message, for a log."""
+        return f"{self.reason.name}: {self.message}"
+
+
+def as_planning_error(error: Exception) -> PlanningError:
+    """For callers that must outlive any failure. A fault of ours is kept as the `__cause__`."""
+    if isinstance(error, PlanningError):
+        return error
+    if isinstance(error, MemoryError):
+        message = "out of memory; crop the map or use a coarser resolution"
+        return PlanningError(Reason.INTERNAL_ERROR, message)
+    failure = PlanningError(Reason.INTERNAL_ERROR, repr(error))
+    failure.__cause__ = error
+    return failure

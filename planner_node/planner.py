@@ -1,66 +1,69 @@
-"""The one way in: a planner owns the current map and runs the stages in order."""
+"""The one way in: a planner owns the newest map, and makes a request of each call."""
 
 import logging
-import math
-import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from planner_node import matrix
+from planner_node.concurrency.budget import Budget, Cancelled, Poll, cancel_poll, never_stop
+from planner_node.concurrency.prepared import Prepared
 from planner_node.config import PlannerConfig
 from planner_node.costs.costmap import Costmap
+from planner_node.costs.windows import Window
 from planner_node.errors import PlanningError, Reason
-from planner_node.layers import Layers, Snapshot
-from planner_node.maps.keepout import Keepout
-from planner_node.maps.occupancy import OccupancyMap, Point
-from planner_node.paths.ends import choose_ends, first_cell
-from planner_node.paths.lead_out import way_out
-from planner_node.paths.poses import even_poses, in_world
-from planner_node.paths.route import Request, Route, find_route
-from planner_node.paths.validity import is_clear, path_cost
-from planner_node.plan import Plan
-from planner_node.requests import (
-    Cancelled,
-    Pose,
-    check_count,
-    checked_pose,
-    on_map,
-    poller,
-    with_tolerance,
-)
-from planner_node.search.choice import check_combination, overestimates
-from planner_node.search.events import Events, in_metres
-from planner_node.tours import Tour, order_stops, plan_tour
+from planner_node.geometry.poses import Pose, checked_pose
+from planner_node.maps.occupancy import OccupancyMap
+from planner_node.planners.grid import checking
+from planner_node.planners.grid.checking import AnyPath
+from planner_node.planners.grid.ends import depart
+from planner_node.planners.grid.planner import GridPlanner
+from planner_node.planners.plan import Plan
+from planner_node.planners.request import Request, Watch, check_count, on_map
+from planner_node.search.algorithms import Algorithm, overestimates, prepare_algorithm
+from planner_node.search.pool import WorkspacePool
+from planner_node.tours import matrix
+from planner_node.tours.tour import MAX_STOPS, Tour, order_stops, plan_tour
+from planner_node.world.view import View
+from planner_node.world.world import World
 
 log = logging.getLogger("planner_node")
 
 MAX_CLAIMED_AHEAD = 2**25  # cells; on a larger map, searches claim memory as they go
+MAX_UNSEEN_YAW = 1e-6  # radians
 
 
 class Planner:
-    """Plans on the newest map. Any thread may call any method; a plan reads one whole map."""
+    """Plans on the newest map. Any thread may call any method; a request reads one whole map."""
 
     def __init__(
         self, grid: OccupancyMap | None = None, config: PlannerConfig | None = None
     ) -> None:
-        self._layers = Layers(grid)
+        self._world = World()
+        self._workspaces = WorkspacePool()
+        self._algorithm: Prepared[Algorithm] = Prepared()
+        self._has_warned_of_yaw = False
+        if grid is not None:
+            self.update_map(grid)
         if config is not None:
             self.config = config
 
+    def __del__(self) -> None:
+        algorithm = self._algorithm.last
+        if algorithm and algorithm.landmarks:
+            algorithm.landmarks.abandon()
+
     @property
     def grid(self) -> OccupancyMap | None:
-        return self._layers.grid
+        return self._world.grid
 
     @property
     def keepout(self) -> OccupancyMap | None:
-        keepout = self._layers.keepout
-        return keepout.mask if keepout else None
+        return self._world.mask
 
     @property
     def config(self) -> PlannerConfig:
-        return self._layers.config
+        return self._world.config
 
     @config.setter
     def config(self, config: PlannerConfig) -> None:
@@ -69,45 +72,63 @@ class Planner:
                 "the manhattan heuristic overestimates when diagonal steps are allowed, so paths "
                 "may cost more than the optimum; octile does not"
             )
-        self._layers.config = config
+        self._world.config = config
 
     def update_map(self, grid: OccupancyMap) -> None:
         """Returns at once: the next `prepare` or `plan` inflates what has changed."""
-        if grid != self._layers.grid:
-            self._layers.grid = grid
+        if abs(grid.origin[2]) > MAX_UNSEEN_YAW and not self._has_warned_of_yaw:
+            self._has_warned_of_yaw = True
+            log.warning(
+                "the map's origin has a yaw of %.3g rad. This planner obeys it, but AMCL and "
+                "Nav2's costmaps ignore it, and so place the walls elsewhere; if you use them, "
+                "save the map with a yaw of 0",
+                grid.origin[2],
+            )
+        if grid != self._world.grid:
+            self._world.grid = grid
 
     def update_keepout(self, mask: OccupancyMap | None) -> None:
         """Keep the radius from the mask's occupied cells too, on this map and later ones."""
-        self._layers.keepout = None if mask is None else Keepout(mask)
+        if mask != self._world.mask:
+            self._world.mask = mask
 
     def prepare(self) -> None:
         """Finish now whatever is worked out ahead for this map."""
-        snapshot = self._layers.snapshot(own_landmarks=True)
-        costmap = snapshot.costmap
-        if snapshot.config.algorithm == "jps":
-            costmap.bit_planes  # noqa: B018  (made on first use)
-        if snapshot.landmarks is not None:
-            snapshot.landmarks.measure()
-        if costmap.cells.size <= MAX_CLAIMED_AHEAD:
-            workspace = self._layers.workspaces.take(costmap.cells.size)
-            workspace.touch()
-            self._layers.workspaces.give_back(workspace)
+        algorithm = self._prepared(self._world.view(), never_stop)
+        algorithm.measure_landmarks()
+        if (size := algorithm.costmap.cells.size) <= MAX_CLAIMED_AHEAD:
+            with self._workspaces.borrow(size) as workspace:
+                workspace.touch()
 
     def costmap(self) -> Costmap:
         """The newest map and mask, inflated."""
-        return self._layers.snapshot().costmap
+        return self._world.costmap(self._world.view(), never_stop)
 
-    def cost_of(self, points: Iterable[Pose]) -> float:
-        """The cost of any polyline on the newest map; infinite if it is not safe."""
-        return path_cost(self.costmap(), points)
+    def first_unsafe(self, path: AnyPath) -> float | None:
+        """Metres along a plan or a polyline to where it first is not safe; None if all of it is.
 
-    def is_clear(self, points: Iterable[Pose]) -> bool:
-        """Whether a polyline is safe on the newest map, keepout apart. It never waits."""
-        grid = self._layers.grid
+        It goes by the newest map, mask and parameters, and never waits for them to be inflated.
+        """
         try:
-            return grid is not None and is_clear(grid, self.config, points)
-        except PlanningError:  # a radius past the limit, for which nothing is safe
-            return False
+            return checking.first_unsafe(self._world.view(), path)
+        except PlanningError:  # no map, or a radius past the limit: nothing is safe
+            return 0.0
+
+    def is_clear(self, points: AnyPath) -> bool:
+        """Whether `first_unsafe` finds nothing."""
+        return self.first_unsafe(points) is None
+
+    def cost_of(self, points: AnyPath) -> float:
+        """The cost of a plan or a polyline on the newest map; infinite if it is not clear."""
+        view = self._world.view()
+        return checking.cost_if_safe(view, self._world.costmap(view, never_stop), points)
+
+    def begin(self, cancelled: Cancelled = None, goals: int = 1) -> GridPlanner:
+        """A planner for one request, on the map as it is now: see `PlannerSource`."""
+        view, poll = self._world.view(), cancel_poll(cancelled)
+        algorithm = self._prepared(view, poll)
+        budget = Budget(view.config.max_planning_time, poll, goals)
+        return GridPlanner(Request(view, algorithm.costmap, budget), algorithm)
 
     def plan(
         self,
@@ -116,50 +137,15 @@ class Planner:
         *,
         tolerance: float | None = None,
         cancelled: Cancelled = None,
-        watch: Callable[[Events], None] | None = None,
+        watch: Watch = None,
     ) -> Plan:
         """A path between two poses, each (x, y) or (x, y, yaw). Raises `PlanningError`.
 
-        `tolerance` overrides the parameter. `cancelled` is polled about every millisecond.
+        `tolerance` overrides the parameter. `cancelled` is polled every few milliseconds.
         `watch` is given the search's events, in batches: see search/events.py.
         """
         start, goal = checked_pose("start", start), checked_pose("goal", goal)
-        snapshot = self._layers.snapshot()
-        config, costmap, grid = snapshot.config, snapshot.costmap, snapshot.costmap.grid
-        if tolerance is not None:
-            config = with_tolerance(config, tolerance)
-        check_combination(config)
-        began = time.monotonic()
-        poll = poller(config.max_planning_time, cancelled)
-        origin = on_map(grid, "start", start, Reason.START_OUTSIDE_MAP)
-        target = on_map(grid, "goal", goal, Reason.GOAL_OUTSIDE_MAP)
-        watcher = None if watch is None else lambda raw: watch(in_metres(costmap, raw))
-        request = Request(config, self._layers.workspaces.take(costmap.cells.size), poll, watcher)
-        try:
-            route = _route(snapshot, origin, target, request)
-        finally:
-            self._layers.workspaces.give_back(request.workspace)
-
-        waypoints = in_world(grid, route.corners)
-        last = goal[:2] if route.corners[-1] == target else tuple(waypoints[-1])
-        if len(waypoints) == 1:
-            last = start[:2]
-        # Exactly as they were given, whatever the conversion to cells has rounded.
-        waypoints[0], waypoints[-1] = start[:2], last
-        poses, length = even_poses(waypoints, config.pose_spacing)
-        if len(goal) == 3:
-            poses[-1, 2] = goal[2]
-        elif len(poses) == 1 and len(start) == 3:
-            poses[-1, 2] = start[2]
-        return Plan(
-            poses=poses,
-            waypoints=waypoints,
-            length=length,
-            cost=route.cost * grid.resolution,
-            goal_moved=0.0 if route.corners[-1] == target else math.dist(last, goal[:2]),
-            expanded=route.expanded,
-            seconds=time.monotonic() - began,
-        )
+        return self.begin(cancelled).plan(start, goal, tolerance, watch)
 
     def cost_matrix(
         self,
@@ -170,12 +156,12 @@ class Planner:
     ) -> NDArray[np.float64]:
         """The optimal unsmoothed cost from each point to each; infinite where there is no path.
 
-        `progress` is called once for each point. `max_planning_time` applies to each, too.
+        `progress` is called once for each point.
         """
         check_count("points", len(points), matrix.MAX_POINTS)
         poses = [checked_pose(f"point at index {n}", point) for n, point in enumerate(points)]
-        snapshot, pool = self._layers.snapshot(), self._layers.workspaces
-        return matrix.cost_matrix(snapshot, pool, poses, cancelled, progress or (lambda: None))
+        request = self._request(cancelled, goals=len(poses))
+        return matrix.cost_matrix(request, self._workspaces, poses, progress)
 
     def tour(
         self,
@@ -188,25 +174,32 @@ class Planner:
         progress: Callable[[], object] | None = None,
     ) -> Tour:
         """Visit every stop, in a good order. One that cannot be reached is an error, or skipped."""
+        check_count("stops", len(stops), MAX_STOPS)
+        start = checked_pose("start", start)
+        stops = [checked_pose(f"stop at index {n}", stop) for n, stop in enumerate(stops)]
+        planner = self.begin(cancelled, goals=len(stops) + 1)
         order = order_stops(
-            self, start, stops, return_to_start, skip_unreachable, cancelled, progress
+            planner.request, start, stops, return_to_start, skip_unreachable, progress
         )
-        return plan_tour(self, start, stops, order, return_to_start, cancelled)
+        return plan_tour(planner, start, stops, order, return_to_start)
 
     def reachable_from(self, start: Pose) -> NDArray[np.bool_]:
         """Which cells a path from the start can end in."""
-        costmap = self.costmap()
-        point = on_map(
-            costmap.grid, "start", checked_pose("start", start), Reason.START_OUTSIDE_MAP
-        )
-        region = costmap.regions.of(*first_cell(costmap, point, self.config))
-        height, width = costmap.flags.shape
-        return costmap.regions.at(*np.ogrid[:height, :width]) == region
+        start, request = checked_pose("start", start), self._request(None, goals=1)
+        grid, regions = request.view.grid, request.costmap.regions
+        departure = depart(request, on_map(grid, "start", start, Reason.START_OUTSIDE_MAP))
+        reachable = {regions.of(*first) for first in departure.firsts}
+        return regions.is_among(reachable, Window.whole(grid.data.shape))
 
+    def _request(self, cancelled: Cancelled, goals: int) -> Request:
+        """For work that needs the costmap, but not the chosen algorithm."""
+        view, poll = self._world.view(), cancel_poll(cancelled)
+        costmap = self._world.costmap(view, poll)
+        return Request(view, costmap, Budget(view.config.max_planning_time, poll, goals))
 
-def _route(snapshot: Snapshot, start: Point, goal: Point, request: Request) -> Route:
-    costmap = snapshot.costmap
-    out = way_out(snapshot.bare, costmap, start, request)
-    ends = choose_ends(costmap, out.corners[-1], goal, request.config)
-    rest = find_route(costmap, ends, request, snapshot.guidance)
-    return Route(out.corners + rest.corners[1:], out.cost + rest.cost, out.expanded + rest.expanded)
+    def _prepared(self, view: View, poll: Poll) -> Algorithm:
+        def prepare(last: Algorithm | None) -> Algorithm:
+            costmap = self._world.costmap(view, never_stop)
+            return prepare_algorithm(costmap, view.config, self._workspaces, last)
+
+        return self._algorithm.get(view, prepare, poll)

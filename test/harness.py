@@ -100,6 +100,7 @@ class Process:
         return self._log.read_text(errors="replace")
 
     def says(self, text):
+        assert text, "any output holds the empty text"
         until(lambda: text in self.output or self.popen.poll() is not None, repr(text))
         assert text in self.output
 
@@ -138,7 +139,8 @@ class Client(ExitStack):
         self.node = Node("client", namespace=self.namespace)
         self._publishers, self._clients = {}, {}
         self._executor = SingleThreadedExecutor()
-        self._executor.add_node(self.node)
+        self._served = []
+        self.serve(self.node)
         self._spinning = True
         self._thread = threading.Thread(target=self._spin, daemon=True)
         self._thread.start()
@@ -151,20 +153,30 @@ class Client(ExitStack):
     def _stop(self):
         self._spinning = False
         self._thread.join()
-        self.node.destroy_node()
+        for node in self._served:
+            node.destroy_node()
 
     def run(self, *command, **environment):
         process = Process(*command, **environment)
         self.callback(process.close)
         return process
 
-    def start(self, module, *arguments, **parameters):
-        """One of the package's nodes, in this client's namespace."""
+    def serve(self, node):
+        """Spin another node until the test ends."""
+        self._executor.add_node(node)
+        self._served.append(node)
+
+    def ros_arguments(self, **parameters):
+        """For a node in this client's namespace."""
         remaps = [f"__ns:={self.namespace}", "/tf:=tf", "/tf_static:=tf_static"]
         options = [word for remap in remaps for word in ("-r", remap)]
         options += [word for item in parameters.items() for word in ("-p", "{}:={}".format(*item))]
+        return ["--ros-args", *options]
+
+    def start(self, module, *arguments, **parameters):
+        """One of the package's nodes."""
         command = sys.executable, "-m", f"planner_node.ros.{module}", *arguments
-        return self.run(*command, "--ros-args", *options)
+        return self.run(*command, *self.ros_arguments(**parameters))
 
     def listen(self, kind, topic, qos=LATCHED):
         inbox = Inbox()
@@ -214,6 +226,15 @@ class Remote:
         wanted = Transition(id=getattr(Transition, f"TRANSITION_{name.upper()}"))
         return self.client.call(ChangeState, f"{self.name}/change_state", transition=wanted).success
 
+    def heartbeats(self, count):
+        """Wait for statuses that are sent from now on. An idle node sends one each second.
+
+        Between two of them it has run its faster timers, and taken the messages sent before.
+        """
+        self._statuses.drain()
+        for _ in range(count):
+            self.reports()
+
     def reports(self, **wanted):
         """Wait for a diagnostic status with these values, and return all of its values."""
 
@@ -223,9 +244,10 @@ class Remote:
             pairs = {entry.key: entry.value for entry in status.values}
             return pairs | {"message": status.message} if ours else {}
 
-        return values(
-            self._statuses.next(lambda message: wanted.items() <= values(message).items())
-        )
+        def is_wanted(message):
+            return values(message) and wanted.items() <= values(message).items()
+
+        return values(self._statuses.next(is_wanted))
 
 
 class RemotePlanner(Remote):
@@ -236,7 +258,7 @@ class RemotePlanner(Remote):
     @classmethod
     def started(cls, client, **parameters):
         planner = cls(client, client.start("planner_node", **parameters))
-        planner.process.says("ready" if parameters.get("autostart", True) else "")
+        planner.process.says("ready")
         return planner
 
     def show(self, grid, qos=VOLATILE):

@@ -29,7 +29,7 @@ def check_plan(oracle, plan, start, goal):
     assert plan.cost == pytest.approx(oracle.cost(plan.waypoints), rel=1e-4, abs=slop(oracle))
     safe_part = plan.waypoints
     if not anchors(oracle, start, SLACK):
-        check_escape(oracle, plan)
+        check_way_out(oracle, plan)
         safe_part = plan.waypoints[1:]
     elif not anchors(oracle, start, -SLACK):
         safe_part = plan.waypoints[min(1, len(plan.waypoints) - 1) :]
@@ -44,6 +44,7 @@ def slop(oracle):
 
 def check_poses(config, plan, start, goal):
     poses = plan.poses
+    assert plan.directions.tolist() == [1] * len(poses)
     assert tuple(poses[0, :2]) == tuple(start[:2])
     assert math.dist(poses[-1, :2], goal[:2]) == pytest.approx(plan.goal_moved, abs=1e-7)
     steps = np.diff(poses[:, :2], axis=0)
@@ -77,7 +78,7 @@ def anchors(oracle, point, slack):
 
 
 def sure_ways_out(oracle, start, within):
-    """Free centres nearer than `within` that an escape leg reaches with room to spare."""
+    """Free centres nearer than `within` that a way out reaches with room to spare."""
     had = min(oracle.clearance.of([start[:2]]), oracle.config.robot_radius)
     rows, columns = np.nonzero(oracle.free)
     centres = np.column_stack(oracle.centre(rows, columns))
@@ -90,8 +91,9 @@ def sure_ways_out(oracle, start, within):
             yield centre
 
 
-def check_escape(oracle, plan):
+def check_way_out(oracle, plan):
     leg = plan.waypoints[:2]
+    assert plan.way_out == pytest.approx(math.dist(*leg), abs=1e-7)
     assert oracle.free[oracle.cell(leg[1])]
     assert leg[1] == pytest.approx(oracle.centre(*oracle.cell(leg[1])), abs=1e-8)
     assert math.dist(*leg) <= oracle.config.robot_radius + 1 + 1e-6
@@ -104,9 +106,24 @@ def check_escape(oracle, plan):
     assert next(sure_ways_out(oracle, leg[0], math.dist(*leg)), None) is None
 
 
-def nearest_in_regions(oracle, regions, goal):
+def is_in_sight(oracle, goal, point):
+    """The line may leave an obstacle, and then unknown, but enters neither."""
+    cells = [oracle.cell(goal), *(s[:2] for s in oracle.stretches([goal[:2], point]))]
+    kinds = [2 if oracle.occupied[cell] else int(oracle.forbidden[cell]) for cell in cells]
+    return kinds == sorted(kinds, reverse=True)
+
+
+def has_sure_substitute(oracle, regions, goal, within):
+    """Whether a centre in these regions, nearer than `within`, is in sight with room to spare."""
     rows, columns = np.nonzero(np.isin(oracle.regions, regions))
-    return np.hypot(*(np.column_stack(oracle.centre(rows, columns)) - goal[:2]).T).min()
+    centres = np.column_stack(oracle.centre(rows, columns))
+    distances = np.hypot(*(centres - goal[:2]).T)
+    shifts = 0.01 * oracle.grid.resolution * np.array([(0, 0), (1, 0.3), (-1, -0.3), (-0.3, 1)])
+    return any(
+        all(is_in_sight(oracle, goal, centres[index] + shift) for shift in shifts)
+        for index in np.argsort(distances)[:100]
+        if distances[index] < within - 1e-6
+    )
 
 
 def check_moved_goal(oracle, plan, goal):
@@ -114,7 +131,8 @@ def check_moved_goal(oracle, plan, goal):
     assert plan.goal_moved <= oracle.config.tolerance + 1e-6
     region = oracle.regions[oracle.cell(plan.waypoints[-1])]
     assert region
-    assert plan.goal_moved == pytest.approx(nearest_in_regions(oracle, [region], goal), abs=1e-6)
+    assert is_in_sight(oracle, goal, plan.waypoints[-1])
+    assert not has_sure_substitute(oracle, [region], goal, plan.goal_moved)
 
 
 def check_failure(oracle, error, start, goal):
@@ -134,7 +152,7 @@ def check_failure(oracle, error, start, goal):
     elif error.reason is Reason.GOAL_OCCUPIED:
         assert not lasts
         if firsts:
-            assert nearest_in_regions(oracle, firsts, goal) > oracle.config.tolerance - 1e-6
+            assert not has_sure_substitute(oracle, firsts, goal, oracle.config.tolerance)
     else:
         assert error.reason is Reason.NO_PATH
         assert not set(firsts) & set(lasts)

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from planner_node import MapError, OccupancyMap, load_map
+from planner_node import MapError, OccupancyMap, RouteGraph, load_map
 
 GREYS = np.array([[0, 205, 254], [254, 254, 128]], np.uint8)
 CELLS = [[0, 0, -1], [100, -1, 0]]  # the image's top row is the last
@@ -242,3 +242,9 @@ def test_the_map_servers_own_test_maps_match_their_published_cells(data):
     for file in files:
         expected = json.loads(file.read_text())
         assert load_map(file.with_name(expected["yaml"])).data.ravel().tolist() == expected["data"]
+
+
+@pytest.mark.parametrize("load", [load_map, RouteGraph.load])
+def test_a_path_under_a_user_who_does_not_exist_cannot_be_read(load):
+    with pytest.raises(MapError, match=r"~maps/a\.yaml: cannot be read"):
+        load("~maps/a.yaml")

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from planner_node import PlannerConfig
-from planner_node.ros.params_file import node_parameters, required_parameters
-from planner_node.ros.settings import SERVER_CONFIG, NodeSettings, ServerSettings
+from planner_node.ros.launching.params_file import node_parameters, required_parameters
+from planner_node.ros.planner_node.settings import SERVER_CONFIG, NodeSettings, ServerSettings
 
 CHECKOUT = Path(__file__).parents[1]
 
@@ -75,6 +75,22 @@ def test_any_usual_heading_applies_in_a_namespace(tmp_path, heading):
     other = "/r2/planner_node:\n  ros__parameters: {weight: 9}\n"
     file.write_text(f"{heading}:\r\n  ros__parameters:\r\n    weight: 2\r\n{other}", "utf-8-sig")
     assert required_parameters(file, "planner_node", "r1") == {"weight": 2}
+
+
+@pytest.mark.parametrize(
+    ("heading", "namespaces"),
+    [
+        ("/robot1/**", ["robot1", "robot1/arm"]),
+        ("/*/planner_node", ["robot1", "robot10"]),
+        ("/**/robot1/planner_node", ["robot1", "fleet/robot1"]),
+        ("/robot*/planner_node", []),
+        ("/**/node", []),
+    ],
+)
+def test_a_wildcard_stands_for_whole_parts_of_a_name(tmp_path, heading, namespaces):
+    (file := tmp_path / "params.yaml").write_text(f"{heading}: {{ros__parameters: {{weight: 2}}}}")
+    every = ["", "robot1", "robot10", "robot1/arm", "fleet/robot1"]
+    assert [name for name in every if node_parameters(file, "planner_node", name)] == namespaces
 
 
 @pytest.mark.parametrize(

@@ -57,6 +57,13 @@ def test_a_blocked_goal_skips_a_nearer_cell_in_a_sealed_room():
     assert plan.poses[-1, 0] == pytest.approx(2.675)
 
 
+@pytest.mark.parametrize("partition", [100, -1])
+def test_a_blocked_goal_is_not_moved_into_the_next_room(partition):
+    grid = floor(10, 8, (5, 0, 5.05, 7, partition), (5.25, 0.3, 5.85, 1.7))
+    assert refusal(grid, (8, 1), (5.15, 1)).reason is Reason.GOAL_OCCUPIED
+    assert planned(grid, (8, 1), (5.15, 1), tolerance=2).waypoints[-1, 0] > 5.05
+
+
 def test_a_path_keeps_to_the_middle_round_a_corner():
     grid = floor(5, 5, (0, 0, 5, 0.2), (4.8, 0, 5, 5), (0, 1.4, 3.6, 5))
     plan = planned(grid, (0.5, 0.8), (4.2, 4.5))

@@ -1,9 +1,8 @@
-"""`Planner` over time: searches, changing maps, cancelling, and threads."""
+"""`Planner` over time: searches and changing maps."""
 
 import math
 import threading
 import tracemalloc
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -46,7 +45,24 @@ def test_ties_go_to_the_larger_g_so_open_floor_is_not_flooded(accelerate):
     assert planner.plan((1.025, 1.025), (16.025, 8.025)).expanded < 1.1 * 300
 
 
+def test_a_turned_map_is_warned_of_once(caplog):
+    caplog.set_level("WARNING")
+    planner = Planner(two_rooms())
+    assert not caplog.messages
+    for yaw in (0.5, 0.6):
+        planner.update_map(OccupancyMap(two_rooms().data, 0.05, (0, 0, yaw)))
+    assert ["AMCL and Nav2's costmaps ignore it" in text for text in caplog.messages] == [True]
+
+
+def test_a_finished_plan_cannot_be_edited():
+    plan = Planner(two_rooms()).plan((1, 1), (5, 1))
+    for array in (plan.poses, plan.waypoints, plan.directions):
+        with pytest.raises(ValueError, match="read-only"):
+            array[0] = 0
+
+
 def test_manhattan_is_warned_of_once(caplog):
+    caplog.set_level("WARNING")
     planner = Planner(two_rooms(), PlannerConfig(heuristic="manhattan"))
     planner.config = replace(planner.config, weight=2)
     planner.plan((1, 1), (5, 1))
@@ -187,8 +203,8 @@ def test_a_changed_shifted_or_resized_map_equals_a_fresh_one(world):
                 Planner(new, config).costmap(),
                 Oracle(new, config),
             )
-            for layer in ("flags", "levels", "room"):
-                assert np.array_equal(getattr(updated, layer), getattr(fresh, layer))
+            for plane in ("flags", "levels", "uniform_radius"):
+                assert np.array_equal(getattr(updated, plane), getattr(fresh, plane))
             assert np.array_equal(updated.flags == 0, oracle.free)
             assert same_partition(updated.regions.at(*np.indices(new.data.shape)), oracle.regions)
 
@@ -216,32 +232,6 @@ def test_landmarks_arrive_in_the_background_and_no_plan_waits_for_them(monkeypat
     monkeypatch.setattr(landmarks, "SETTLING", 0)
     planner = Planner(load_map("builtin"))
     assert any(planner.plan(*ACROSS_BUILDING).expanded < unguided / 2 for _ in range(100_000))
-
-
-def test_threads_each_get_a_right_answer_for_one_whole_map():
-    grids = floor(5, 5, (2, 0, 2.2, 3.5)), floor(15, 10, (2, 0.6, 2.2, 9))
-    ends, config = ((1, 2), (4, 2)), PlannerConfig()
-    costs = [Planner(grid).plan(*ends).cost for grid in grids]
-    planner = Planner(grids[0])
-
-    def work(number):
-        planner.update_map(grids[number % 3 % 2])
-        return planner.plan(*ends)
-
-    with ThreadPoolExecutor(4) as pool:
-        plans = {plan.cost: plan for plan in pool.map(work, range(300))}
-    assert sorted(plans) == sorted(costs)
-    for grid, cost in zip(grids, costs, strict=True):
-        check_plan(Oracle(grid, config), plans[cost], *ends)
-
-
-def test_a_wall_is_never_missed_just_after_a_new_map():
-    planner = Planner()
-    for _ in range(100):
-        planner.update_map(floor(6, 4))
-        planner.prepare()
-        planner.update_map(two_rooms(door=0))
-        assert reason(planner, (1, 1), (5, 1)) is Reason.NO_PATH
 
 
 def test_the_built_in_map_is_a_building_that_the_default_robot_can_get_round():

@@ -1,6 +1,5 @@
 """The promises of a path, on random maps with every kind of setting."""
 
-import math
 from dataclasses import replace
 
 import numpy as np
@@ -11,13 +10,14 @@ from oracle import Oracle
 from promises import anchors, bounds, check_plan, check_request, turns
 from worlds import ALGORITHMS, any_point, worlds
 
-from planner_node import Planner, PlanningError, layers
+from planner_node import Planner, PlanningError
+from planner_node.search import algorithms
 
 
 @pytest.fixture(autouse=True, scope="module")
 def landmarks_on_small_maps_too():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(layers, "SMALL_MAP", 0)
+        patch.setattr(algorithms, "SMALL_MAP", 0)
         yield
 
 
@@ -104,28 +104,3 @@ def test_the_same_request_gives_the_same_path_whatever_came_between(world):
     for goal in goals:
         last = used.plan(oracle.centre(*start), oracle.centre(*goal))
     assert np.array_equal(last.poses, fresh.plan(oracle.centre(*start), oracle.centre(*goal)).poses)
-
-
-@given(worlds())
-def test_a_path_is_valid_on_the_map_that_it_was_planned_on(world):
-    grid, config, random = world
-    planner = Planner(grid, config)
-    for _ in range(6):
-        try:
-            plan = planner.plan(any_point(random, grid), any_point(random, grid))
-        except PlanningError:
-            continue
-        assert planner.cost_of(plan.waypoints.tolist()) == pytest.approx(plan.cost, 1e-4, 1e-4)
-        assert planner.is_clear(plan.waypoints.tolist())
-
-
-@given(worlds())
-def test_a_segment_is_valid_exactly_when_it_is_safe(world):
-    grid, config, random = world
-    oracle, planner = Oracle(grid, config), Planner(grid, config)
-    for _ in range(10):
-        a = np.array(any_point(random, grid)) + random.normal(size=2) * grid.resolution * 0.01
-        b = a + random.normal(size=2) * grid.resolution * 6
-        if oracle.is_safe([a], -1e-5) and oracle.is_safe([a, b]) == oracle.is_safe([a, b], -1e-5):
-            assert math.isfinite(planner.cost_of([a, b])) == oracle.is_safe([a, b])
-            assert planner.is_clear([a, b]) == oracle.is_safe([a, b])

@@ -13,7 +13,7 @@ from planner_node.bench.held_karp import lower_bound
 from planner_node.bench.scenarios import reachable_pairs
 from planner_node.cli.arguments import UsageError
 from planner_node.cli.stops_file import read_stops
-from planner_node.graphs.ordering import visiting_order
+from planner_node.tours.ordering import visiting_order
 
 
 def cost_of(costs, order, closed):

@@ -4,12 +4,15 @@ import numpy as np
 import pytest
 from oracle import Oracle
 from promises import check_plan
-from worlds import BEYOND_PILLAR, JITTERING, floor, pillar, two_rooms
+from worlds import BEYOND_PILLAR, JITTERING, RING, floor, pillar, two_rooms
 
 from planner_node import Planner, PlannerConfig, Reason, load_map
 from planner_node.bench.clearance import Clearance
-from planner_node.footprint import footprint_radii
-from planner_node.plan import join_plans
+from planner_node.geometry.footprint import footprint_radii
+from planner_node.geometry.polyline import progress_along
+from planner_node.geometry.spacing import even_poses
+from planner_node.lanes import LanePlanner
+from planner_node.planners.plan import join_plans
 from planner_node.sim.obstacles import Obstacles
 from planner_node.sim.robot import Robot
 from planner_node.tracking import Arrival, Itinerary, LegError, has_strayed, is_blocked, replan
@@ -64,6 +67,62 @@ def test_straying_is_measured_to_the_line_and_not_to_its_corners():
     route = Planner(floor(6, 4)).plan((1, 1), (5, 1))
     assert not has_strayed(route, (3, 1.4), 0.5)
     assert has_strayed(route, (3, 1.6), 0.5)
+
+
+def out_and_back():
+    """17 m, whose way back lies 20 cm beside the way out."""
+    return np.array([(1, 1), (9.4, 1), (9.4, 1.2), (1, 1.2)])
+
+
+def test_progress_is_on_the_way_out_even_where_the_way_back_is_nearer():
+    route = out_and_back()
+    dense = even_poses(route, 0.05)[0]
+    for points in (route, dense):
+        assert progress_along(points, (2, 1.12)) == pytest.approx((1, 0.12))
+        assert progress_along(points, (2, 1.08), since=9) == pytest.approx((16, 0.12))
+
+
+def test_progress_follows_a_robot_round_a_hairpin_and_never_goes_back():
+    route, progress, seen = out_and_back(), 0.0, []
+    driven = [(x, 1.12) for x in np.arange(1, 9.2, 0.1)] + [(x, 1.1) for x in np.arange(9, 1, -0.1)]
+    for position in driven:
+        progress, gap = progress_along(route, position, progress)
+        seen.append(progress)
+        assert gap < 0.65
+    assert seen == sorted(seen)
+    assert seen[81] < 8.4 < 16.8 < seen[-1]
+
+
+def test_a_kept_lane_route_keeps_to_the_lanes_corners():
+    lanes, goal = LanePlanner(Planner(floor(6, 4)), RING), (5, 2.5)
+    route = lanes.plan((1.5, 1), goal)
+    for x in np.arange(1.6, 5, 0.3):
+        route, kept = replan(lanes, (x, 1.03), goal, route)
+        assert kept
+        assert route.waypoints == pytest.approx(np.array([(x, 1.03), (x, 1), (5, 1), goal]))
+
+
+def test_a_route_is_kept_only_by_the_planner_and_the_parameters_that_made_it():
+    planner, start, goal = Planner(floor(6, 4, PILLAR)), (1, 1), (5, 2.5)
+    lanes, other_lanes = LanePlanner(planner, RING), LanePlanner(planner, RING)
+    over_floor, over_lanes = planner.plan(start, goal), lanes.plan(start, goal)
+    assert replan(planner, start, goal, over_floor)[1] and replan(lanes, start, goal, over_lanes)[1]
+    assert not replan(lanes, start, goal, over_floor)[1]
+    assert not replan(other_lanes, start, goal, over_lanes)[1]
+    planner.config = PlannerConfig(smoothing="none")
+    route, kept = replan(planner, start, goal, over_floor)
+    assert not kept
+    assert np.array_equal(route.poses, planner.plan(start, goal).poses)
+    assert not replan(lanes, start, goal, over_lanes)[1]
+
+
+def test_a_route_that_leaves_a_keepout_zone_is_kept():
+    planner = Planner(floor(6, 4))
+    planner.update_keepout(floor(6, 4, (0, 0, 3, 4)))
+    route = planner.plan((1, 2), GOAL)
+    assert not is_blocked(planner, [route])
+    again, kept = replan(planner, route.poses[3], GOAL, route)
+    assert kept and planner.is_clear(again)
 
 
 def test_arrival_waits_for_the_robot_to_rest_by_its_own_clock():

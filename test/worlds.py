@@ -107,6 +107,13 @@ def any_point(random, grid):
     return tuple(map(float, grid.to_world(u, v)))
 
 
+def any_mask(random, grid):
+    """A cluttered keepout mask somewhere on the map, at its own resolution and perhaps turned."""
+    resolution = grid.resolution * random.choice([0.4, 1, 2.5])
+    origin = *any_point(random, grid), random.choice([grid.origin[2], 0.7])
+    return OccupancyMap(cluttered(random, 15, 20), resolution, origin)
+
+
 RING = RouteGraph({0: (1, 1), 1: (5, 1), 2: (5, 3), 3: (1, 3)}, [(0, 1), (1, 2), (2, 3), (3, 0)])
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from planner_node import OccupancyMap, Planner, PlannerConfig, PlanningError
-from planner_node.maps.occupancy import Point
+from planner_node.geometry.poses import Point
 
 OURS = "planner_node"
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from planner_node.config import PlannerConfig
 from planner_node.costs.costmap import Costmap
-from planner_node.maps.occupancy import Point
+from planner_node.geometry.poses import Point
 
 POINT_ROBOT = PlannerConfig(
     robot_radius=0, inflation_margin=0, cost_penalty=0, pose_spacing=1.5, max_planning_time=60

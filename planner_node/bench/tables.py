@@ -29,8 +29,10 @@ def markdown(rows: Sequence[dict[str, str]]) -> str:
     )
 
 
-def solved_by_all(course: str, trials: Sequence[Trial]) -> NDArray[np.bool_]:
-    return np.isfinite(np.sum([trial.length for trial in trials if trial.course == course], axis=0))
+def solved_by_all(workload: str, trials: Sequence[Trial]) -> NDArray[np.bool_]:
+    return np.isfinite(
+        np.sum([trial.length for trial in trials if trial.workload == workload], axis=0)
+    )
 
 
 def write_csv(trials: Sequence[Trial], file: Path) -> None:
@@ -45,13 +47,13 @@ def write_csv(trials: Sequence[Trial], file: Path) -> None:
                 figures = [
                     "" if math.isnan(figure) else f"{figure:.6g}" for figure in (*own, *whole)
                 ]
-                writer.writerow([trial.course, trial.planner, pair, *figures])
+                writer.writerow([trial.workload, trial.planner, pair, *figures])
 
 
 def _row(trial: Trial, trials: Sequence[Trial]) -> dict[str, str]:
-    common, solved = solved_by_all(trial.course, trials), np.isfinite(trial.length)
+    common, solved = solved_by_all(trial.workload, trials), np.isfinite(trial.length)
     return {
-        "Map": trial.course,
+        "Map": trial.workload,
         "Planner": trial.planner,
         "Mean ms": _figure(trial.seconds.mean() * 1e3),
         "Median": _figure(np.median(trial.seconds) * 1e3),

@@ -18,11 +18,11 @@ from planner_node import OccupancyMap, Planner, PlannerConfig
 from planner_node.bench import contenders
 from planner_node.bench.clearance import Clearance
 from planner_node.bench.contenders import OURS, Contender
-from planner_node.maps.occupancy import Point
+from planner_node.geometry.poses import Point
 
 
 @dataclass(frozen=True)
-class Course:
+class Workload:
     name: str
     grid: OccupancyMap
     config: PlannerConfig
@@ -31,9 +31,9 @@ class Course:
 
 @dataclass(frozen=True)
 class Trial:
-    """One planner on one course. The arrays have an entry for each pair; NaN is not known."""
+    """One planner on one workload. The arrays have an entry for each pair; NaN is not known."""
 
-    course: str
+    workload: str
     planner: str
     seconds: NDArray[np.float64]
     own_seconds: NDArray[np.float64]
@@ -46,19 +46,19 @@ class Trial:
     megabytes: float = math.nan  # the rise in the process's peak
 
 
-def run_trial(course: Course, name: str, contender: Contender) -> Trial:
+def run_trial(workload: Workload, name: str, contender: Contender) -> Trial:
     seconds, answers = [], []
-    for pair in tqdm(course.pairs, f"{course.name}: {name}", leave=False, disable=None):
+    for pair in tqdm(workload.pairs, f"{workload.name}: {name}", leave=False, disable=None):
         start, goal = map(contender.pose, pair)
         began = time.perf_counter()
         result = contender.plan(start, goal)
         seconds.append(time.perf_counter() - began)
         answers.append(contender.answer(result))
     megabytes = peak_megabytes()
-    clearance = Clearance(course.grid, course.grid.data >= course.config.occupied_threshold)
+    clearance = Clearance(workload.grid, workload.grid.data >= workload.config.occupied_threshold)
     paths = [answer.points for answer in answers]
     return Trial(
-        course.name,
+        workload.name,
         name,
         seconds=np.array(seconds),
         own_seconds=np.array([answer.own_seconds for answer in answers]),
@@ -70,11 +70,13 @@ def run_trial(course: Course, name: str, contender: Contender) -> Trial:
     )
 
 
-def run_locally(course: Course, names: Sequence[str]) -> list[Trial]:
+def run_locally(workload: Workload, names: Sequence[str]) -> list[Trial]:
     """One after another, each in a new process, so that its memory is its own."""
-    weights = contenders.peer_weights(course.grid, course.config) if set(names) - {OURS} else None
+    weights = (
+        contenders.peer_weights(workload.grid, workload.config) if set(names) - {OURS} else None
+    )
     return [
-        in_new_process(_alone, course, name, None if name == OURS else weights) for name in names
+        in_new_process(_alone, workload, name, None if name == OURS else weights) for name in names
     ]
 
 
@@ -88,18 +90,18 @@ def peak_megabytes() -> float:
     return int(kibibytes) * 1024 / 1e6
 
 
-def _alone(course: Course, name: str, weights: Any) -> Trial:
+def _alone(workload: Workload, name: str, weights: Any) -> Trial:
     before = peak_megabytes()
     if name != OURS:
-        trial = run_trial(course, name, contenders.peer(name, course.grid, weights))
+        trial = run_trial(workload, name, contenders.peer(name, workload.grid, weights))
         return replace(trial, megabytes=trial.megabytes - before)
     began = time.perf_counter()
-    contenders.ours(Planner(course.grid, course.config)).plan(*course.pairs[0])
+    contenders.ours(Planner(workload.grid, workload.config)).plan(*workload.pairs[0])
     first_done = time.perf_counter()
-    planner = Planner(course.grid, course.config)
+    planner = Planner(workload.grid, workload.config)
     planner.prepare()
     prepared = time.perf_counter()
-    trial = run_trial(course, name, contenders.ours(planner))
+    trial = run_trial(workload, name, contenders.ours(planner))
     return replace(
         trial,
         first_plan_seconds=first_done - began,

@@ -32,7 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from planner_node.bench import contenders, tables
-    from planner_node.bench.trials import Course, Trial, run_locally
+    from planner_node.bench.trials import Trial, Workload, run_locally
 
     if not (0 < arguments.pairs <= 100_000 and arguments.seed >= 0):
         raise UsageError("--pairs must be from 1 to 100000, and --seed 0 or more")
@@ -45,16 +45,16 @@ def run(arguments: argparse.Namespace) -> None:
         pairs = reachable_pairs(Planner(grid, config).costmap(), arguments.pairs, arguments.seed)
         if not pairs:
             raise UsageError(f"no cell of {file} is free: check robot_radius and allow_unknown")
-        course = Course(name, grid, config, pairs)
+        workload = Workload(name, grid, config, pairs)
         if arguments.server:
             try:
                 from planner_node.ros.nav2.bench_client import run_on_servers
             except ImportError as error:
                 raise UsageError(f"--server needs ROS 2 and nav2_msgs: {error}") from None
-            trials += run_on_servers(course, arguments.server)
+            trials += run_on_servers(workload, arguments.server)
         else:
             peers = [] if arguments.no_peers else contenders.installed_peers()
-            trials += run_locally(course, [contenders.OURS, *peers])
+            trials += run_locally(workload, [contenders.OURS, *peers])
 
     print(tables.summary(trials))
     if not (arguments.server or arguments.no_peers or contenders.installed_peers()):

@@ -72,7 +72,7 @@ def _recorded(
     try:
         plan = planner.plan(*ends, watch=done.recording)
     except PlanningError as error:
-        done = done._replace(failure=f"{error.reason.name}: {error}.")
+        done = done._replace(failure=f"{error.summary}.")
         if error.reason in (Reason.NO_PATH, Reason.GOAL_OCCUPIED):
             return done._replace(reachable=planner.reachable_from(arguments.start))
         if error.reason is Reason.TIMEOUT:

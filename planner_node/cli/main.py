@@ -31,7 +31,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except UsageError as error:
         return _fail(str(error), status=2)
     except PlanningError as error:
-        return _fail(f"{error.reason.name}: {error}")
+        return _fail(error.summary)
     except BrokenPipeError:  # the reader, such as `head`, has all that it wants
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (MapError, OSError) as error:

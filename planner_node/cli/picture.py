@@ -15,8 +15,8 @@ from numpy.typing import NDArray
 from planner_node.cli.arguments import UsageError
 from planner_node.cli.palette import COLOURS, kinds_of, shrunk
 from planner_node.costs.costmap import Costmap
-from planner_node.graphs import RouteGraph
-from planner_node.plan import Plan
+from planner_node.lanes import RouteGraph
+from planner_node.planners.plan import Plan
 
 MAX_PIXELS_ACROSS = 1400
 PADDING = 1.0  # metres shown around the known cells

@@ -16,9 +16,9 @@ from planner_node.cli.arguments import (
     planner_from,
 )
 from planner_node.config import PlannerConfig
-from planner_node.graphs.route_graph import RouteGraph, RouteOptions
+from planner_node.geometry.poses import checked_pose
 from planner_node.lanes import LanePlanner
-from planner_node.requests import checked_pose
+from planner_node.lanes.route_graph import RouteGraph, RouteOptions
 
 # Where the two share a name, the flag is the graph search's.
 GRID_PARAMETERS = {

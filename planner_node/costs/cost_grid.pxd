@@ -1,9 +1,6 @@
 cimport cython
 
 cdef enum:
-    # The flags of inflation.py.
-    FORBIDDEN_UNKNOWN = 2
-    OBSTACLE = 4
     # Searches add whole numbers, so long sums do not drift and equal costs tie exactly. These are
     # the costs of one step over open floor; their ratio is the square root of 2 to 12 digits.
     STRAIGHT = 941664
@@ -14,12 +11,11 @@ cdef enum:
 
 @cython.final
 cdef class CostGrid:
-    cdef const unsigned char[:, ::1] flag_array, level_array, room_array
+    cdef const unsigned char[:, ::1] flag_array, level_array, uniform_radius_array
     cdef const unsigned char* flags
     cdef const unsigned char* levels
-    cdef const unsigned char* room
+    cdef const unsigned char* uniform_radius
     cdef readonly int width, height, stride, size
-    cdef readonly double radius
     cdef readonly int cost_of_one_cell
     cdef double weight[256]
     cdef long long half_step[2][256]

@@ -17,16 +17,16 @@ DIRECTIONS = ((1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (-1, 1), (-1, -1), (1, -
 
 
 class CostGrid:
-    def __init__(self, layers: Any, weights: Any, radius: float) -> None:
-        """`weights` is the cost of one cell's length at each level; `radius` is in cells."""
-        self.flag_array, self.level_array, self.room_array = layers
+    def __init__(self, planes: Any, weights: Any) -> None:
+        """`weights` is the cost of one cell's length at each level."""
+        self.flag_array, self.level_array, self.uniform_radius_array = planes
         self.flags = cython.address(self.flag_array[0, 0])
         self.levels = cython.address(self.level_array[0, 0])
-        self.room = cython.address(self.room_array[0, 0])
+        self.uniform_radius = cython.address(self.uniform_radius_array[0, 0])
         self.stride = self.flag_array.shape[1]
         self.size = self.flag_array.shape[0] * self.stride
         self.height, self.width = self.flag_array.shape[0] - 2, self.stride - 2
-        self.radius, self.cost_of_one_cell = radius, STRAIGHT
+        self.cost_of_one_cell = STRAIGHT
         for level, weight in enumerate(weights):
             self.weight[level] = weight
             # Rounded up, so that no heuristic overestimates.

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +12,7 @@ from planner_node.config import PlannerConfig
 from planner_node.errors import PlanningError, Reason
 from planner_node.maps.occupancy import UNKNOWN
 
-# Why a cell cannot be entered, as bits. A free cell has none. cost_grid.pxd repeats the values.
+# Why a cell cannot be entered, as bits. A free cell has none.
 TOO_NEAR = 1
 FORBIDDEN_UNKNOWN = 2
 OBSTACLE = 4
@@ -23,6 +23,10 @@ LEVELS_PER_UNIT = 250
 BESIDE_UNKNOWN = LEVELS_PER_UNIT + 1
 COST_OF_LEVEL = np.append(np.arange(BESIDE_UNKNOWN) / LEVELS_PER_UNIT, 10.0)
 ALLOWED_UNKNOWN_VALUE = 50
+# Indexed by a value's byte, so unknown is the last entry.
+_LEVEL_BY_VALUE = np.rint(
+    np.append(np.minimum(np.arange(255), 100), ALLOWED_UNKNOWN_VALUE) * LEVELS_PER_UNIT / 100
+).astype(np.uint8)
 
 ROUNDING = 1e-9  # cells; a distance that equals the radius on paper must not count as less
 MAX_REACH = 1000  # cells
@@ -60,28 +64,26 @@ class Inflation:
             allow_unknown=config.allow_unknown,
         )
 
-    @cached_property
+    @property
     def reach(self) -> int:
         """No cell affects another that is more rows or columns away than this."""
         return math.ceil(self.outer_radius + self.margin + 0.5)
 
-    def own_flags(self, values: NDArray[np.int8]) -> NDArray[np.uint8]:
-        """Those that a cell has whatever its neighbours are."""
-        flags = (values >= self.occupied_threshold) * np.uint8(OBSTACLE)
-        return (
-            flags
-            if self.allow_unknown
-            else flags | (values == UNKNOWN) * np.uint8(FORBIDDEN_UNKNOWN)
-        )
-
-    def apply(self, values: NDArray[np.int8]) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
-        """Each cell's flags and level of soft cost, given only the cells in this window."""
-        flags = self.own_flags(values)
-        occupied, repelling = flags == OBSTACLE, flags > 0
+    def flags(self, values: NDArray[np.int8]) -> NDArray[np.uint8]:
+        """Each cell's flags, given only the cells in this window."""
+        occupied = values >= self.occupied_threshold
+        flags = occupied * np.uint8(OBSTACLE)
+        if not self.allow_unknown:
+            flags |= (values == UNKNOWN) * np.uint8(FORBIDDEN_UNKNOWN)
         if occupied.any():
             flags |= self._within_radius(occupied) * np.uint8(TOO_NEAR)
-        by_value = self._level_by_value[values.view(np.uint8)]
-        return flags, np.maximum(by_value, self._level_by_nearness(repelling))
+        return flags
+
+    def apply(self, values: NDArray[np.int8]) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
+        """The same flags, and each cell's level of soft cost."""
+        flags = self.flags(values)
+        by_nearness = self._level_by_nearness(flags & (OBSTACLE | FORBIDDEN_UNKNOWN) > 0)
+        return flags, np.maximum(_LEVEL_BY_VALUE[values.view(np.uint8)], by_nearness)
 
     def _within_radius(self, occupied: NDArray[np.bool_]) -> NDArray[np.bool_]:
         """Cells whose centre is nearer than the radius to an occupied cell's square, exactly.
@@ -90,7 +92,7 @@ class Inflation:
         `rows` from an obstacle in its own column shades a known stretch of its own row.
         """
         rows = ndimage.distance_transform_cdt(~occupied, metric=_ALONG_COLUMNS)  # -1 for none
-        half_width = self._half_width_by_rows[np.minimum(rows, self.reach + 1)]
+        half_width = _half_width_by_rows(self)[np.minimum(rows, self.reach + 1)]
         column = np.arange(occupied.shape[1], dtype=np.int32)
         shaded_up_to = np.maximum.accumulate(column + half_width, axis=1)
         shaded_down_to = np.minimum.accumulate((column - half_width)[:, ::-1], axis=1)[:, ::-1]
@@ -106,26 +108,21 @@ class Inflation:
         )
         rows -= np.arange(rows.shape[0], dtype=np.int32)[:, np.newaxis]
         columns -= np.arange(rows.shape[1], dtype=np.int32)
-        return self._level_by_squared_distance.take(rows * rows + columns * columns, mode="clip")
+        return _level_by_squared_distance(self).take(rows * rows + columns * columns, mode="clip")
 
-    @cached_property
-    def _half_width_by_rows(self) -> NDArray[np.int32]:
-        """Columns within the radius to each side; -1 for none, as the last entry always is."""
-        gap = np.maximum(np.arange(self.reach + 2) - 0.5, 0)
-        within = np.hypot(gap[:, np.newaxis], gap) < self.radius - ROUNDING
-        return within.sum(axis=1, dtype=np.int32) - 1
 
-    @cached_property
-    def _level_by_squared_distance(self) -> NDArray[np.uint8]:
-        beyond = np.sqrt(np.arange(self.reach**2 + 2)) - 0.5 - self.outer_radius + ROUNDING
-        levels = np.rint(LEVELS_PER_UNIT * np.exp(-self.decay * np.maximum(beyond, 0)))
-        levels[beyond >= self.margin] = 0
-        levels[beyond < 0] = BESIDE_UNKNOWN
-        return levels.astype(np.uint8)
+@lru_cache(maxsize=4)
+def _half_width_by_rows(inflation: Inflation) -> NDArray[np.int32]:
+    """Columns within the radius to each side; -1 for none, as the last entry always is."""
+    gap = np.maximum(np.arange(inflation.reach + 2) - 0.5, 0)
+    within = np.hypot(gap[:, np.newaxis], gap) < inflation.radius - ROUNDING
+    return within.sum(axis=1, dtype=np.int32) - 1
 
-    @cached_property
-    def _level_by_value(self) -> NDArray[np.uint8]:
-        """Indexed by a value's byte, so unknown is the last entry."""
-        values = np.minimum(np.arange(256), 100)
-        values[UNKNOWN] = ALLOWED_UNKNOWN_VALUE
-        return np.rint(values * LEVELS_PER_UNIT / 100).astype(np.uint8)
+
+@lru_cache(maxsize=4)
+def _level_by_squared_distance(inflation: Inflation) -> NDArray[np.uint8]:
+    beyond = np.sqrt(np.arange(inflation.reach**2 + 2)) - 0.5 - inflation.outer_radius + ROUNDING
+    levels = np.rint(LEVELS_PER_UNIT * np.exp(-inflation.decay * np.maximum(beyond, 0)))
+    levels[beyond >= inflation.margin] = 0
+    levels[beyond < 0] = BESIDE_UNKNOWN
+    return levels.astype(np.uint8)

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from planner_node.costs.costmap import Costmap
-from planner_node.maps.occupancy import Point
+from planner_node.geometry.poses import Point
 
 SAMPLES = 100_000
 

@@ -1,6 +1,6 @@
 """Which cells can reach each other, so that a hopeless request needs no search."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from scipy import ndimage, sparse
 from scipy.sparse.csgraph import connected_components
 
-from planner_node.costs.windows import Window, for_each
+from planner_node.concurrency.threads import for_each
+from planner_node.costs.windows import Window
 
 TILE = 256  # a tile has at most TILE * TILE / 2 pieces, which fits 16 bits
 
@@ -60,6 +61,11 @@ class Regions:
         """The region of one cell that is no barrier, at a tenth of the cost of `at`."""
         before = self._pieces_before.item(row // TILE, column // TILE)
         return self._region_of_piece.item(before + self._pieces.item(row, column))
+
+    def is_among(self, regions: Collection[int], window: Window) -> NDArray[np.bool_]:
+        """Which cells of a window lie in one of these regions."""
+        found = self.at(*np.ogrid[window])
+        return np.logical_or.reduce([found == region for region in regions])
 
     def _piece(self, row: Any, column: Any) -> Any:
         local = self._pieces[row, column]

@@ -1,16 +1,12 @@
 """Rectangles of cells, so that whole-map work can be done in parts and on several cores."""
 
-import os
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from typing import NamedTuple, TypeVar
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-T = TypeVar("T")
-
-MAX_THREADS = 4
+from planner_node.geometry.poses import Point
 
 
 class Window(NamedTuple):
@@ -22,6 +18,12 @@ class Window(NamedTuple):
     @classmethod
     def whole(cls, shape: Sequence[int]) -> "Window":
         return cls(slice(0, shape[0]), slice(0, shape[1]))
+
+    @classmethod
+    def holding(cls, points: Sequence[Point]) -> "Window":
+        """The least one that holds the cells of these points, each (u, v)."""
+        u, v = zip(*points, strict=True)
+        return cls(slice(int(min(v)), int(max(v)) + 1), slice(int(min(u)), int(max(u)) + 1))
 
     @property
     def is_empty(self) -> bool:
@@ -57,12 +59,3 @@ class Window(NamedTuple):
         for row in range(self.rows.start, self.rows.stop, side):
             for column in range(self.columns.start, self.columns.stop, side):
                 yield self & Window(slice(row, row + side), slice(column, column + side))
-
-
-def for_each(parts: Sequence[T], work: Callable[[T], None]) -> None:
-    """Threads suffice, since scipy, numpy and the kernels release the GIL."""
-    if len(parts) == 1:
-        work(parts[0])
-    elif parts:
-        with ThreadPoolExecutor(min(MAX_THREADS, os.cpu_count() or 1)) as pool:
-            list(pool.map(work, parts))

@@ -1,6 +1,7 @@
 """Occupancy maps, and the files that hold them."""
 
 from os import PathLike
+from os.path import expanduser
 from pathlib import Path
 
 from planner_node.errors import MapError
@@ -18,7 +19,7 @@ def load_map(path: str | PathLike[str]) -> OccupancyMap:
     """Read a map_server YAML or a Moving AI `.map`. The name `builtin` gives the demo building."""
     if path == BUILTIN:
         return draw_building()
-    file = Path(path).expanduser()
+    file = Path(expanduser(path))  # unlike Path's own, it leaves `~nobody` as it is
     read = read_moving_ai if file.suffix.lower() == ".map" else read_map_server
     try:
         return read(file)

@@ -12,12 +12,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from planner_node.errors import MapError
+from planner_node.geometry.poses import Point
 
 UNKNOWN = -1
 OCCUPIED = 100
 MAX_CELLS = 500_000_000  # even as one padded row, a map this size has 32-bit cell numbers
-
-Point = tuple[float, float]
+LEAST_ROUNDING = 1e-7  # cells
 
 
 class OccupancyMap:
@@ -33,6 +33,8 @@ class OccupancyMap:
         self._origin = _checked_origin(origin)
         self._data = _checked_cells(data)
         self._cos, self._sin = math.cos(self._origin[2]), math.sin(self._origin[2])
+        farthest = max(map(abs, self._origin[:2])) + sum(self._data.shape) * self._resolution
+        self._rounding = max(LEAST_ROUNDING, 4 * math.ulp(farthest) / self._resolution)
 
     @property
     def data(self) -> NDArray[np.int8]:
@@ -45,6 +47,20 @@ class OccupancyMap:
     @property
     def origin(self) -> tuple[float, float, float]:
         return self._origin
+
+    @property
+    def rounding(self) -> float:
+        """Cells by which a point may shift on its way to the world's frame and back."""
+        return self._rounding
+
+    def locate(self, x: float, y: float) -> Point | None:
+        """A world point on the grid, or None off the map. Centres and edges come out exact."""
+        u, v = self.to_grid(x, y)
+        (height, width), snap = self._data.shape, self._rounding
+        if not (-snap <= u < width - snap and -snap <= v < height - snap):
+            return None
+        half_u, half_v = round(2 * u) / 2, round(2 * v) / 2
+        return half_u if abs(u - half_u) <= snap else u, half_v if abs(v - half_v) <= snap else v
 
     def to_grid(self, x: Any, y: Any) -> tuple[Any, Any]:
         """World to grid coordinates, for numbers or arrays."""

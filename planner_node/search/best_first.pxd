@@ -17,9 +17,11 @@ cdef class Search:
     cdef int start, goal, goal_row, goal_column
     cdef readonly long long expanded
     cdef int in_batch
+    cdef int batch  # BATCH, or fewer where an expansion is slow
     cdef int fan_out  # the most pushes for each cell that is settled
     cdef Event* next_event  # null unless the search is watched
 
+    cdef int before_batch(self) except -1
     cdef int reserve(self, int pushes) except -1
     cdef bint expand_batch(self) noexcept nogil
     cdef void expand(self, int cell) noexcept nogil

@@ -25,7 +25,7 @@ class Search:
         """`start` and `goal` are the numbers of free cells. This takes over the workspace."""
         self.grid, self.workspace, self.start, self.goal = grid, workspace, start, goal
         self.goal_row, self.goal_column = self.goal // grid.stride, self.goal % grid.stride
-        self.expanded, self.fan_out = 0, 9
+        self.expanded, self.fan_out, self.batch = 0, 9, BATCH
         workspace.begin_search(tags)
         reach(workspace, self.start, 0, self.start)
 
@@ -44,6 +44,7 @@ class Search:
         finished: cython.bint = False
         while not finished:
             poll()
+            self.before_batch()
             self.reserve(self.fan_out * (BATCH + OVERRUN))
             self.in_batch, self.next_event = 0, cython.cast(cython.pointer(Event), first_event)
             with cython.nogil:
@@ -56,8 +57,12 @@ class Search:
         self.next_event = cython.NULL
         return self.path_to(self.goal)
 
+    def before_batch(self) -> cython.int:
+        """Do what needs the GIL, and is soon enough between batches."""
+        return 0
+
     def reserve(self, pushes: cython.int) -> cython.int:
-        """Make room in the queue."""
+        """Claim memory in the queue."""
         raise NotImplementedError
 
     def expand_batch(self) -> cython.bint:
@@ -103,7 +108,7 @@ class BestFirst(Search):
 
     def expand_batch(self) -> cython.bint:
         while self.workspace.open_list.size:
-            if self.in_batch == BATCH:
+            if self.in_batch == self.batch:
                 return False
             cell: cython.int = self.workspace.open_list.pop_best()
             if not is_closed(self.workspace, cell):

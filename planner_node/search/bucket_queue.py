@@ -9,8 +9,9 @@ A search must therefore allow for a cell's cost to improve after it has been exp
 # mypy: disable-error-code="attr-defined, has-type"
 
 import cython
-from cython.cimports.libc.stdlib import free, realloc
+from cython.cimports.libc.stdlib import free
 from cython.cimports.planner_node.search.bucket_queue import BUCKET_BITS, BUCKETS, NO_ENTRY, Link
+from cython.cimports.planner_node.search.growth import grown
 
 
 class BucketQueue:
@@ -25,11 +26,9 @@ class BucketQueue:
             self.heads[bucket] = NO_ENTRY
 
     def reserve(self, pushes: cython.Py_ssize_t) -> cython.int:
-        """Make room ahead, so that `push` cannot fail."""
-        if self.size + pushes > self.capacity:
-            capacity: cython.Py_ssize_t = 2 * (self.size + pushes)
-            grown: cython.p_void = realloc(self.links, capacity * cython.sizeof(Link))
-            if not grown:
-                raise MemoryError
-            self.links, self.capacity = cython.cast(cython.pointer(Link), grown), capacity
+        """Claim memory ahead, so that `push` cannot fail."""
+        links: cython.p_void = grown(
+            self.links, cython.sizeof(Link), cython.address(self.capacity), self.size + pushes
+        )
+        self.links = cython.cast(cython.pointer(Link), links)
         return 0

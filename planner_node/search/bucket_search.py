@@ -59,11 +59,14 @@ class BucketSearch(Search):
         """End a search with no goal and no heuristic once these cells' costs are final."""
         self.targets = cells
 
-    def reserve(self, pushes: cython.int) -> cython.int:
-        if self.targets is not None:  # between batches is soon enough
+    def before_batch(self) -> cython.int:
+        if self.targets is not None:
             costs = self.workspace.costs(self.targets)
             if costs.min() >= 0:
                 self.limit = costs.max()
+        return 0
+
+    def reserve(self, pushes: cython.int) -> cython.int:
         return self.queue.reserve(pushes)
 
     def expand_batch(self) -> cython.bint:

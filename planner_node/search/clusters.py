@@ -6,9 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from planner_node.concurrency.budget import never_stop
+from planner_node.concurrency.threads import for_each
 from planner_node.costs.cost_grid import CostGrid
 from planner_node.costs.costmap import Costmap
-from planner_node.costs.windows import Window, for_each
+from planner_node.costs.windows import Window
 from planner_node.search.bucket_search import NO_GOAL
 from planner_node.search.entrances import entrances
 from planner_node.search.pool import WorkspacePool
@@ -39,10 +41,10 @@ class Clusters:
             stale, self.by_place = self._touched(previous.costmap), dict(previous.by_place)
 
         def build(job: Window) -> None:
-            workspace = pool.take(self.grid.size)
-            for row, column in (np.argwhere(stale[job]) + [axis.start for axis in job]).tolist():
-                self.by_place[row, column] = self._build((row, column), workspace)
-            pool.give_back(workspace)
+            places = (np.argwhere(stale[job]) + [axis.start for axis in job]).tolist()
+            with pool.borrow(self.grid.size) as workspace:
+                for row, column in places:
+                    self.by_place[row, column] = self._build((row, column), workspace)
 
         jobs = Window.whole(self.shape).tiles(CLUSTERS_IN_JOB)
         for_each([job for job in jobs if stale[job].any()], build)
@@ -71,7 +73,7 @@ class Clusters:
         cells = entrances(self.grid, *(window & Window.whole(self.costmap.flags.shape)))
         numbers, costs = np.array(cells, np.int32), np.zeros((len(cells),) * 2, np.int64)
         for index, cell in enumerate(cells[:-1]):
-            self.search_within([place], workspace, cell, NO_GOAL, "zero").run(_never_stop)
+            self.search_within([place], workspace, cell, NO_GOAL, "zero").run(never_stop)
             costs[index] = costs[:, index] = workspace.costs(numbers)
         return Cluster(numbers, costs)
 
@@ -86,12 +88,8 @@ class Clusters:
 
     def _grid_for_fences(self) -> CostGrid:
         """A path may have to turn at a fence's corner, so no floor counts as uniform there."""
-        flags, levels, room = self.costmap.bordered
-        near_seam = [np.flatnonzero((np.arange(side) + 1) % SIDE < 4) for side in room.shape]
-        room = room.copy()
-        room[np.ix_(*near_seam)] = 0
-        return CostGrid((flags, levels, room), self.costmap.weights, self.costmap.inflation.radius)
-
-
-def _never_stop() -> None:
-    pass
+        flags, levels, radii = self.costmap.bordered
+        near_seam = [np.flatnonzero((np.arange(side) + 1) % SIDE < 4) for side in radii.shape]
+        radii = radii.copy()
+        radii[np.ix_(*near_seam)] = 0
+        return CostGrid((flags, levels, radii), self.costmap.weights)

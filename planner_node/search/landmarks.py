@@ -5,6 +5,7 @@ from contextlib import suppress
 
 import numpy as np
 
+from planner_node.concurrency.threads import PerProcess
 from planner_node.costs.cost_grid import CostGrid
 from planner_node.costs.costmap import Costmap
 from planner_node.costs.places import largest_region
@@ -13,6 +14,7 @@ from planner_node.search.bucket_search import NO_GOAL
 from planner_node.search.landmark_table import LandmarkTable
 from planner_node.search.pool import WorkspacePool
 from planner_node.search.pruned_astar import PrunedAStar
+from planner_node.search.workspace import Workspace
 
 MEMORY = 256 * 2**20  # bytes, for the table and the search that fills it
 SEARCH_BYTES, LANDMARK_BYTES = 16, 4  # a cell
@@ -31,47 +33,54 @@ class Landmarks:
         self.costmap, self.weighted = costmap, weighted
         self.table: LandmarkTable | None = None
         self._pool = pool
-        self._measuring = threading.Lock()
+        self._measuring = PerProcess(threading.Lock)
         self._measured = False
-        self._abandoned = threading.Event()
+        self._abandoned = PerProcess(threading.Event)
         threading.Thread(target=self._measure_later, name="landmarks", daemon=True).start()
 
     def hold_for(self, new: Costmap) -> bool:
         """A lower bound stays one as long as no cell has become cheaper."""
         old = self.costmap
+        if new is old:
+            return True
         if not new.is_like(old):
             return False
         cheaper = (old.flags != 0) | (new.levels < old.levels)
         return not (cheaper & (new.flags == 0)).any()
 
     def abandon(self) -> None:
-        self._abandoned.set()
+        self._abandoned.get().set()
 
     def measure(self) -> None:
         """Returns when the table is there, whichever thread fills it."""
-        with self._measuring, suppress(_AbandonedError, MemoryError):  # plans do without them
+        with self._measuring.get(), suppress(_AbandonedError, MemoryError):  # plans need none
             if not self._measured:
                 self.table, self._measured = self._filled_table(), True
 
     def _measure_later(self) -> None:
-        if not self._abandoned.wait(SETTLING):
+        if not self._abandoned.get().wait(SETTLING):
             self.measure()
 
     def _poll(self) -> None:
-        if self._abandoned.is_set():
+        if self._abandoned.get().is_set():
             raise _AbandonedError
 
     def _filled_table(self) -> LandmarkTable | None:
-        """Each landmark is the cell of the largest region that lies farthest from the others."""
         costmap = self.costmap
         box = Window.whole(costmap.flags.shape).around(costmap.flags == 0)
         area = costmap.flags[box].size if box else 0
         count = next((n for n in COUNTS if area * (SEARCH_BYTES + n * LANDMARK_BYTES) <= MEMORY), 0)
         if box is None or not count:
             return None
-        grid: CostGrid = costmap.cells if self.weighted else costmap.unweighted_cells
+        with self._pool.borrow(costmap.cells.size) as workspace:
+            return self._spread(box, count, workspace)
+
+    def _spread(self, box: Window, count: int, workspace: Workspace) -> LandmarkTable:
+        """Each landmark is the cell of the largest region that lies farthest from the others."""
+        costmap = self.costmap
+        weights = costmap.weights if self.weighted else np.ones_like(costmap.weights)
+        grid = CostGrid(costmap.bordered, weights)
         candidates = grid.cell(*largest_region(costmap)).astype(np.int32)
-        workspace = self._pool.take(grid.size)
 
         def spread_from(index: int) -> None:
             PrunedAStar(grid, workspace, int(candidates[index]), NO_GOAL, "zero").run(self._poll)
@@ -85,5 +94,4 @@ class Landmarks:
             table.fill(landmark, grid, workspace)
             costs = workspace.costs(candidates)
             remoteness = np.minimum(remoteness, costs) if landmark else costs
-        self._pool.give_back(workspace)
         return table

@@ -8,7 +8,8 @@ cost improves; searches skip the stale entry when it comes up.
 # mypy: disable-error-code="attr-defined, has-type"
 
 import cython
-from cython.cimports.libc.stdlib import free, realloc
+from cython.cimports.libc.stdlib import free
+from cython.cimports.planner_node.search.growth import grown
 from cython.cimports.planner_node.search.open_list import Entry
 
 
@@ -27,13 +28,11 @@ class OpenList:
         self.size = 0
 
     def reserve(self, pushes: cython.Py_ssize_t) -> cython.int:
-        """Make room ahead, so that `push` cannot fail."""
-        if self.size + pushes > self.capacity:
-            capacity: cython.Py_ssize_t = 2 * (self.size + pushes)
-            grown: cython.p_void = realloc(self.heap, capacity * cython.sizeof(Entry))
-            if not grown:
-                raise MemoryError
-            self.heap, self.capacity = cython.cast(cython.pointer(Entry), grown), capacity
+        """Claim memory ahead, so that `push` cannot fail."""
+        heap: cython.p_void = grown(
+            self.heap, cython.sizeof(Entry), cython.address(self.capacity), self.size + pushes
+        )
+        self.heap = cython.cast(cython.pointer(Entry), heap)
         return 0
 
     def push(self, f: cython.longlong, g: cython.longlong, cell: cython.int) -> cython.void:

@@ -21,7 +21,7 @@ class PrunedAStar(BucketSearch):
     @cython.nogil
     @cython.exceptval(check=False)
     def expand(self, cell: cython.int) -> cython.void:
-        if not self.grid.room[cell] or cell == self.start:
+        if not self.grid.uniform_radius[cell] or cell == self.start:
             self.expand_all_ways(cell)
             return
         step: cython.int = cell - self.workspace.cells[cell].parent
@@ -72,7 +72,7 @@ class PrunedAStar(BucketSearch):
         g: cython.longlong = self.workspace.cells[cell].g + straight
         ahead: cython.int = cell + step
         for _ in range(SWEEP):
-            if not self.grid.room[ahead] or ahead == self.goal:
+            if not self.grid.uniform_radius[ahead] or ahead == self.goal:
                 break
             if not improves(self.workspace, ahead, g):
                 return

@@ -41,7 +41,7 @@ def line_cost(
     remaining: cython.int = run
     while remaining:
         # Centres up to one cell aside of the line must be free, too.
-        leap: cython.int = min(grid.room[cell] - 1, remaining)
+        leap: cython.int = min(grid.uniform_radius[cell] - 1, remaining)
         if leap > 1:
             extra += leap * (grid.weight[grid.levels[cell]] - 1)
             drift: cython.longlong = offset + cython.cast(cython.longlong, leap) * rise

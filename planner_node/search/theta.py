@@ -15,6 +15,7 @@ from cython.cimports.planner_node.search.workspace import Workspace, is_closed, 
 
 # Cost units by which a line may be dearer and still win, so that rounding keeps no false corner.
 SLACK = cython.declare(cython.longlong, 4)
+EXPANSIONS_IN_BATCH = 256  # each may test eight lines across the map
 
 
 class ThetaStar(BestFirst):
@@ -28,7 +29,7 @@ class ThetaStar(BestFirst):
         tags: int = 1,
     ) -> None:
         BestFirst.__init__(self, grid, workspace, start, goal, tags)
-        self.directions = directions
+        self.directions, self.batch = directions, EXPANSIONS_IN_BATCH
 
     def expand(self, cell: cython.int) -> cython.void:
         direction: cython.int

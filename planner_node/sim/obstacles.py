@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from planner_node.maps.occupancy import OCCUPIED, OccupancyMap, Point
+from planner_node.geometry.poses import Point
+from planner_node.maps.occupancy import OCCUPIED, OccupancyMap
 
 
 class Obstacles:

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from planner_node.tracking import beyond, nearest_on
+from planner_node.geometry.polyline import beyond, nearest_on, progress_along
 
 MAX_TURN_RATE = 2.5  # rad/s
 LOOKAHEAD = 0.15  # metres; short, so that it hardly cuts the corners of a safe path
@@ -27,7 +27,7 @@ class Robot:
         """An empty path stops the robot."""
         self._ahead, self._final_yaw = None, final_yaw
         if len(points):  # the robot has moved on a little since the path was planned
-            self._ahead = beyond(points, nearest_on(points[:CATCH_UP], self.pose)[0])
+            self._ahead = beyond(points, progress_along(points[:CATCH_UP], self.pose)[0])
 
     def step(self, seconds: float) -> None:
         self.speed, self.turn_rate = self._command(max(seconds, 1 / GAIN))

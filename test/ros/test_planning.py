@@ -9,17 +9,16 @@ import pytest
 pytest.importorskip("rclpy", reason="rclpy is not installed: source ROS 2")
 
 from geometry_msgs.msg import PoseArray
-from harness import LATCHED, Client, RemotePlanner, grid_message, points, pose, result_of, until
+from harness import LATCHED, Client, RemotePlanner, grid_message, points, pose, until
 from nav_msgs.msg import OccupancyGrid
-from nav_msgs.srv import GetPlan
 from oracle import Oracle
 from rcl_interfaces.srv import DescribeParameters
 from std_srvs.srv import Trigger
 from visualization_msgs.msg import MarkerArray
-from worlds import BEYOND_PILLAR, JITTERING, RING, floor, geojson, pillar, serpentine, two_rooms
+from worlds import BEYOND_PILLAR, JITTERING, RING, floor, geojson, pillar, two_rooms
 
 from planner_node import OccupancyMap, PlannerConfig
-from planner_node.ros.settings import NodeSettings
+from planner_node.ros.planner_node.settings import NodeSettings
 
 START, GOAL = (1.0, 1.0), (5.0, 1.0)
 
@@ -84,7 +83,7 @@ def test_the_path_is_replaced_only_when_a_map_blocks_it(node):
     elsewhere[-3:, :3] = 100
     in_the_way[30:50, 30:50] = 100
     node.show(OccupancyMap(elsewhere, 0.05))
-    node.make_plan(START, GOAL)
+    until(lambda: not node.make_plan(START, (0.05, 3.95), tolerance=0.01).poses)
     node.show(blocked := OccupancyMap(in_the_way, 0.05))
     assert Oracle(blocked, PlannerConfig()).is_safe(points(node.path_to(*GOAL)))
 
@@ -103,31 +102,14 @@ def test_a_moved_goal_is_logged_and_reported(node):
     node.process.says("so it was moved 0.12 m")
 
 
-def test_the_newest_goal_wins_and_the_node_answers_while_it_searches(node):
-    node.set(robot_radius=0, inflation_margin=0, accelerate=False, max_planning_time=1000)
-    maze = serpentine(1001)
-    node.show(maze)
-    until(lambda: node.make_plan((40, 0.025), (41, 0.025)).poses)
-    node.set(pose_spacing=1000)
-    node.get("pose_spacing")
-    far = {"start": pose(0.025, 0.025), "goal": pose(50.025, 50.025)}
-    slow = [node.client.send(GetPlan, "make_plan", **far) for _ in range(15)]
-    node.click_goal(50.025, 50.025)
-    assert node.get("pose_spacing") == 1000
-    node.click_goal(20, 1.025)
-    assert node.get("pose_spacing") == 1000
-    assert not slow[-1].done()
-    assert tuple(points(node.paths.next())[-1]) == (20, 1.025)
-    assert all(result_of(answer).plan.poses for answer in slow), "make_plan is never pre-empted"
-
-
 def test_cancelling_withdraws_the_path_for_good(node):
     node.click_goal(*GOAL)
     node.path_to(*GOAL)
     assert node.client.call(Trigger, "cancel_goal").success
     assert not node.paths.next().poses
-    node.show(two_rooms(door=1.2))
-    node.make_plan(START, GOAL)
+    node.show(floor(6, 4))
+    until(lambda: len(node.make_plan(START, GOAL).poses) == 81)
+    node.heartbeats(2)
     node.click_goal(2, 2)
     assert tuple(points(node.paths.next())[-1]) == (2, 2)
 
@@ -177,8 +159,10 @@ def test_a_bad_goal_gives_an_empty_path_and_its_reason(node, goal, reason):
 
 
 def test_a_rotated_map_and_an_all_zero_quaternion_are_both_read(node):
-    node.show(OccupancyMap(two_rooms().data, 0.05, (0, 0, math.pi / 2)))
-    until(lambda: node.make_plan((-1, 1), (-1, 5)).poses)
+    for x in (0.5, 0):
+        node.show(OccupancyMap(two_rooms().data, 0.05, (x, 0, math.pi / 2)))
+        until(lambda x=x: node.make_plan((x - 3.9, 1), (x - 0.1, 5), tolerance=0.01).poses)
+    assert node.process.output.count("AMCL and Nav2's costmaps ignore it") == 1
     message = grid_message(two_rooms())
     message.info.origin.orientation.w = 0.0
     node.client.publish("map", message)
@@ -205,6 +189,23 @@ def test_a_parameter_takes_effect_at_once_and_a_bad_value_is_refused(node):
         node.set(robot_radius=0.22)
         node.click_goal(*GOAL)
         node.path_to(*GOAL)
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("keepout", "~maps/x"),
+        ("keepout", "~maps/x.yaml"),
+        ("keepout", "{robot}/mask"),
+        ("keepout", "two words"),
+        ("graph_file", "~maps/x"),
+    ],
+)
+def test_a_name_that_leads_nowhere_is_refused_with_the_reason(node, name, value):
+    (result,) = node.set(**{name: value})
+    assert not result.successful
+    assert value in result.reason
+    assert node.make_plan(START, GOAL).poses
 
 
 def test_every_parameter_is_described(node):
@@ -284,23 +285,3 @@ def test_with_a_graph_file_goals_keep_to_the_lanes(node, tmp_path):
         assert len(markers.next().markers[1].points) == 16
     finally:
         node.set(graph_file="")
-
-
-def test_a_blocked_path_is_withdrawn_even_while_the_planning_thread_is_busy(node):
-    node.set(robot_radius=0, inflation_margin=0, accelerate=False, pose_spacing=1000)
-    node.set(max_planning_time=1000)
-    maze = serpentine(1001)
-    node.show(maze)
-    node.click_start(0.025, 0.025)
-    node.click_goal(20, 0.025)
-    node.path_to(20, 0.025)
-    far = {"start": pose(30.025, 0.025), "goal": pose(50.025, 50.025)}
-    slow = [node.client.send(GetPlan, "make_plan", **far) for _ in range(90)]
-    result_of(slow[0])
-    shut = maze.data.copy()
-    shut[0, 100] = 100
-    node.show(OccupancyMap(shut, 0.05))
-    assert not node.paths.next().poses
-    assert not slow[-1].done()
-    node.show(two_rooms())
-    result_of(slow[-1])

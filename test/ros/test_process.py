@@ -30,7 +30,7 @@ def test_a_goal_waits_for_the_map_publisher(client, data):
     node.click_start(2, 2)
     node.click_goal(28, 13)
     node.reports(reason="NO_MAP")
-    publisher = client.start("map_publisher", map=data / "ros" / ROBOT_MAPS["depot"])
+    publisher = client.start("demo.map_publisher", map=data / "ros" / ROBOT_MAPS["depot"])
     assert len(node.path_to(28, 13).poses) > 500
     assert publisher.interrupt() == 0
     assert "Traceback" not in publisher.output
@@ -43,6 +43,7 @@ def test_a_goal_that_is_out_of_patience_never_starts_the_robot(client):
     node.process.says("dropped the goal")
     node.show(two_rooms())
     until(lambda: node.make_plan((1, 1), (5, 1)).poses)
+    node.heartbeats(3)
     node.click_goal(2, 2)
     assert tuple(points(node.paths.next())[-1]) == (2, 2)
 
@@ -51,7 +52,7 @@ def test_a_goal_that_is_out_of_patience_never_starts_the_robot(client):
     ("module", "parameters", "message"),
     [
         ("planner_node", {"weight": 0}, "weight must be a number from 1 to 100, not 0"),
-        ("map_publisher", {"map": "nowhere.yaml"}, "nowhere.yaml: cannot be read"),
+        ("demo.map_publisher", {"map": "nowhere.yaml"}, "nowhere.yaml: cannot be read"),
     ],
 )
 def test_a_bad_value_at_start_up_is_one_clear_line(client, module, parameters, message):
@@ -61,19 +62,36 @@ def test_a_bad_value_at_start_up_is_one_clear_line(client, module, parameters, m
     assert "Traceback" not in process.output
 
 
+STUCK_NODE = """
+import threading
+from planner_node.ros.planner_node.node import main
+from planner_node.search.clusters import Clusters
+Clusters._build = lambda *_: print("preparing") or threading.Event().wait()
+raise SystemExit(main())
+"""
+
+
+def test_sigterm_does_not_wait_for_a_map_to_be_prepared(client):
+    arguments = client.ros_arguments(algorithm="hierarchical")
+    node = RemotePlanner(client, client.run(sys.executable, "-c", STUCK_NODE, *arguments))
+    node.show(two_rooms())
+    node.process.says("preparing")
+    node.process.popen.terminate()
+    assert node.process.popen.wait(90) == 0
+    assert "Traceback" not in node.process.output
+
+
 FAULTY_NODE = """
-from planner_node import Planner
-from planner_node.ros.planner_node import main
-plan = Planner.plan
-Planner.plan = lambda self, a, b, **options: plan(self, a, b, **options) if b[0] != 2 else 1 / 0
+from planner_node.planners.grid.planner import GridPlanner
+from planner_node.ros.planner_node.node import main
+plan = GridPlanner.plan
+GridPlanner.plan = lambda self, a, b, *rest: plan(self, a, b, *rest) if b[0] != 2 else 1 / 0
 raise SystemExit(main())
 """
 
 
 def test_an_unexpected_exception_fails_one_request_and_no_failure_floods_the_log(client):
-    process = client.run(
-        sys.executable, "-c", FAULTY_NODE, "--ros-args", "-r", f"__ns:={client.namespace}"
-    )
+    process = client.run(sys.executable, "-c", FAULTY_NODE, *client.ros_arguments())
     node = RemotePlanner(client, process)
     process.says("ready")
     node.show(two_rooms())

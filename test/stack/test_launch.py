@@ -70,7 +70,9 @@ def test_the_demo_robot_reaches_ten_goals_and_goes_round_a_dropped_obstacle(clie
         node.click_goal(*goal, 1.0)
         path = points(node.path_to(*goal))
         roomy = [
-            p for p in path[120:-40] if costmap.room[tuple(map(int, grid.to_grid(*p)[::-1]))] > 12
+            p
+            for p in path[120:-40]
+            if costmap.uniform_radius[tuple(map(int, grid.to_grid(*p)[::-1]))] > 12
         ]
         click = None
         if dropped is None and roomy:

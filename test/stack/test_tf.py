@@ -10,8 +10,9 @@ import time
 
 import pytest
 from geometry_msgs.msg import PoseArray
-from harness import RemotePlanner, points, pose
+from harness import RemotePlanner, points, pose, until
 from map_msgs.msg import OccupancyGridUpdate
+from nav_msgs.srv import GetPlan
 from rclpy.time import Time
 from rosgraph_msgs.msg import Clock
 from worlds import floor, two_rooms
@@ -25,14 +26,26 @@ def started(client, **parameters):
     return node
 
 
+def move(robot, node, x, y):
+    """Returns once the node has seen the robot there, and has had time to act on it."""
+    robot.place = x, y
+    ends = {"start": pose(0, 0, frame="base_link"), "goal": pose(1, 1)}
+
+    def is_seen():
+        path = points(node.client.call(GetPlan, "make_plan", **ends).plan)
+        return len(path) and math.dist(path[0], (x, y)) < 1e-6
+
+    until(is_seen)
+    node.heartbeats(3)
+
+
 def test_the_path_starts_at_the_robot_follows_it_astray_and_ends_on_arrival(client):
     robot, node = Puppet(client, 1, 1), started(client)
     node.click_goal(5, 1)
     first = node.path_to(5, 1)
     assert tuple(points(first)[0]) == (1, 1)
     node.click_start(2, 2)  # TF has taken over
-    robot.place = points(first)[20] + 0.1
-    time.sleep(0.5)
+    move(robot, node, *points(first)[20] + 0.1)
     robot.place = 1, 3.2
     assert tuple(points(node.paths.next())[0]) == (1, 3.2)
     for step in range(30):  # it turns on the spot at the goal, and is not cut short
@@ -85,8 +98,9 @@ def test_simulated_time_may_pause_and_jump_back(client):
     client.publish("/clock", Clock(clock=Time(seconds=500).to_msg()))
     node.click_goal(5, 1)
     assert node.path_to(5, 1).header.stamp.sec == 500
-    time.sleep(1.5)  # longer than max_transform_age, but no time has passed
-    assert node.paths.empty()
+    node.heartbeats(4)  # longer than max_transform_age, but no simulated time has passed
+    node.click_goal(5, 1)
+    assert node.paths.next().poses
     robot.place, robot.now = (1, 3), lambda: Time(seconds=2)
     client.publish("/clock", Clock(clock=Time(seconds=2).to_msg()))
     path = node.paths.next(lambda path: path.poses and tuple(points(path)[0]) == (1, 3))
@@ -118,9 +132,9 @@ def test_once_tf_has_given_the_robot_an_old_click_is_never_used(client):
     node = started(client)
     node.click_start(1, 1)
     robot = Puppet(client, 2, 3)
-    time.sleep(2.5)
+    move(robot, node, 2, 3)
     robot.silent = True
-    time.sleep(1.2)
+    node.heartbeats(3)  # longer than max_transform_age
     node.click_goal(5, 1)
     assert not node.paths.next().poses
 
@@ -130,8 +144,7 @@ def test_a_tour_is_replanned_through_the_stops_that_remain(client):
     tour = PoseArray(poses=[pose(*stop).pose for stop in ((5, 1), (2, 1), (4, 3))])
     client.publish("tour_goals", tour)
     assert [2, 1] in points(node.path_to(5, 1)).tolist()
-    robot.place = 1.9, 1
-    time.sleep(0.5)
+    move(robot, node, 1.9, 1)
     robot.place = 1, 3
     remaining = points(node.path_to(5, 1)).tolist()
     assert [2, 1] not in remaining

@@ -14,24 +14,24 @@ from rclpy.node import Node
 from std_msgs.msg import Header
 
 from planner_node.bench.contenders import Answer, Contender
-from planner_node.bench.trials import Course, Trial, run_trial
-from planner_node.maps.occupancy import Point
-from planner_node.ros.messages import DEFAULT_FRAME, points_from, pose_message
+from planner_node.bench.trials import Trial, Workload, run_trial
+from planner_node.geometry.poses import Point
+from planner_node.ros.common.messages import DEFAULT_FRAME, points_from, pose_message
 
 PATIENCE = 30.0  # seconds
 
 
-def run_on_servers(course: Course, servers: Sequence[str]) -> list[Trial]:
+def run_on_servers(workload: Workload, servers: Sequence[str]) -> list[Trial]:
     """Each server is `[NAMESPACE/]PLANNER_ID`. Its first answer is reported apart."""
     context = rclpy.Context()
     rclpy.init(args=[], context=context)
     try:
-        return [_trial(course, server, context) for server in servers]
+        return [_trial(workload, server, context) for server in servers]
     finally:
         context.try_shutdown()
 
 
-def _trial(course: Course, server: str, context: rclpy.Context) -> Trial:
+def _trial(workload: Workload, server: str, context: rclpy.Context) -> Trial:
     namespace, _, planner_id = server.rpartition("/")
     node = Node("planner_bench", namespace=namespace, context=context, enable_rosout=False)
     executor = SingleThreadedExecutor(context=context)
@@ -57,8 +57,8 @@ def _trial(course: Course, server: str, context: rclpy.Context) -> Trial:
         return wait(handle.get_result_async()).result
 
     contender = Contender(_stamped, plan, _answer)
-    first = run_trial(replace(course, pairs=[course.pairs[0][::-1]]), server, contender)
-    trial = run_trial(course, server, contender)
+    first = run_trial(replace(workload, pairs=[workload.pairs[0][::-1]]), server, contender)
+    trial = run_trial(workload, server, contender)
     client.destroy()
     node.destroy_node()
     return replace(trial, first_plan_seconds=float(first.seconds[0]), megabytes=math.nan)

@@ -1,8 +1,7 @@
 """The actions `compute_path_to_pose` and `compute_path_through_poses`."""
 
 from collections.abc import Callable
-from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from nav_msgs.msg import Path
 from rclpy.action import ActionServer, CancelResponse, GoalResponse
@@ -10,40 +9,38 @@ from rclpy.action.server import ServerGoalHandle
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.duration import Duration
 
-from planner_node import OccupancyMap, Plan, Reason
-from planner_node.plan import join_plans
-from planner_node.requests import check_count
-from planner_node.ros.distro import error_code, goal_poses, with_fields
-from planner_node.ros.failure import Failure
-from planner_node.ros.frames import Pose
-from planner_node.ros.messages import path_message
+from planner_node import OccupancyMap, Plan
+from planner_node.errors import PlanningError, Reason, as_planning_error
+from planner_node.planners.plan import join_plans
+from planner_node.planners.request import Watch, check_count
+from planner_node.ros.common.distro import error_code, goal_poses, with_fields
+from planner_node.ros.common.messages import path_message
+from planner_node.ros.common.qos import REQUESTS
 from planner_node.ros.nav2.turns import Turns
-from planner_node.ros.qos import REQUESTS
-from planner_node.tracking import MAX_GOALS, Itinerary, LegError
-
-if TYPE_CHECKING:
-    from planner_node.ros.nav2.planner_server import PlannerServer
+from planner_node.ros.planner_node.frames import Pose
+from planner_node.tracking.replanning import MAX_GOALS, Itinerary, LegError
 
 RESULT_LIFETIME = 10  # seconds, as in Nav2; rclpy would keep every path for 15 minutes
 
 # The stock trees try recoveries only after UNKNOWN, TIMEOUT and NO_VALID_PATH. Clearing the costmap
 # or backing up often frees an end, so START_OCCUPIED and GOAL_OCCUPIED would give up too soon.
 CODE_OF_REASON = {
-    "START_OCCUPIED": "NO_VALID_PATH",
-    "GOAL_OCCUPIED": "NO_VALID_PATH",
-    "NO_PATH": "NO_VALID_PATH",
-    "NO_MAP": "TIMEOUT",
-    "TIMEOUT": "TIMEOUT",
-    "START_OUTSIDE_MAP": "START_OUTSIDE_MAP",
-    "GOAL_OUTSIDE_MAP": "GOAL_OUTSIDE_MAP",
-    "TF_ERROR": "TF_ERROR",
-    "INVALID_PLANNER": "INVALID_PLANNER",
-    "NO_VIAPOINTS_GIVEN": "NO_VIAPOINTS_GIVEN",
+    Reason.START_OCCUPIED: "NO_VALID_PATH",
+    Reason.GOAL_OCCUPIED: "NO_VALID_PATH",
+    Reason.NO_PATH: "NO_VALID_PATH",
+    Reason.NO_MAP: "TIMEOUT",
+    Reason.TIMEOUT: "TIMEOUT",
+    Reason.START_OUTSIDE_MAP: "START_OUTSIDE_MAP",
+    Reason.GOAL_OUTSIDE_MAP: "GOAL_OUTSIDE_MAP",
+    Reason.TF_ERROR: "TF_ERROR",
+    Reason.INVALID_PLANNER: "INVALID_PLANNER",
+    Reason.NO_VIAPOINTS_GIVEN: "NO_VIAPOINTS_GIVEN",
 }
 
 
 class ComputePath:
-    def __init__(self, node: "PlannerServer", action: Any, name: str) -> None:
+    def __init__(self, node: Any, action: Any, name: str) -> None:
+        """`node` is the `PlannerServer`."""
         self._node, self._action = node, action
         self._turns = Turns(node)
         self._itinerary = Itinerary()
@@ -67,15 +64,17 @@ class ComputePath:
     async def _execute(self, handle: ServerGoalHandle) -> Any:
         try:
             if not await self._turns.take(handle):
-                raise Failure("PREEMPTED", "a newer goal took this one's place")
+                raise PlanningError(Reason.PREEMPTED, "a newer goal took this one's place")
             try:
                 result = await self._compute(handle)
             finally:
                 self._turns.release()
         except Exception as error:
-            return self._failed(handle, Failure.of(error))
+            return self._failed(handle, as_planning_error(error))
         if handle.is_cancel_requested:
-            return self._failed(handle, Failure("CANCELLED", "the request was cancelled"))
+            return self._failed(
+                handle, PlanningError(Reason.CANCELLED, "the request was cancelled")
+            )
         handle.succeed()
         return result
 
@@ -83,7 +82,7 @@ class ComputePath:
         node, request = self._node, handle.request
         stops = goal_poses(request)
         if not stops:
-            raise Failure("NO_VIAPOINTS_GIVEN", "the list of goals is empty")
+            raise PlanningError(Reason.NO_VIAPOINTS_GIVEN, "the list of goals is empty")
         check_count("goals", len(stops), MAX_GOALS)
         node.check_planner_id(request.planner_id)
 
@@ -91,7 +90,7 @@ class ComputePath:
             return handle.is_cancel_requested or not node.active
 
         grid = await node.current_costmap(cancelled)
-        header = node.header()
+        header = node.maps.header()
         if request.use_start:
             start = node.frames.resolve("start", request.start, header.frame_id)
         else:
@@ -122,7 +121,12 @@ class ComputePath:
         may_stop_short: bool,
     ) -> list[Plan]:
         node = self._node
-        plan = partial(self._itinerary.plan, node.planner, start, goals, cancelled=cancelled)
+
+        def plan(watch: Watch) -> list[Plan]:
+            return self._itinerary.plan(
+                node.planner, start, goals, cancelled=cancelled, watch=watch
+            )
+
         try:
             return node.displays.watching(grid, plan)
         except LegError as error:
@@ -131,8 +135,8 @@ class ComputePath:
                 return error.reached
             raise
 
-    def _failed(self, handle: ServerGoalHandle, failure: Failure) -> Any:
-        result = self._action.Result(path=path_message(self._node.header()))
+    def _failed(self, handle: ServerGoalHandle, failure: PlanningError) -> Any:
+        result = self._action.Result(path=path_message(self._node.maps.header()))
         if handle.is_cancel_requested:
             self._node.reports.ended("CANCELLED", "the request was cancelled")
             handle.canceled()
@@ -140,4 +144,4 @@ class ComputePath:
         self._node.reports.failed(failure)
         handle.abort()
         code = error_code(result, CODE_OF_REASON.get(failure.reason, "UNKNOWN"))
-        return with_fields(result, error_code=code, error_msg=str(failure))
+        return with_fields(result, error_code=code, error_msg=failure.summary)

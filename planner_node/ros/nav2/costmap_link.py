@@ -9,8 +9,9 @@ from nav2_msgs.srv import ClearEntireCostmap
 from rclpy.task import Future
 
 from planner_node import OccupancyMap
-from planner_node.ros.core import PlanningNode
-from planner_node.ros.distro import with_fields
+from planner_node.ros.common.distro import with_fields
+from planner_node.ros.common.timers import steady_timer
+from planner_node.ros.planner_node.core import PlanningNode
 
 COSTMAP_NODE = "global_costmap/global_costmap"
 POLL_PERIOD = 0.5  # seconds
@@ -31,7 +32,7 @@ class CostmapLifecycle:
         self._change = node.create_client(ChangeState, f"{COSTMAP_NODE}/change_state")
         self._asked: Future | None = None
         self._asked_at = 0.0
-        node.create_steady_timer(POLL_PERIOD, self._ask)
+        steady_timer(node, POLL_PERIOD, self._ask)
 
     def _ask(self) -> None:
         if self._asked is not None and not self._asked.done():

@@ -1,6 +1,5 @@
 """The `planner_server` executable: takes the place of Nav2's, on the user's global costmap."""
 
-import math
 import time
 from collections.abc import Callable
 from typing import Any
@@ -12,18 +11,19 @@ from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.task import Future
 
 from planner_node import OccupancyMap, Plan
-from planner_node.ros.core import PlanningNode
-from planner_node.ros.distro import with_fields
-from planner_node.ros.failure import Failure
-from planner_node.ros.messages import frame_of, points_from
+from planner_node.errors import PlanningError, Reason, as_planning_error
+from planner_node.geometry.polyline import beyond, progress_along
+from planner_node.ros.common.distro import with_fields
+from planner_node.ros.common.messages import frame_of, points_from
+from planner_node.ros.common.qos import NEWEST, REQUESTS
+from planner_node.ros.common.spin import spin
+from planner_node.ros.common.timers import steady_timer
 from planner_node.ros.nav2 import robot_size
 from planner_node.ros.nav2.bond import Bond
 from planner_node.ros.nav2.compute_path import ComputePath
 from planner_node.ros.nav2.costmap_link import CostmapClearing, CostmapLifecycle
-from planner_node.ros.qos import NEWEST, REQUESTS
-from planner_node.ros.settings import SERVER_CONFIG, ServerSettings
-from planner_node.ros.spin import spin
-from planner_node.tracking import beyond, nearest_on
+from planner_node.ros.planner_node.core import PlanningNode
+from planner_node.ros.planner_node.settings import SERVER_CONFIG, ServerSettings
 
 WAIT_POLL = 0.02  # seconds
 # Parameters of the stock server that mean nothing here, so a user's file may keep them.
@@ -57,7 +57,7 @@ class PlannerServer(PlanningNode[ServerSettings]):
             callback_group=ReentrantCallbackGroup(),
         )
         self._sleepers: list[Future] = []
-        self._alarm = self.create_steady_timer(WAIT_POLL, self._wake_sleepers)
+        self._alarm = steady_timer(self, WAIT_POLL, self._wake_sleepers)
         self.start(SERVER_CONFIG, ServerSettings(autostart=False), STOCK_PARAMETERS)
 
     def on_map(self, grid: OccupancyMap) -> None:
@@ -70,8 +70,8 @@ class PlannerServer(PlanningNode[ServerSettings]):
     def check_planner_id(self, name: str) -> None:
         names = self.get_parameter("planner_plugins").value
         if name and name not in names:
-            raise Failure(
-                "INVALID_PLANNER", f"planner_id {name!r} is not in planner_plugins {names}"
+            raise PlanningError(
+                Reason.INVALID_PLANNER, f"planner_id {name!r} is not in planner_plugins {names}"
             )
 
     async def current_costmap(self, cancelled: Callable[[], bool]) -> OccupancyMap:
@@ -80,8 +80,12 @@ class PlannerServer(PlanningNode[ServerSettings]):
         while True:
             try:
                 return self._current_costmap()
-            except Failure as failure:
-                if failure.reason != "NO_MAP" or cancelled() or time.monotonic() > deadline:
+            except PlanningError as failure:
+                if (
+                    failure.reason is not Reason.NO_MAP
+                    or cancelled()
+                    or time.monotonic() > deadline
+                ):
                     raise
             sleeper = Future(executor=self.executor)
             if not self._sleepers:
@@ -97,16 +101,20 @@ class PlannerServer(PlanningNode[ServerSettings]):
     def _current_costmap(self) -> OccupancyMap:
         grid = self.ready_map()
         if not self.count_publishers(self.maps.topic):
-            raise Failure("NO_MAP", f"nothing publishes {self.maps.topic} any more")
+            raise PlanningError(Reason.NO_MAP, f"nothing publishes {self.maps.topic} any more")
         if self._size.silence() > self.settings.costmap_wait:
-            raise Failure("NO_MAP", f"the costmap has stopped updating {self.maps.topic}")
+            raise PlanningError(
+                Reason.NO_MAP, f"the costmap has stopped updating {self.maps.topic}"
+            )
         if self._clearing.awaits_grid:
-            raise Failure("NO_MAP", f"no grid has come on {self.maps.topic} since it was cleared")
+            raise PlanningError(
+                Reason.NO_MAP, f"no grid has come on {self.maps.topic} since it was cleared"
+            )
         if not self._size.is_known:
             message = (
                 f"no footprint with its TF has come on {robot_size.TOPIC}; or set robot_radius"
             )
-            raise Failure("NO_MAP", message)
+            raise PlanningError(Reason.NO_MAP, message)
         return grid
 
     def _wake_sleepers(self) -> None:
@@ -119,24 +127,21 @@ class PlannerServer(PlanningNode[ServerSettings]):
         try:
             self.ready_map()
             if frame_of(request.path.header, self.maps.frame) != self.maps.frame:
-                raise Failure("TF_ERROR", f"the path is not in the frame {self.maps.frame}")
+                raise PlanningError(
+                    Reason.TF_ERROR, f"the path is not in the frame {self.maps.frame}"
+                )
             try:
                 robot = self.frames.robot(self.maps.frame)
-            except Failure:
+            except PlanningError:
                 robot = None
 
             points = points_from(request.path)
             if len(points) and robot is not None:
-                points = beyond(points, nearest_on(points, robot)[0])
-            # Trees allow only milliseconds, so only a mask is worth a wait for the planner.
-            valid = self.planner.is_clear(points.tolist())
-            if valid and self.planner.keepout is not None:
-                valid = math.isfinite(
-                    await self.worker.run(lambda: self.planner.cost_of(points.tolist()))
-                )
+                points = beyond(points, progress_along(points, robot)[0])
+            valid = self.planner.is_clear(points)
             return with_fields(response, is_valid=valid, success=True)
         except Exception as error:
-            self.reports.failed(Failure.of(error))
+            self.reports.failed(as_planning_error(error))
             return with_fields(response, is_valid=False, success=False)
 
 

@@ -9,11 +9,11 @@ from geometry_msgs.msg import PolygonStamped
 from rclpy.parameter import Parameter
 from rclpy.time import Time
 
-from planner_node.footprint import footprint_radii
-from planner_node.ros.core import PlanningNode
-from planner_node.ros.failure import Failure
-from planner_node.ros.messages import frame_of
-from planner_node.ros.qos import NEWEST
+from planner_node.errors import PlanningError
+from planner_node.geometry.footprint import footprint_radii
+from planner_node.ros.common.messages import frame_of
+from planner_node.ros.common.qos import NEWEST
+from planner_node.ros.planner_node.core import PlanningNode
 
 TOPIC = "global_costmap/published_footprint"
 REGULAR = 3  # footprints
@@ -51,7 +51,7 @@ class RobotSize:
             frame = frame_of(footprint.header, self._node.maps.frame)
             try:
                 x, y, _ = self._node.frames.robot(frame, Time.from_msg(footprint.header.stamp))
-            except Failure:
+            except PlanningError:
                 continue
             if len(corners) >= 3 and np.isfinite(corners).all():
                 self._adopt(*footprint_radii(corners, (x, y)))

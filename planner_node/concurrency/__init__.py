@@ -1,0 +1,1 @@
+"""Stopping work that is no longer wanted, and sharing work between threads."""

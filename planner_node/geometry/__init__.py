@@ -1,0 +1,1 @@
+"""Poses, paths and footprints, with no map in sight."""

@@ -1,0 +1,24 @@
+"""Points and poses, as callers give them."""
+
+import math
+from collections.abc import Sequence
+
+from planner_node.errors import PlanningError, Reason
+
+Point = tuple[float, float]
+Pose = Sequence[float]  # x, y and optionally yaw
+
+
+def checked_pose(name: str, pose: Pose) -> tuple[float, ...]:
+    try:
+        numbers = () if isinstance(pose, str) else tuple(map(float, pose))
+        if len(numbers) in (2, 3) and all(map(math.isfinite, numbers)):
+            return numbers
+    except (TypeError, ValueError):
+        pass
+    message = f"the {name} must be finite numbers, (x, y) or (x, y, yaw), not {pose!r}"
+    raise PlanningError(Reason.INVALID_REQUEST, message)
+
+
+def between(a: Point, b: Point, share: float) -> Point:
+    return a[0] + share * (b[0] - a[0]), a[1] + share * (b[1] - a[1])

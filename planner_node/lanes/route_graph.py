@@ -1,0 +1,185 @@
+"""A graph of lanes, and routes over it."""
+
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from os import PathLike
+from os.path import expanduser
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from scipy.sparse.csgraph import shortest_path
+
+from planner_node.concurrency.budget import Budget, Cancelled, Poll, cancel_poll
+from planner_node.errors import MapError, PlanningError, Reason
+from planner_node.geometry.poses import Point
+from planner_node.lanes.astar import astar
+from planner_node.lanes.geojson import read_geojson
+from planner_node.lanes.ida import ida
+from planner_node.lanes.problem import GraphRoute, Node, Problem
+from planner_node.lanes.sma import sma
+from planner_node.schema import Settings, parameter
+
+MAX_ALL_PAIRS = 10_000  # nodes
+
+Heuristic = str | Callable[[Node, Node], float]
+
+
+@dataclass(frozen=True, kw_only=True)
+class RouteOptions(Settings):
+    heuristic: str = parameter(
+        "euclidean",
+        "The scaled straight line, or zero for Dijkstra.",
+        choices=("euclidean", "zero"),
+    )
+    weight: float = parameter(1.0, "f = g + weight * h.", bounds=(1, 100))
+    algorithm: str = parameter("astar", "The search.", choices=("astar", "ida", "sma"))
+    max_nodes: int = parameter(
+        1000, "The most nodes that sma holds, or that ida remembers.", bounds=(1, 1e9)
+    )
+    max_planning_time: float = parameter(5.0, "Seconds allowed.", positive=True)
+
+
+def checked_options(heuristic: Heuristic = "euclidean", **options: Any) -> RouteOptions:
+    try:
+        return RouteOptions(heuristic="zero" if callable(heuristic) else heuristic, **options)
+    except ValueError as error:
+        raise PlanningError(Reason.INVALID_REQUEST, str(error)) from None
+
+
+class RouteGraph:
+    """`nodes` maps names to (x, y). An edge is (from, to) or (from, to, cost).
+
+    Edges run both ways unless `directed`, and a missing cost is the length. Raises `MapError`.
+    """
+
+    def __init__(
+        self,
+        nodes: Mapping[Any, Sequence[float]],
+        edges: Iterable[Sequence[Any]],
+        directed: bool = False,
+        frame: str = "map",
+    ) -> None:
+        self.nodes: dict[Node, Point] = {name: _place(name, nodes[name]) for name in nodes}
+        self.edges: dict[Node, dict[Node, float]] = {name: {} for name in nodes}
+        self.frame = frame
+        rates = []
+        for edge in edges:
+            a, b, cost = self._checked(edge)
+            for origin, target in [(a, b)] if directed else [(a, b), (b, a)]:
+                self.edges[origin][target] = min(cost, self.edges[origin].get(target, math.inf))
+            if length := math.dist(self.nodes[a], self.nodes[b]):
+                rates.append(cost / length)
+        # At this rate the straight line is consistent, whatever the costs' unit.
+        self._least_rate = min(rates, default=0.0)
+
+    @classmethod
+    def load(cls, path: str | PathLike[str]) -> "RouteGraph":
+        """From the GeoJSON of Nav2's route server, whose edges are directed."""
+        file = Path(expanduser(path))
+        try:
+            nodes, edges, frame = read_geojson(file)
+            return cls(nodes, edges, directed=True, frame=frame)
+        except OSError as error:
+            raise MapError(f"{file}: cannot be read: {error.strerror}") from error
+        except MapError as error:
+            raise MapError(f"{file}: {error}") from error
+
+    def route(
+        self,
+        start: Node,
+        goal: Node,
+        heuristic: Heuristic = "euclidean",
+        *,
+        cancelled: Cancelled = None,
+        **options: Any,
+    ) -> GraphRoute:
+        """Raises `PlanningError`. The options are those of `RouteOptions`.
+
+        A function `heuristic(node, goal)` must not overestimate, but need not be consistent.
+        """
+        seconds = checked_options(heuristic, **options).max_planning_time
+        poll = Budget(seconds, cancel_poll(cancelled)).poll
+        return self.search(start, goal, poll, heuristic, **options)
+
+    def search(
+        self,
+        start: Node,
+        goal: Node,
+        poll: Poll,
+        heuristic: Heuristic = "euclidean",
+        **options: Any,
+    ) -> GraphRoute:
+        """`route` as one stage of a request, whose `poll` stands for `max_planning_time`."""
+        chosen = checked_options(heuristic, **options)
+        for name in (start, goal):
+            if name not in self.nodes:
+                raise PlanningError(Reason.INVALID_REQUEST, f"the graph has no node {name!r}")
+        rate = self._least_rate if chosen.heuristic == "euclidean" else 0.0
+
+        def estimate(node: Node) -> float:
+            if node == goal:
+                return 0.0
+            if callable(heuristic):
+                return chosen.weight * heuristic(node, goal)
+            return chosen.weight * rate * math.dist(self.nodes[node], self.nodes[goal])
+
+        problem = Problem(self.edges, start, goal, estimate, poll)
+        if chosen.algorithm == "astar":
+            found = astar(problem)
+        else:
+            found = (ida if chosen.algorithm == "ida" else sma)(problem, chosen.max_nodes)
+        if found is None:
+            raise PlanningError(Reason.NO_PATH, f"no open lanes lead from {start} to {goal}")
+        return found
+
+    def all_pairs(self) -> NDArray[np.float64]:
+        """The cost from each node to each, in the order of `nodes`; infinite with no route."""
+        count = len(self.nodes)
+        if count > MAX_ALL_PAIRS:
+            message = f"all_pairs takes up to {MAX_ALL_PAIRS:,} nodes, not {count:,}"
+            raise PlanningError(Reason.INVALID_REQUEST, message)
+        index = {name: number for number, name in enumerate(self.nodes)}
+        rows = [(index[a], index[b], cost) for a, b, cost in self.lanes()]
+        origins, targets, costs = np.reshape(rows, (-1, 3)).T
+        matrix = sparse.csr_matrix(
+            (costs, (origins.astype(int), targets.astype(int))), (count, count)
+        )
+        return shortest_path(matrix, method="D")
+
+    def lanes(self) -> list[tuple[Node, Node, float]]:
+        """Each edge, once for each way that it runs."""
+        return [(a, b, cost) for a, targets in self.edges.items() for b, cost in targets.items()]
+
+    def nearest(self, point: Sequence[float]) -> Node:
+        return min(self.nodes, key=lambda name: math.dist(self.nodes[name], point[:2]))
+
+    def _checked(self, edge: Sequence[Any]) -> tuple[Node, Node, float]:
+        if len(edge) not in (2, 3):
+            raise MapError(f"an edge is (from, to) or (from, to, cost), not {edge!r}")
+        a, b, given = (*edge, None)[:3]
+        for name in (a, b):
+            if name not in self.nodes:
+                raise MapError(f"the edge from {a!r} to {b!r} names {name!r}, which is no node")
+        try:
+            cost = math.dist(self.nodes[a], self.nodes[b]) if given is None else float(given)
+        except (TypeError, ValueError, OverflowError):
+            cost = math.nan
+        if not 0 <= cost < math.inf:
+            raise MapError(
+                f"the edge from {a!r} to {b!r} costs {given!r}; it must be finite, and 0 or more"
+            )
+        return a, b, cost
+
+
+def _place(name: Node, position: Sequence[float]) -> Point:
+    try:
+        x, y = map(float, position[:2])
+        if math.isfinite(x) and math.isfinite(y):
+            return x, y
+    except (TypeError, ValueError, LookupError, OverflowError):
+        pass
+    raise MapError(f"the node {name!r} must be at two finite numbers, not {position!r}")

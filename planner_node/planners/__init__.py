@@ -1,0 +1,1 @@
+"""What a request and a plan are, the interface that planners share, and the planners."""

@@ -1,0 +1,61 @@
+"""The nearest cell that passes a test, found a tile at a time. Points are (u, v)."""
+
+import math
+from collections.abc import Callable, Iterator
+from itertools import count
+
+import numpy as np
+from numpy.typing import NDArray
+
+from planner_node.concurrency.budget import Poll
+from planner_node.costs.windows import Window
+from planner_node.geometry.poses import Point
+from planner_node.maps.occupancy import OccupancyMap
+
+SIDE = 64  # cells; the first tile has the point in its middle, and is mostly the only one
+
+Coordinates = NDArray[np.float64]
+
+
+def nearest_centre(
+    grid: OccupancyMap,
+    point: Point,
+    metres: float,
+    candidates: Callable[[Window], NDArray[np.bool_]],
+    first_good: Callable[[Coordinates, Coordinates], int | None],
+    poll: Poll,
+) -> Point | None:
+    """The centre of the nearest good cell within `metres`, if there is one.
+
+    `candidates` marks the cells of a tile that are worth testing. `first_good` is given the u and
+    v of their centres, nearest first, and returns the index of the first that passes.
+    """
+    whole, best = Window.whole(grid.data.shape), None
+    reach = min(metres / grid.resolution + grid.rounding, math.hypot(*grid.data.shape))
+    own = Window.holding([point])
+    first_tile = Window.whole((SIDE, SIDE)).moved(*(axis.start - SIDE // 2 for axis in own))
+    for ring in count():
+        if ring and (ring - 0.5) * SIDE - 1 > reach:
+            break
+        for up, right in _ring(ring):
+            tile = first_tile.moved(up * SIDE, right * SIDE) & own.grown(math.ceil(reach)) & whole
+            if tile.is_empty:
+                continue
+            poll()
+            rows, columns = np.nonzero(candidates(tile))
+            u, v = columns + (tile.columns.start + 0.5), rows + (tile.rows.start + 0.5)
+            distances = np.hypot(u - point[0], v - point[1])
+            near = np.flatnonzero(distances <= reach)
+            near = near[np.argsort(distances[near], kind="stable")]
+            if (index := first_good(u[near], v[near])) is not None:
+                best = u.item(near[index]), v.item(near[index])
+                reach = distances.item(near[index])
+    return best
+
+
+def _ring(radius: int) -> Iterator[tuple[int, int]]:
+    """The rows and columns of a square's outline, from its middle."""
+    for up in range(-radius, radius + 1):
+        step = 1 if abs(up) == radius else 2 * radius
+        for right in range(-radius, radius + 1, step):
+            yield up, right

@@ -1,0 +1,79 @@
+"""`Settings` dataclasses as a node's ROS parameters."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from rcl_interfaces.msg import (
+    FloatingPointRange,
+    IntegerRange,
+    ParameterDescriptor,
+    SetParametersResult,
+)
+from rclpy.node import Node
+from rclpy.parameter import Parameter as RosParameter
+
+from planner_node.ros.common.rclpy_internals import given_parameters
+from planner_node.schema import Parameter, Settings, suggestion
+
+
+class Parameters:
+    """Declares the groups' fields, and passes the groups to `apply` now and at each change.
+
+    `apply` may refuse them with a ValueError. A bad value at start-up raises one too.
+    """
+
+    def __init__(
+        self,
+        node: Node,
+        groups: Sequence[Settings],
+        apply: Callable[..., None],
+        tolerated: Collection[str] = (),
+    ) -> None:
+        self._groups, self._apply = groups, apply
+        given = given_parameters(node)
+        self.given = set(given)
+        self._groups = self._changed(given)
+        declared = []
+        for group in self._groups:
+            for name, described in group.parameters().items():
+                value = getattr(group, name)
+                node.declare_parameter(name, value, _descriptor(described), ignore_override=True)
+                declared.append(name)
+        for name in sorted(self.given - set(tolerated)):
+            if not node.has_parameter(name) and "." not in name:
+                hint = suggestion(name, declared)
+                node.get_logger().warning(f"ignoring the unknown parameter {name}{hint}")
+        apply(*self._groups)
+        node.add_on_set_parameters_callback(self._on_set)
+
+    def _changed(self, values: Mapping[str, Any]) -> list[Settings]:
+        return [
+            replace(group, **{name: values[name] for name in values.keys() & group.parameters()})
+            for group in self._groups
+        ]
+
+    def _on_set(self, changes: list[RosParameter]) -> SetParametersResult:
+        try:
+            groups = self._changed({change.name: change.value for change in changes})
+            self._apply(*groups)
+        except Exception as error:  # rclpy would leave the client with no reply
+            reason = str(error) if isinstance(error, ValueError) else repr(error)
+            return SetParametersResult(successful=False, reason=reason)
+        self._groups = groups
+        self.given.update(change.name for change in changes)
+        return SetParametersResult(successful=True)
+
+
+def _descriptor(described: Parameter) -> ParameterDescriptor:
+    # Dynamic typing lets `weight: 2` through; `Parameter.checked` is what checks the type.
+    descriptor = ParameterDescriptor(
+        description=described.meaning, additional_constraints=described.allowed, dynamic_typing=True
+    )
+    if described.bounds and isinstance(described.default, int):
+        low, high = map(int, described.bounds)
+        descriptor.integer_range = [IntegerRange(from_value=low, to_value=high, step=1)]
+    elif described.bounds:
+        least, greatest = map(float, described.bounds)
+        descriptor.floating_point_range = [FloatingPointRange(from_value=least, to_value=greatest)]
+    return descriptor

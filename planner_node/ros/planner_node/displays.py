@@ -1,0 +1,120 @@
+"""What RViz shows of the planner's work. The grids are built only while someone listens."""
+
+import textwrap
+import weakref
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+import numpy as np
+from nav_msgs.msg import OccupancyGrid
+from numpy.typing import NDArray
+from rclpy.node import Node
+from std_msgs.msg import ColorRGBA, Header
+from visualization_msgs.msg import Marker, MarkerArray
+
+from planner_node.costs.costmap import Costmap
+from planner_node.costs.inflation import FORBIDDEN_UNKNOWN, LEVELS_PER_UNIT, OBSTACLE, TOO_NEAR
+from planner_node.errors import PlanningError
+from planner_node.maps.occupancy import OccupancyMap
+from planner_node.planners.request import Watch
+from planner_node.ros.common.messages import map_message, pose_message
+from planner_node.ros.common.qos import LATCHED
+from planner_node.search.events import Events
+
+T = TypeVar("T")
+
+# RViz's costmap colours: 1 to 98 run from blue to red, 99 is cyan and 100 magenta.
+DEAREST, INSCRIBED, LETHAL = 98, 99, 100
+GREEN = ColorRGBA(r=0.1, g=0.65, b=0.3, a=1.0)
+RED = ColorRGBA(r=0.85, g=0.05, b=0.1, a=1.0)
+COLUMNS = 36
+LETTER = 0.45  # metres high
+
+
+class Displays:
+    def __init__(self, node: Node, header: Callable[[], Header]) -> None:
+        self._header = header
+        self._inflated = node.create_publisher(OccupancyGrid, "inflated_map", LATCHED)
+        self._expanded = node.create_publisher(OccupancyGrid, "expanded_cells", LATCHED)
+        self._markers = node.create_publisher(MarkerArray, "goal_markers", LATCHED)
+        self._searched = False
+        self._shown: Callable[[], Costmap | None] = lambda: None
+
+    def wants_costmap(self) -> bool:
+        return self._inflated.get_subscription_count() > 0
+
+    def show_costmap(self, costmap: Costmap) -> None:
+        if self.wants_costmap() and self._shown() is not costmap:
+            if not self._searched:  # RViz warns of a display that has had no map
+                self._show_search(costmap.grid, [])
+            self._shown = weakref.ref(costmap)
+            self._inflated.publish(map_message(self._header(), _in_rviz_colours(costmap)))
+
+    def watching(self, grid: OccupancyMap | None, plan: Callable[[Watch], T]) -> T:
+        """Call `plan`, with a `watch` if anyone wants to see the search."""
+        if grid is None or not self._expanded.get_subscription_count():
+            return plan(None)
+        batches: list[NDArray[np.float64]] = []
+
+        def watch(events: Events) -> None:
+            expanded = events[events["expanded"]]
+            batches.append(np.column_stack([expanded["x"], expanded["y"]]))
+
+        try:
+            return plan(watch)
+        finally:
+            self._show_search(grid, batches)
+
+    def _show_search(self, grid: OccupancyMap, batches: list[NDArray[np.float64]]) -> None:
+        self._searched = True
+        centres = np.vstack([np.empty((0, 2)), *batches])
+        self._expanded.publish(map_message(self._header(), _in_order(grid, centres)))
+
+    def show_goals(
+        self, poses: Sequence[Sequence[float]], failure: PlanningError | None = None
+    ) -> None:
+        """An arrow at each. After a failure they are red, with the reason beside the last."""
+        markers = [Marker(header=self._header(), action=Marker.DELETEALL)]
+        for number, pose in enumerate(poses):
+            arrow = self._marker("goal", Marker.ARROW, pose, GREEN if failure is None else RED)
+            arrow.id, arrow.scale.x, arrow.scale.y, arrow.scale.z = number, 0.7, 0.14, 0.14
+            markers.append(arrow)
+        if poses and failure is not None:
+            lines = [failure.reason.name, *textwrap.wrap(failure.message, COLUMNS)]
+            markers += self._label(poses[-1], lines)
+        self._markers.publish(MarkerArray(markers=markers))
+
+    def _label(self, pose: Sequence[float], lines: list[str]) -> list[Marker]:
+        """Text just below the goal, on a plate so that it can be read over walls."""
+        height = LETTER * (len(lines) + 1)
+        place = pose[0], pose[1] - LETTER - height / 2, 0.0
+        text = self._marker("reason", Marker.TEXT_VIEW_FACING, place, RED)
+        text.text, text.pose.position.z = "\n".join(lines), 0.5
+        text.scale.z, text.scale.x = LETTER, LETTER / 3  # x is the width of a space
+        plate = self._marker("plate", Marker.CUBE, place, ColorRGBA(r=1.0, g=1.0, b=1.0, a=1.0))
+        plate.scale.x, plate.scale.y, plate.scale.z = LETTER * COLUMNS / 2, height, 0.3
+        return [text, plate]
+
+    def _marker(self, name: str, kind: int, pose: Sequence[float], colour: ColorRGBA) -> Marker:
+        header = Header(frame_id=self._header().frame_id)  # no stamp: it is wherever the map is
+        return Marker(header=header, ns=name, type=kind, pose=pose_message(pose), color=colour)
+
+
+def _in_rviz_colours(costmap: Costmap) -> OccupancyMap:
+    by_level = np.minimum(np.ceil(np.arange(256) * DEAREST / LEVELS_PER_UNIT), DEAREST)
+    values = by_level.astype(np.int8)[costmap.levels]
+    for flag, value in ((TOO_NEAR, INSCRIBED), (FORBIDDEN_UNKNOWN, -1), (OBSTACLE, LETHAL)):
+        values[costmap.flags & flag > 0] = value
+    return OccupancyMap(values, costmap.grid.resolution, costmap.grid.origin)
+
+
+def _in_order(grid: OccupancyMap, centres: NDArray[np.float64]) -> OccupancyMap:
+    """The box around the cells, coloured from blue for the first to red for the last."""
+    if not len(centres):
+        return OccupancyMap([[0]], grid.resolution, grid.origin)
+    columns, rows = (np.floor(axis).astype(int) for axis in grid.to_grid(*centres.T))
+    # With an empty rim, since RViz smears each edge of a map onto the opposite one.
+    left, bottom = columns.min() - 1, rows.min() - 1
+    values = np.zeros((rows.max() - bottom + 2, columns.max() - left + 2), np.int8)
+    values[rows - bottom, columns - left] = np.linspace(1, DEAREST, len(centres))
+    return OccupancyMap(values, grid.resolution, (*grid.to_world(left, bottom), grid.origin[2]))

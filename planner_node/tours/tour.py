@@ -1,0 +1,78 @@
+"""Visiting many stops in a good order."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from planner_node.concurrency.budget import polled
+from planner_node.errors import PlanningError, Reason
+from planner_node.geometry.poses import Pose
+from planner_node.planners.grid.ends import choose_ends, depart
+from planner_node.planners.grid.way_out import WAY_OUT_RANGE
+from planner_node.planners.interface import PathPlanner
+from planner_node.planners.plan import Plan, join_plans
+from planner_node.planners.request import Request, on_map
+from planner_node.search.pool import WorkspacePool
+from planner_node.tours.matrix import MAX_POINTS, cost_matrix
+from planner_node.tours.ordering import visiting_order
+
+MAX_STOPS = MAX_POINTS - 1
+UNREACHABLE = (Reason.NO_PATH, Reason.GOAL_OCCUPIED, Reason.GOAL_OUTSIDE_MAP)
+
+
+@dataclass(frozen=True, eq=False)
+class Tour:
+    order: list[int]  # indices into the stops
+    plan: Plan  # the legs joined, each stop's pose with its own yaw
+    legs: list[Plan]
+    skipped: list[int]  # the stops that cannot be reached
+
+
+def order_stops(
+    request: Request,
+    start: Pose,
+    stops: Sequence[Pose],
+    return_to_start: bool = False,
+    skip_unreachable: bool = False,
+    progress: Callable[[], object] | None = None,
+) -> list[int]:
+    """The reachable stops' indices, in the order of least unsmoothed grid cost."""
+    grid, config, poll = request.view.grid, request.view.config, request.budget.poll
+    departure = depart(request, on_map(grid, "start", start, Reason.START_OUTSIDE_MAP))
+    places = {}  # where the robot will really stand, since a blocked stop moves
+    for index, stop in polled(enumerate(stops), poll):
+        try:
+            goal = on_map(grid, "goal", stop, Reason.GOAL_OUTSIDE_MAP)
+            ends = choose_ends(request, departure, goal, config.tolerance)
+            places[index] = stop if ends.goal == goal else grid.to_world(*ends.goal)
+        except PlanningError as error:
+            if error.reason not in UNREACHABLE:
+                raise
+            if not skip_unreachable:
+                name = f"stop {index}, at ({stop[0]:g}, {stop[1]:g}), cannot be reached"
+                raise PlanningError(error.reason, f"{name}: {error}") from None
+    costs = cost_matrix(request, WorkspacePool(), [start, *places.values()], progress)
+    indices, rows = list(places), visiting_order(costs, return_to_start, poll)
+    # A stop at the start costs nothing at either end of a round trip, and is expected first.
+    return [indices[row - 1] for row in sorted(rows, key=lambda row: bool(costs[0, row]))]
+
+
+def plan_tour(
+    planner: PathPlanner,
+    start: Pose,
+    stops: Sequence[Pose],
+    order: list[int],
+    return_to_start: bool,
+) -> Tour:
+    legs: list[Plan] = []
+    position = start
+    for index in order:
+        legs.append(planner.plan(position, stops[index]))
+        position = legs[-1].poses[-1].tolist()
+    if return_to_start or not legs:
+        # A start that is not safe was left by a way out, so it can be neared as closely as that.
+        reach = planner.request.view.config.robot_radius + WAY_OUT_RANGE
+        legs.append(planner.plan(position, start, reach + (legs[0].way_out if legs else 0)))
+    if len(legs) > 1 and len(legs[0].poses) == 1 and len(stops[order[0]]) == 2:
+        legs[0] = replace(legs[0], poses=legs[1].poses[:1])  # it faces the way that it sets out
+    skipped = sorted(set(range(len(stops))) - set(order))
+    return Tour(order, join_plans(legs, keep_stop_yaws=True), legs, skipped)

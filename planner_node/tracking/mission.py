@@ -1,0 +1,46 @@
+"""What the robot has been asked to do, and how far it has got."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from planner_node.geometry.polyline import progress_along
+from planner_node.geometry.poses import Pose
+from planner_node.planners.plan import Plan
+from planner_node.tracking.arrival import Arrival
+
+# Gives the stops in the map's frame, as they were sent, or raises `PlanningError`.
+Stops = Callable[[], Sequence[Pose]]
+
+
+@dataclass(eq=False)
+class Mission:
+    """A goal is a tour of one stop."""
+
+    stops: Stops
+    order: list[int] | None = None  # of the stops that remain, once it is chosen
+    legs: list[Plan] = field(default_factory=list)  # one for each of those; none without a path
+    progress: float = 0.0  # metres of the first leg that the robot has driven
+    arrival: Arrival = field(default_factory=Arrival)
+
+    def remaining(self) -> list[Pose]:
+        stops = self.stops()
+        return list(stops) if self.order is None else [stops[index] for index in self.order]
+
+    def take(self, legs: list[Plan]) -> None:
+        self.legs, self.progress = legs, 0.0
+
+    def pass_stops(self, position: Pose, distance: float) -> None:
+        """Forget the stops that the robot has come to, in order. The last awaits arrival."""
+        while self.order and self.legs[1:]:
+            if math.dist(position[:2], self.legs[0].waypoints[-1]) > distance:
+                return
+            self.order = self.order[1:]
+            self.take(self.legs[1:])
+
+    def advance(self, position: Pose, distance: float) -> bool:
+        """Note the robot's progress. False if it is over `distance` from the way still ahead."""
+        progress, gap = progress_along(self.legs[0].waypoints, position, self.progress)
+        if gap <= distance:
+            self.progress = progress
+        return gap <= distance

@@ -1,0 +1,47 @@
+"""The newest map, keepout mask and parameters."""
+
+from planner_node.concurrency.budget import Poll
+from planner_node.concurrency.prepared import Prepared
+from planner_node.config import PlannerConfig
+from planner_node.costs.costmap import Costmap
+from planner_node.costs.inflation import Inflation
+from planner_node.costs.keepout import Zones
+from planner_node.errors import PlanningError, Reason
+from planner_node.maps.occupancy import OccupancyMap
+from planner_node.world.view import View
+
+
+class World:
+    """Assigning `grid`, `mask` or `config` never waits, and neither does taking a view."""
+
+    def __init__(self) -> None:
+        self.grid: OccupancyMap | None = None
+        self.mask: OccupancyMap | None = None
+        self.config = PlannerConfig()
+        self._view: View | None = None
+        self._costmap: Prepared[Costmap] = Prepared()
+
+    def view(self) -> View:
+        """The same object for as long as nothing changes."""
+        grid, mask, config, last = self.grid, self.mask, self.config, self._view
+        if grid is None:
+            raise PlanningError(Reason.NO_MAP, "there is no map yet")
+        if last is not None and last.grid is grid and last.mask is mask and last.config is config:
+            return last
+        inflation, zones = Inflation.of(config, grid.resolution), last and last.zones
+        if mask is None:
+            zones = None
+        elif not (zones and zones.are_of(mask, grid, inflation)):
+            zones = Zones(mask, grid, inflation)
+        view = self._view = View(grid, mask, config, inflation, zones, config.checksum())
+        return view
+
+    def costmap(self, view: View, poll: Poll) -> Costmap:
+        """The view, inflated. Only what differs from the last costmap is worked on."""
+
+        def inflate(last: Costmap | None) -> Costmap:
+            if last is not None and last.is_of(view.grid, view.config, view.zones):
+                return last
+            return Costmap(view.grid, view.config, view.zones, last)
+
+        return self._costmap.get(view, inflate, poll)
