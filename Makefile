@@ -55,11 +55,13 @@ $(BUILT): setup.py package.xml $(KERNELS)
 		|| { echo "Python's headers are missing. $(APT)"; exit 1; }
 	@echo "Installing into $(VENV) and compiling the kernels; this takes a minute or two."
 	$(PYTHON) -m venv $(VENV)
+	@# The system's packages come in only after the build, which would prefer its Cython 0.29.
+	@rm -f $(VENV)/lib/*/site-packages/ros.pth
+	$(RUN) -m pip install -q --no-deps -e .
 ifdef ROS_DISTRO
 	@$(PYTHON) -c 'import site; [print(f"import site; site.addsitedir({p!r})") for p in site.getsitepackages()]' \
 		> "$$($(RUN) -c 'import sysconfig; print(sysconfig.get_path("purelib"))')/ros.pth"
 endif
-	@# An isolated build would find the system's Cython, through ros.pth, ahead of the one it fetched.
-	$(RUN) -m pip install -q 'setuptools>=64' wheel 'cython>=3'
-	$(RUN) -m pip install -q --no-build-isolation -e '.[test]'
+	@# It is installed by now, so this adds only what it needs and the system lacks.
+	$(RUN) -m pip install -q 'planner_node[test]'
 	@touch $@

@@ -9,6 +9,7 @@ import sys
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from statistics import geometric_mean, median
 from tempfile import TemporaryDirectory
@@ -20,8 +21,9 @@ from PIL import Image
 from scipy import ndimage
 from scipy.sparse.csgraph import dijkstra
 from tqdm import tqdm
+from worlds import floor
 
-from planner_node import OccupancyMap, Planner, PlannerConfig, load_map
+from planner_node import OccupancyMap, Planner, PlannerConfig, PlanningError, RouteGraph, load_map
 from planner_node.bench.clearance import Clearance
 from planner_node.bench.contenders import OURS, installed_peers
 from planner_node.bench.held_karp import lower_bound
@@ -35,6 +37,7 @@ from planner_node.bench.scenarios import (
 from planner_node.bench.tables import markdown, summary
 from planner_node.bench.trials import Workload, in_new_process, peak_megabytes, run_locally
 from planner_node.costs.places import largest_region
+from planner_node.lanes import LanePlanner
 from planner_node.tours.ordering import visiting_order
 
 DATA = Path(os.environ.get("PLANNER_DATA", ""))
@@ -177,7 +180,7 @@ def map_change() -> None:
     grid = robot_map("100by100_20")
     planner = Planner(grid)
     planner.prepare()
-    floor = np.argwhere(planner.costmap().uniform_radius >= 20)
+    open_floor = np.argwhere(planner.costmap().uniform_radius >= 20)
     transform = median(timed(ndimage.distance_transform_edt, grid.data < 65) for _ in range(3))
 
     def change(data: np.ndarray, x: float, y: float) -> None:
@@ -185,7 +188,7 @@ def map_change() -> None:
         planner.plan((x - 0.9, y), (x + 0.9, y))
 
     times = []
-    for row, column in np.random.default_rng(SEED).choice(floor, 20):
+    for row, column in np.random.default_rng(SEED).choice(open_floor, 20):
         boxed = grid.data.copy()
         boxed[row - 5 : row + 5, column - 5 : column + 5] = 100
         times += [timed(change, data, *grid.to_world(column, row)) for data in (boxed, grid.data)]
@@ -311,8 +314,63 @@ def stops() -> None:
         )
 
 
+def polling() -> None:
+    """The longest time between two calls of `cancelled`, on maps that are not prepared"""
+    patient = PlannerConfig(max_planning_time=math.inf)
+    warehouse, field = robot_map("warehouse"), OccupancyMap(boxes(4000, 4000), 0.05)
+    stops = [goal for _, goal in reachable_pairs(Planner(warehouse).costmap(), 1000, SEED)]
+    block = floor(200, 200, (2, 2, 200, 200))
+    closet = floor(200, 200, (99, 99, 99.5, 99.5), (99.1, 99.1, 99.4, 99.4, 0))
+    pen = floor(4, 4, (1.8, 1.8, 2.2, 2.2), (1.85, 1.85, 2.15, 2.15, 0), resolution=0.005)
+    speckle = OccupancyMap((np.random.default_rng(SEED).random((3000, 3000)) < 0.3) * 100, 1)
+    (in_speckle,) = reachable_pairs(Planner(speckle, POINT_ROBOT).costmap(), 1, SEED + 1)
+    zoned = Planner(field, patient)
+    zoned.update_keepout(floor(200, 200, (20, 20, 180, 180)))
+    places = {(x, y): (2.0 * x + 1, 2.0 * y + 1) for x in range(100) for y in range(100)}
+    lanes = [((x, y), to) for x, y in places for to in ((x + 1, y), (x, y + 1)) if to in places]
+    across = (1, 1), (199, 198)
+    requests: dict[str, Callable[..., object]] = {
+        "a tour of 1,000 stops": partial(
+            Planner(warehouse, patient).tour, stops[0], stops, skip_unreachable=True
+        ),
+        "a boxed-in start on 5 mm cells": partial(Planner(pen, patient).plan, (2, 2), (0.5, 0.5)),
+        "a goal deep in a block": partial(Planner(block, patient).plan, *across, tolerance=1000),
+        "a goal in a closet": partial(
+            Planner(closet, patient).plan, (1, 1), (99.25, 99.25), tolerance=1000
+        ),
+        "a start deep in a zone": partial(zoned.plan, (100, 100), (1, 1)),
+        "speckle": partial(Planner(speckle, POINT_ROBOT).plan, *in_speckle),
+        "40,000 lanes": partial(
+            LanePlanner(Planner(field, patient), RouteGraph(places, lanes)).plan, *across
+        ),
+    }
+    for name in PlannerConfig.parameters()["algorithm"].choices:
+        requests[name] = partial(Planner(field, replace(patient, algorithm=name)).plan, *across)
+    for name in list(requests):
+        began, longest, outcome = _longest_gap(requests.pop(name))
+        print(f"{name}: {longest * 1e3:.0f} ms, in {time.perf_counter() - began:.1f} s; {outcome}")
+
+
+def _longest_gap(request: Callable[..., object]) -> tuple[float, float, str]:
+    began = last = time.perf_counter()
+    longest, outcome = 0.0, "a path"
+
+    def cancelled() -> bool:
+        nonlocal last, longest
+        now = time.perf_counter()
+        last, longest = now, max(longest, now - last)
+        return False
+
+    try:
+        request(cancelled=cancelled)
+    except PlanningError as error:
+        outcome = error.reason.name
+    cancelled()
+    return began, longest, outcome
+
+
 SECTIONS = optima, any_angle, safety, grey_walls, peers, unsmoothed, jps
-SECTIONS += short_trip, map_change, big_map, scaling, choosing, hierarchical, stops
+SECTIONS += short_trip, map_change, big_map, scaling, choosing, hierarchical, stops, polling
 
 if __name__ == "__main__":
     names = [section.__name__ for section in SECTIONS]

@@ -53,7 +53,7 @@
     # The largest gap between poses, in metres.
     pose_spacing: 0.05
 
-    # Seconds allowed for search and smoothing, not for preparing a map.
+    # Seconds allowed for each goal of a request, not for preparing a map.
     max_planning_time: 5.0
 
     # Whether the node activates itself. Turn it off under a lifecycle manager.

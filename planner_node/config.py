@@ -71,7 +71,7 @@ class PlannerConfig(Settings):
         0.05, "The largest gap between poses, in metres.", positive=True
     )
     max_planning_time: float = parameter(
-        5.0, "Seconds allowed for search and smoothing, not for preparing a map.", positive=True
+        5.0, "Seconds allowed for each goal of a request, not for preparing a map.", positive=True
     )
 
     def checksum(self) -> str:

@@ -185,7 +185,7 @@ def test_a_parameter_takes_effect_at_once_and_a_bad_value_is_refused(node):
     node.path_to(*GOAL)
     for radius in (0.6, 220):
         assert node.set(robot_radius=radius)[0].successful
-        assert not node.paths.next().poses
+        node.empty_path()
         node.set(robot_radius=0.22)
         node.click_goal(*GOAL)
         node.path_to(*GOAL)
