@@ -1,3 +1,5 @@
+import math
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -82,6 +84,20 @@ def test_a_path_from_inside_a_zone_passes_the_check_but_a_longer_way_out_does_no
     assert not planner.is_clear([(5.5, 2), (0.5, 2)])
     reachable = planner.reachable_from((3.5, 2))
     assert reachable[40, 110] and not reachable[40, :84].any()
+
+
+def test_a_planned_way_out_of_a_zone_does_not_excuse_entering_a_new_one():
+    planner = masked(floor(8, 4), floor(8, 4, (0, 0, 5, 4)))
+    plan = planner.plan((1, 2), (7, 2))
+    planner.update_keepout(floor(8, 4, (0, 0, 1.5, 4), (3, 0, 5, 4)))
+    assert planner.first_unsafe(plan) == pytest.approx(2 - 0.22, abs=0.01)
+
+
+def test_a_round_trip_from_a_zone_returns_to_the_end_of_its_way_out():
+    planner = masked(two_rooms(), floor(6, 4, (0, 0, 3.1, 4)))
+    tour = planner.tour((2.5, 0.5), [(5, 1)], return_to_start=True)
+    assert tour.plan.waypoints[-1, 0] == pytest.approx(3.325)
+    assert tour.plan.goal_moved == pytest.approx(math.dist(tour.plan.waypoints[-1], (2.5, 0.5)))
 
 
 @pytest.mark.parametrize("zone", [(0.36, 1, 1, 1.6), (0.3, 0, 0.5, 4), (0.35, 1.45, 2, 3)])

@@ -235,6 +235,29 @@ def test_a_robot_that_strays_gets_a_path_from_where_it_is(following):
     assert following.plan.poses[0, :2].tolist() == [2, 1.6]
 
 
+def test_a_robot_that_strays_gets_a_path_even_if_maps_come_faster_than_plans(following):
+    following.pose = (2, 2.2, 0)
+    for x in (1, 2, 3):
+        following.set_map(floor(6, 4, (x, 3.5, x + 0.1, 4)))
+        following.wait(0.1)
+        hand_back = following.run()
+        following.set_map(floor(6, 4))
+        hand_back()
+    assert following.told() == ["path"]
+    assert following.plan.poses[0, :2].tolist() == [2, 2.2]
+
+
+def test_a_goal_whose_every_plan_is_overtaken_runs_out_of_patience():
+    rig, walls = Rig(floor(6, 4)), [floor(6, 4, (3, 0, 3.1, 3)), floor(6, 4, (3, 1, 3.1, 4))]
+    rig.follow((5, 1.1, 0))
+    while rig.attempts and rig.now < 40:
+        hand_back = rig.run()
+        rig.set_map(walls[round(rig.now) % 2])
+        rig.wait(1)
+        hand_back()
+    assert (rig.told(), rig.tracker.state) == (["TIMEOUT"], State.IDLE)
+
+
 def test_a_route_that_comes_back_beside_itself_is_kept_from_the_way_out():
     rig = Rig(floor(10, 4))
     corners = {0: (1, 1), 1: (9.4, 1), 2: (9.4, 1.2), 3: (1, 1.2), 4: (1, 3)}

@@ -6,7 +6,7 @@ from oracle import Oracle
 from promises import check_plan
 from worlds import BEYOND_PILLAR, JITTERING, RING, floor, pillar, two_rooms
 
-from planner_node import Planner, PlannerConfig, Reason, load_map
+from planner_node import Planner, PlannerConfig, Reason, RouteGraph, load_map
 from planner_node.bench.clearance import Clearance
 from planner_node.geometry.footprint import footprint_radii
 from planner_node.geometry.polyline import progress_along
@@ -91,6 +91,17 @@ def test_progress_follows_a_robot_round_a_hairpin_and_never_goes_back():
         assert gap < 0.65
     assert seen == sorted(seen)
     assert seen[81] < 8.4 < 16.8 < seen[-1]
+
+
+@pytest.mark.parametrize("end", [(25, 28), (24.9, 28), (1, 8), (1, 1.2)])
+def test_a_robot_that_has_turned_a_corner_is_not_sent_back_to_it(end):
+    graph = RouteGraph({0: (20, 1), 1: (25, 1), 2: end}, [(0, 1), (1, 2)], directed=True)
+    lanes = LanePlanner(Planner(floor(30, 30)), graph)
+    route = lanes.plan((20, 1), end)
+    for pose in route.poses[105:120]:
+        assert not has_strayed(route, pose, 0.3)
+        again, kept = replan(lanes, pose, end, route)
+        assert kept and again.length == pytest.approx(math.dist(pose[:2], end))
 
 
 def test_a_kept_lane_route_keeps_to_the_lanes_corners():

@@ -74,26 +74,26 @@ class Zones:
         def centres(rows: NDArray[np.intp], columns: NDArray[np.intp]) -> tuple:
             return mask.to_grid(*frame.to_world(columns + 0.5, rows[:, np.newaxis] + 0.5))
 
-        def index(position: NDArray[np.float64], limit: int) -> NDArray[np.intp]:
-            return np.clip(position, 0, limit).astype(np.intp)
-
         u, v = centres(rows[[0, -1]], columns[[0, -1]])
-        under = Window(
-            *(
-                slice(index(axis.min() - half - 1, side), index(axis.max() + half + 2, side))
-                for axis, side in zip((v, u), mask.data.shape, strict=True)
-            )
+        under = Window.whole(mask.data.shape) & Window(
+            *(slice(math.floor(a.min() - half) - 1, math.ceil(a.max() + half) + 1) for a in (v, u))
         )
-        cells = mask.data[under]
-        if not (cells > 0).any():
+        if under.is_empty or not ((cells := mask.data[under]) > 0).any():
             return np.zeros((len(rows), len(columns)), np.int8)
 
-        u, v = centres(rows, columns)
-        u, v = u - under.columns.start, v - under.rows.start
-        zones, (height, width) = cells >= self._threshold, cells.shape
+        def index(position: NDArray[np.float64], axis: int, extra: int = 0) -> NDArray[np.intp]:
+            within = np.floor(position) - under[axis].start
+            return np.clip(within, 0, cells.shape[axis] + extra).astype(np.intp)
+
+        if turn:
+            u, v = centres(rows, columns)
+        else:  # then u follows the column alone, and v the row
+            first = np.zeros(1, np.intp)
+            u, v = centres(first, columns)[0], centres(rows, first)[1]
+        zones = cells >= self._threshold
         zones_before = np.pad(zones, ((1, 0), (1, 0))).cumsum(0, np.int32).cumsum(1, np.int32)
-        bottom, top = index(v - half, height), index(v + half + 1, height)
-        left, right = index(u - half, width), index(u + half + 1, width)
+        bottom, top = index(v - half, 0), index(v + half + 1, 0)
+        left, right = index(u - half, 1), index(u + half + 1, 1)
         overlapped = (
             zones_before[top, right]
             - zones_before[top, left]
@@ -101,7 +101,7 @@ class Zones:
             + zones_before[bottom, left]
         )
         soft = np.pad(np.where(zones, 0, np.maximum(cells, 0)), 1)
-        at_centre = soft[index(v + 1, height + 1), index(u + 1, width + 1)]
+        at_centre = soft[index(v + 1, 0, extra=1), index(u + 1, 1, extra=1)]
         return np.where(overlapped > 0, OCCUPIED, at_centre).astype(np.int8)
 
 

@@ -32,7 +32,7 @@ cdef class Obstacles:
     cdef bint is_on_map(self, tuple point)
     cdef Kind kind_of(self, int row, int column, bint only_unknown) noexcept
     cdef bint runs_into(self, Walk walk, bint only_unknown) noexcept
-    cdef bint corner_blocks(self, Walk walk, int here, bint only_unknown) noexcept
+    cdef bint corner_blocks(self, Walk walk, Kind here, bint only_unknown) noexcept
     cdef bint stays_away(self, Segment segment, Plane plane, int solid, double distance) noexcept
     cdef double clearance(
         self, Segment segment, Plane plane, int solid, double limit, double enough

@@ -30,7 +30,8 @@ class Obstacles:
     def __init__(self, grid: Any, zones: Any, inflation: Any, for_check: bool = False) -> None:
         self.cell_array, self.zone_array = grid.data, zones
         self.cells = cython.address(self.cell_array[0, 0])
-        self.zones = cython.NULL if zones is None else cython.address(self.zone_array[0, 0])
+        if zones is not None:
+            self.zones = cython.address(self.zone_array[0, 0])
         self.height, self.width = grid.data.shape
         self.threshold, self.zone_value = inflation.occupied_threshold, OCCUPIED
         self.forbidden_value = UNKNOWN - inflation.allow_unknown
@@ -49,9 +50,10 @@ class Obstacles:
     def is_in_unknown(self, point: tuple) -> bool:
         return self.kind_of(int(point[1]), int(point[0]), True) == Kind.UNMAPPED
 
-    def is_near_zone(self, point: tuple) -> bool:
-        """Whether the robot, standing there, would reach into one."""
-        return not self.stays_away(Segment(point, point), self.zones, self.zone_value, self.radius)
+    def is_near_zone(self, point: tuple, leeway: cython.double = 0) -> bool:
+        """Whether the robot, standing there, would reach into one, or within `leeway` of it."""
+        spot: Segment = Segment(point, point)
+        return not self.stays_away(spot, self.zones, self.zone_value, self.radius + leeway)
 
     def is_safe(self, origin: tuple, target: tuple) -> bool:
         """Whether every point keeps the radius, touches nothing and avoids forbidden unknown."""
@@ -126,18 +128,18 @@ class Obstacles:
 
     def runs_into(self, walk: Walk, only_unknown: cython.bint) -> cython.bint:
         """Whether the walk ever steps into a cell of a higher kind than the one that it is in."""
-        here: cython.int = self.kind_of(walk.row, walk.column, only_unknown)
+        here: Kind = self.kind_of(walk.row, walk.column, only_unknown)
         while True:
             if walk.leaves_by_corner(self.graze) and self.corner_blocks(walk, here, only_unknown):
                 return True
             if not walk.advance():
                 return False
-            ahead: cython.int = self.kind_of(walk.row, walk.column, only_unknown)
+            ahead: Kind = self.kind_of(walk.row, walk.column, only_unknown)
             if ahead > here:
                 return True
             here = ahead
 
-    def corner_blocks(self, walk: Walk, here: cython.int, only_unknown: cython.bint) -> cython.bint:
+    def corner_blocks(self, walk: Walk, here: Kind, only_unknown: cython.bint) -> cython.bint:
         """A corner may be passed on either side. It blocks the way if both sides do.
 
         For planning one side of unknown is enough, since rounding could tip the path that way. The
@@ -145,7 +147,7 @@ class Obstacles:
         """
         row: cython.int = walk.row + walk.up
         column: cython.int = walk.column + walk.right
-        beyond: cython.int = self.kind_of(row, column, only_unknown)
+        beyond: Kind = self.kind_of(row, column, only_unknown)
         one: cython.bint = not here >= self.kind_of(walk.row, column, only_unknown) >= beyond
         other: cython.bint = not here >= self.kind_of(row, walk.column, only_unknown) >= beyond
         if only_unknown and self.graze and 0 < walk.done < 1:

@@ -48,7 +48,7 @@ def first_unsafe(
     return None
 
 
-def leads_out(obstacles: Obstacles, start: Point, clearances: Point, target: Point) -> bool:
+def is_way_out(obstacles: Obstacles, start: Point, clearances: Point, target: Point) -> bool:
     """Whether the check would pass a straight way out. `clearances` are the start's."""
     stretches = _stretches(obstacles, clearances, Allowance(math.dist(start, target)))
     return all(

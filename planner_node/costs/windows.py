@@ -20,10 +20,9 @@ class Window(NamedTuple):
         return cls(slice(0, shape[0]), slice(0, shape[1]))
 
     @classmethod
-    def holding(cls, points: Sequence[Point]) -> "Window":
-        """The least one that holds the cells of these points, each (u, v)."""
-        u, v = zip(*points, strict=True)
-        return cls(slice(int(min(v)), int(max(v)) + 1), slice(int(min(u)), int(max(u)) + 1))
+    def holding(cls, point: Point) -> "Window":
+        """The one cell in which a point (u, v) lies."""
+        return cls.whole((1, 1)).moved(int(point[1]), int(point[0]))
 
     @property
     def is_empty(self) -> bool:

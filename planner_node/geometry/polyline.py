@@ -6,14 +6,19 @@ from numpy.typing import NDArray
 from planner_node.geometry.poses import Pose
 
 SAME_PLACE = 1e-3  # metres
-SAME_PASS = 0.5  # metres by which an earlier pass may be farther from the robot, and still count
+# Where a path passes the robot twice, the later pass counts only if it is nearer: by this share of
+# the path between the two, or else by this many metres.
+SKIP_COST = 0.2
+CLEARLY_NEARER = 0.5
 
 
-def nearest_on(points: NDArray[np.float64], position: Pose) -> tuple[float, float]:
-    """How far along a polyline its nearest point to `position` lies, and how far away that is."""
-    along, gaps = _nearest_on_each_leg(points, position)
+def nearest_on(
+    points: NDArray[np.float64], position: Pose, since: float = 0.0
+) -> tuple[float, float]:
+    """How far along a polyline, at least `since`, its nearest point lies, and how far away."""
+    along, gaps = _nearest_on_each_leg(beyond(points, since) if since else points, position)
     leg = gaps.argmin()
-    return float(along[leg]), float(gaps[leg])
+    return since + float(along[leg]), float(gaps[leg])
 
 
 def progress_along(
@@ -24,15 +29,14 @@ def progress_along(
     A path may pass a place twice, and the later pass may be the nearer. The robot is then taken to
     be on the earlier one, so that no part of the path counts as driven before it has been.
     """
-    ahead = beyond(points, since)
-    along, gaps = _nearest_on_each_leg(ahead, position)
-    leg = int(np.argmax(gaps <= gaps.min() + SAME_PASS))
-    # Follow that pass for as long as it comes nearer. It ends at a turn back, however near.
-    legs = np.diff(ahead, axis=0)
-    ends = np.hypot(*legs.T).cumsum()
-    turns_back = np.append((legs[:-1] * legs[1:]).sum(axis=1) < 0, True)
-    while leg < len(legs) and (
-        along[leg] >= ends[leg] - SAME_PLACE or (gaps[leg + 1] < gaps[leg] and not turns_back[leg])
+    along, gaps = _nearest_on_each_leg(beyond(points, since), position)
+    first = np.argmax(gaps <= gaps.min() + CLEARLY_NEARER)
+    leg = first + (gaps + SKIP_COST * along)[first:].argmin()
+    # Among short legs, that cost has stopped it just short of the nearest point.
+    while (
+        leg + 1 < len(gaps)
+        and gaps[leg + 1] < gaps[leg]
+        and along[leg + 1] < along[leg] + gaps[leg]
     ):
         leg += 1
     return since + float(along[leg]), float(gaps[leg])

@@ -12,7 +12,7 @@ from planner_node.concurrency.budget import Budget, Cancelled, Poll, never_stop,
 from planner_node.concurrency.prepared import Prepared
 from planner_node.costs.costmap import Costmap
 from planner_node.errors import PlanningError, Reason
-from planner_node.geometry.polyline import progress_along
+from planner_node.geometry.polyline import nearest_on
 from planner_node.geometry.poses import Point, Pose, checked_pose
 from planner_node.lanes.joints import GOAL, LEEWAY, START, Edge, Joint, Joints, is_open
 from planner_node.lanes.route_graph import GraphRoute, RouteGraph, checked_options
@@ -92,7 +92,7 @@ class LaneRouter:
         """At the nearest point, since a point ahead may lie round a corner of the lanes."""
         if route.made_by != self._made_by:
             return None
-        along, gap = progress_along(route.waypoints, start, progress)
+        along, gap = nearest_on(route.waypoints, start, progress)
         return self._floor.merge_onto(start, route, along) if gap <= LEEWAY else None
 
     def route(
@@ -138,7 +138,7 @@ class LaneRouter:
             raise PlanningError(Reason.NO_PATH, "the floor does not connect the ends to the lanes")
         # An end that lies on its lane takes the joint's place exactly.
         waypoints = np.array([*onto.waypoints, *points[1:-1], *off.waypoints[:-1], end])
-        cost = onto.cost + cost_if_safe(view, costmap, points, may_lead_out=False) + off.cost
+        cost = onto.cost + cost_if_safe(view, costmap, points, allow_way_out=False) + off.cost
         return waypoints, cost, onto.expanded + off.expanded
 
     def _between_nodes(self, route: GraphRoute, entry: Joint, leaving: Joint) -> GraphRoute:

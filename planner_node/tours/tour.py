@@ -1,5 +1,6 @@
 """Visiting many stops in a good order."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
@@ -7,7 +8,6 @@ from planner_node.concurrency.budget import polled
 from planner_node.errors import PlanningError, Reason
 from planner_node.geometry.poses import Pose
 from planner_node.planners.grid.ends import choose_ends, depart
-from planner_node.planners.grid.way_out import WAY_OUT_RANGE
 from planner_node.planners.interface import PathPlanner
 from planner_node.planners.plan import Plan, join_plans
 from planner_node.planners.request import Request, on_map
@@ -69,10 +69,17 @@ def plan_tour(
         legs.append(planner.plan(position, stops[index]))
         position = legs[-1].poses[-1].tolist()
     if return_to_start or not legs:
-        # A start that is not safe was left by a way out, so it can be neared as closely as that.
-        reach = planner.request.view.config.robot_radius + WAY_OUT_RANGE
-        legs.append(planner.plan(position, start, reach + (legs[0].way_out if legs else 0)))
+        legs.append(_way_back(planner, position, start))
     if len(legs) > 1 and len(legs[0].poses) == 1 and len(stops[order[0]]) == 2:
         legs[0] = replace(legs[0], poses=legs[1].poses[:1])  # it faces the way that it sets out
     skipped = sorted(set(range(len(stops))) - set(order))
     return Tour(order, join_plans(legs, keep_stop_yaws=True), legs, skipped)
+
+
+def _way_back(planner: PathPlanner, position: Pose, start: Pose) -> Plan:
+    """A start that is not safe was left by a way out, and the robot returns to the end of that."""
+    request, grid = planner.request, planner.request.view.grid
+    way_out = depart(request, on_map(grid, "start", start, Reason.START_OUTSIDE_MAP)).way_out
+    home = start[:2] if len(way_out) == 1 else grid.to_world(*way_out[-1])
+    leg = planner.plan(position, (*home, *start[2:]))
+    return replace(leg, goal_moved=math.dist(home, start[:2]))

@@ -194,7 +194,9 @@ class Tracker:
         legs = outcome.legs[-remaining:]
         plan = join_plans(legs, keep_stop_yaws=True)
         if not self._is_safe(plan):  # the world has changed since the attempt read it
-            self._due = Due.NEW_PATH
+            self._due, now = Due.NEW_PATH, self._clock()
+            if self.state is not State.FOLLOWING:  # should that go on, patience runs out
+                self._failure = self._failure or _Failure(Reason.TIMEOUT, now, now)
             return
         mission.take(legs)
         self.state, self._published, self._failure = State.FOLLOWING, Published(plan), None
@@ -236,8 +238,8 @@ class Tracker:
                 self.drop()
                 self._tell(Arrived())
                 return
-        if not mission.advance(pose, settings.replan_distance) and self._attempt is None:
-            self._enter(State.PLANNING, Due.NEW_PATH)
+        if not mission.advance(pose, settings.replan_distance) and self.state is State.FOLLOWING:
+            self._enter(State.PLANNING, Due.REVIEW)
 
     def _is_safe(self, plan: Plan) -> bool:
         try:

@@ -1,14 +1,20 @@
 """One version of the map, the keepout mask and the parameters."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
+
+import numpy as np
 
 from planner_node.config import PlannerConfig
 from planner_node.costs.inflation import Inflation
 from planner_node.costs.keepout import Zones
 from planner_node.costs.obstacles import Obstacles
 from planner_node.costs.windows import Window
+from planner_node.geometry.poses import Point
 from planner_node.maps.occupancy import OccupancyMap
+
+SPACING = 64  # cells between the places along a path around which the mask is resampled
 
 
 class View(NamedTuple):
@@ -21,8 +27,17 @@ class View(NamedTuple):
     zones: Zones | None  # the mask, on the map's cells
     config_checksum: str
 
-    def obstacles_in(self, window: Window, for_check: bool = False) -> Obstacles:
-        """For testing segments that lie within the window, without inflating the map."""
-        near = window.grown(math.ceil(self.inflation.radius) + 1)
-        zones = self.zones and self.zones.filled(near)
+    def obstacles_along(
+        self, points: Sequence[Point], reach: int = 0, for_check: bool = False
+    ) -> Obstacles:
+        """For testing what lies within `reach` cells of a polyline, without inflating the map."""
+        zones = None
+        if self.zones is not None:
+            along = np.append(0, np.hypot(*np.diff(points, axis=0).T).cumsum())
+            stations = np.arange(0, along[-1] + SPACING, SPACING)
+            reach += math.ceil(self.inflation.radius) + SPACING
+            for u, v in zip(
+                *(np.interp(stations, along, a) for a in np.transpose(points)), strict=True
+            ):
+                zones = self.zones.filled(Window.holding((u, v)).grown(reach))
         return Obstacles(self.grid, zones, self.inflation, for_check)

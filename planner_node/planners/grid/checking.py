@@ -8,7 +8,8 @@ import numpy as np
 from planner_node.concurrency.budget import never_stop
 from planner_node.costs import safety
 from planner_node.costs.costmap import Costmap
-from planner_node.costs.windows import Window
+from planner_node.costs.obstacles import Obstacles
+from planner_node.costs.safety import Allowance
 from planner_node.errors import PlanningError
 from planner_node.geometry.path import Path
 from planner_node.geometry.poses import Point, Pose
@@ -18,28 +19,30 @@ from planner_node.world.view import View
 
 AnyPath = Path | Iterable[Pose]
 
+LEEWAY = 1.5  # cells beyond the radius; a way out ends at the centre of a cell, not at the radius
+
 
 def first_unsafe(view: View, path: AnyPath) -> float | None:
     """Metres along the path to where it first is not safe; None if all of it is."""
     points, leaves_map = _on_grid(view, path)
-    along = _first_unsafe(view, points, _may_lead_out(path)) if points else 0.0
+    along = _first_unsafe(view, points, _way_out_of(path)) if points else 0.0
     if along is None and leaves_map:
         along = float(np.hypot(*np.diff(points, axis=0).T).sum())
     return None if along is None else along * view.grid.resolution
 
 
-def cost_if_safe(view: View, costmap: Costmap, path: AnyPath, may_lead_out: bool = True) -> float:
+def cost_if_safe(view: View, costmap: Costmap, path: AnyPath, allow_way_out: bool = True) -> float:
     """Infinite if it is not."""
     points, leaves_map = _on_grid(view, path)
-    may_lead_out = may_lead_out and _may_lead_out(path)
-    if not points or leaves_map or _first_unsafe(view, points, may_lead_out) is not None:
+    way_out = _way_out_of(path) if allow_way_out else 0.0
+    if not points or leaves_map or _first_unsafe(view, points, way_out) is not None:
         return math.inf
     return polyline_cost(costmap.cells, points) * view.grid.resolution
 
 
-def _may_lead_out(path: AnyPath) -> bool:
-    """Bare points cannot say. A path with no way out is not excused when its start is crowded."""
-    return not isinstance(path, Path) or path.way_out > 0
+def _way_out_of(path: AnyPath) -> float | None:
+    """In metres. Bare points cannot say."""
+    return path.way_out if isinstance(path, Path) else None
 
 
 def _on_grid(view: View, path: AnyPath) -> tuple[list[Point], bool]:
@@ -53,17 +56,32 @@ def _on_grid(view: View, path: AnyPath) -> tuple[list[Point], bool]:
     return points, False
 
 
-def _first_unsafe(view: View, points: list[Point], may_lead_out: bool) -> float | None:
-    """A way out is allowed only as much as the planner's own would need, on this view."""
-    window, start = Window.holding(points), points[0]
-    obstacles = view.obstacles_in(window, for_check=True)
+def _first_unsafe(view: View, points: list[Point], way_out: float | None) -> float | None:
+    start, end = points[0], points[-1]
+    obstacles = view.obstacles_along(points, for_check=True)
     along = safety.first_unsafe(obstacles, points)
-    if along is None or not may_lead_out or view.obstacles_in(window).is_safe(start, start):
+    if along is None or way_out == 0 or not obstacles.is_safe(end, end):
         return along
-    if not obstacles.is_safe(points[-1], points[-1]):  # spares a long search for the way out
+    as_planned = view.obstacles_along([start])
+    if as_planned.is_safe(start, start):
         return along
+    allowance = None
+    if way_out and as_planned.is_near_zone(start):
+        allowance = _still_in_zones(obstacles, points, way_out / view.grid.resolution)
     try:
-        allowance = find_way_out(view, start, never_stop).allowance
+        allowance = allowance or find_way_out(view, start, never_stop).allowance
     except PlanningError:
         return along
     return safety.first_unsafe(obstacles, points, allowance)
+
+
+def _still_in_zones(obstacles: Obstacles, points: list[Point], length: float) -> Allowance | None:
+    """A planned way out of a zone, unless the zones have since opened up along it.
+
+    Working out a new one would take a search as large as the zone, at every new map.
+    """
+    along = np.append(0, np.hypot(*np.diff(points, axis=0).T).cumsum())
+    u, v = (np.interp(np.arange(length), along, axis).tolist() for axis in np.transpose(points))
+    if not all(obstacles.is_near_zone(point, LEEWAY) for point in zip(u, v, strict=True)):
+        return None
+    return Allowance(along[1], max(length - along[1], obstacles.rounding))

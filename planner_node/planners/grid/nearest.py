@@ -32,7 +32,7 @@ def nearest_centre(
     """
     whole, best = Window.whole(grid.data.shape), None
     reach = min(metres / grid.resolution + grid.rounding, math.hypot(*grid.data.shape))
-    own = Window.holding([point])
+    own = Window.holding(point)
     first_tile = Window.whole((SIDE, SIDE)).moved(*(axis.start - SIDE // 2 for axis in own))
     for ring in count():
         if ring and (ring - 0.5) * SIDE - 1 > reach:

@@ -8,7 +8,7 @@ import numpy as np
 
 from planner_node.concurrency.budget import Budget
 from planner_node.errors import PlanningError, Reason
-from planner_node.geometry.polyline import beyond, progress_along
+from planner_node.geometry.polyline import beyond, nearest_on
 from planner_node.geometry.poses import Pose
 from planner_node.geometry.spacing import in_world
 from planner_node.planners.grid.checking import cost_if_safe
@@ -78,14 +78,15 @@ class GridPlanner:
     def rejoin(self, start: Pose, route: Plan, progress: float = 0.0) -> Plan | None:
         if route.made_by != self._made_by:
             return None
-        along, gap = progress_along(route.waypoints, start, progress)
+        # If that is on a later pass, the approach to it is planned and checked like any path.
+        along, gap = nearest_on(route.waypoints, start, progress)
         return self.merge_onto(start, route, along + max(REJOIN_AHEAD, REJOIN_SLOPE * gap))
 
     def merge_onto(self, start: Pose, route: Plan, distance: float) -> Plan | None:
         """To the point `distance` metres along a route, and on by it. None if either is blocked."""
         began, request = time.monotonic(), self.request
         rest = beyond(route.waypoints, max(distance, route.way_out))
-        cost = cost_if_safe(request.view, request.costmap, rest, may_lead_out=False)
+        cost = cost_if_safe(request.view, request.costmap, rest, allow_way_out=False)
         approach = self.reach(start, rest[0]) if cost < math.inf else None
         if approach is None:
             return None

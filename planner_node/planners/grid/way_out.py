@@ -17,7 +17,7 @@ from planner_node.concurrency.threads import while_polling
 from planner_node.costs.costmap import Costmap
 from planner_node.costs.keepout import with_zones
 from planner_node.costs.obstacles import Obstacles
-from planner_node.costs.safety import Allowance, leads_out
+from planner_node.costs.safety import Allowance, is_way_out
 from planner_node.costs.windows import Window
 from planner_node.errors import PlanningError, Reason
 from planner_node.geometry.poses import Point
@@ -44,10 +44,7 @@ def find_way_out(view: View, start: Point, poll: Poll, costmap: Costmap | None =
     """
     metres = view.config.robot_radius + WAY_OUT_RANGE
     reach = math.ceil(metres / view.grid.resolution) + 1
-    if costmap is None:
-        obstacles = view.obstacles_in(Window.holding([start]).grown(reach))
-    else:
-        obstacles = costmap.obstacles
+    obstacles = costmap.obstacles if costmap else view.obstacles_along([start], reach)
     if obstacles.is_in_obstacle(start):
         raise _refusal("is inside an obstacle; check the robot's localisation and the map")
     if not obstacles.is_in_zone(start):
@@ -77,7 +74,7 @@ def _straight_to_free(
 
     def first_good(u: Coordinates, v: Coordinates) -> int | None:
         for index, point in polled(enumerate(zip(u.tolist(), v.tolist(), strict=True)), poll):
-            if obstacles.is_free(point) and leads_out(obstacles, start, clearances, point):
+            if obstacles.is_free(point) and is_way_out(obstacles, start, clearances, point):
                 return index
         return None
 
@@ -92,7 +89,7 @@ def _through_zones(
     None if a cheaper one may lie more than `reach` cells from the start.
     """
     whole = Window.whole(view.grid.data.shape)
-    inner = Window.holding([start]).grown(reach) & whole
+    inner = Window.holding(start).grown(reach) & whole
     outer = inner.grown(view.inflation.reach + 1) & whole
     unmasked, targets = while_polling(partial(_surroundings, view, inner, outer), poll)
     left, bottom, cells = outer.columns.start, outer.rows.start, unmasked.cells
@@ -119,7 +116,7 @@ def _through_zones(
         )
     cheapest = targets.item(np.where(costs >= 0, costs, costs.max() + 1).argmin())
     last = cells.row_and_column(cheapest)
-    if (Window.holding([centre(last)]) & inner.within(outer)).is_empty:
+    if (Window.holding(centre(last)) & inner.within(outer)).is_empty:
         return None
 
     ends = Ends(corners[-1], first, last, centre(last))
