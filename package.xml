@@ -7,12 +7,17 @@
   <maintainer email="maintainers@example.com">planner_node maintainers</maintainer>
   <license>Apache-2.0</license>
 
+  <buildtool_depend>cmake</buildtool_depend>
   <build_depend>cython3</build_depend>
+  <build_depend>pybind11-dev</build_depend>
   <build_depend>python3-dev</build_depend>
   <build_depend>python3-setuptools</build_depend>
 
+  <depend>nav2_core</depend>
+  <depend>nav2_costmap_2d</depend>
+  <depend>pluginlib</depend>
+
   <exec_depend>ament_index_python</exec_depend>
-  <exec_depend>bond</exec_depend>
   <exec_depend>diagnostic_msgs</exec_depend>
   <exec_depend>geometry_msgs</exec_depend>
   <exec_depend>launch</exec_depend>

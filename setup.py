@@ -1,6 +1,8 @@
 """Builds for both colcon and pip. colcon runs this file directly, so all metadata lives here."""
 
 import os
+import subprocess
+import sys
 from glob import glob
 from pathlib import Path
 from xml.etree import ElementTree
@@ -10,6 +12,8 @@ from setuptools.command.build_ext import build_ext
 
 PACKAGE = "planner_node"
 MANIFEST = ElementTree.parse("package.xml")
+INDEX = "share/ament_index/resource_index"
+JOBS = min(os.cpu_count() or 1, 4)
 # Without fused multiply-add, x86-64 and Arm round alike, and so do a kernel's two passes.
 FLAGS = ["-O3", "-g0", "-ffp-contract=off", "-fno-math-errno"]
 DIRECTIVES = {
@@ -22,13 +26,18 @@ DIRECTIVES = {
 INSTALL_CYTHON = "Run: python3 -m pip install 'cython>=3'"
 
 
-class BuildKernels(build_ext):
-    """Needs Cython only once it runs.
+class Build(build_ext):
+    """Compiles the kernels and the Nav2 plugin. It needs Cython only once it runs.
 
     colcon first runs this file for its metadata, and buries a failure there under a traceback.
     """
 
     def run(self) -> None:
+        self.translate_kernels()
+        super().run()
+        self.build_plugin()
+
+    def translate_kernels(self) -> None:
         try:
             from Cython import __version__ as version
             from Cython.Build import cythonize
@@ -41,7 +50,26 @@ class BuildKernels(build_ext):
         )
         for kernel, in_c in zip(self.extensions, translated, strict=True):
             kernel.sources = in_c.sources
-        super().run()
+
+    def build_plugin(self) -> None:
+        """Its files then install as data. A wheel has no ament index for pluginlib to look in."""
+        prefixes = os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep)
+        has_nav2 = any(Path(prefix, INDEX, "packages/nav2_core").exists() for prefix in prefixes)
+        if not has_nav2 or any(name.endswith("wheel") for name in self.distribution.commands):
+            print("Left out the Nav2 plugin, which needs nav2_core and colcon.", file=sys.stderr)
+            return
+        # With --symlink-install, this file is a link in the build folder.
+        source = Path(__file__).resolve().with_name("nav2_plugin")
+        folder = Path(self.build_temp, "nav2_plugin").resolve()
+        configure = ["-S", source, "-B", folder, f"-DPYTHON={sys.executable}"]
+        for arguments in (configure, ["--build", folder, "--parallel", str(JOBS)]):
+            if subprocess.run(["cmake", *arguments]).returncode:
+                raise SystemExit("The Nav2 plugin did not build. Has `rosdep install` been run?")
+        self.distribution.data_files += [
+            ("lib", [str(folder / "libplanner_node_nav2.so")]),
+            (f"share/{PACKAGE}", [str(source / "plugin.xml")]),
+            (f"{INDEX}/nav2_core__pluginlib__plugin", [str(source / PACKAGE)]),
+        ]
 
 
 # A kernel is any module that imports cython.
@@ -60,9 +88,9 @@ setup(
     packages=find_packages(include=[PACKAGE, f"{PACKAGE}.*"]),
     package_data={"": ["*.pxd", "*.html", "*.js", "py.typed"]},
     ext_modules=kernels,
-    cmdclass={"build_ext": BuildKernels},
+    cmdclass={"build_ext": Build},
     data_files=[
-        ("share/ament_index/resource_index/packages", [f"resource/{PACKAGE}"]),
+        (f"{INDEX}/packages", [f"resource/{PACKAGE}"]),
         (f"share/{PACKAGE}", ["package.xml"]),
         (f"share/{PACKAGE}/launch", glob("launch/*.launch.py")),
         (f"share/{PACKAGE}/config", glob("config/*")),
@@ -82,11 +110,10 @@ setup(
     entry_points={
         "console_scripts": [
             "planner_node = planner_node.ros.planner_node.node:main",
-            "planner_server = planner_node.ros.nav2.planner_server:main",
             "sim_robot = planner_node.ros.demo.sim_robot:main",
             "map_publisher = planner_node.ros.demo.map_publisher:main",
         ],
     },
-    options={"build_ext": {"parallel": min(os.cpu_count() or 1, 4)}},
+    options={"build_ext": {"parallel": JOBS}},
     zip_safe=False,
 )

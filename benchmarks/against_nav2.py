@@ -11,7 +11,6 @@ from statistics import geometric_mean
 from tempfile import TemporaryDirectory
 
 import numpy as np
-import yaml
 from live import local_ros
 
 from planner_node import Planner, PlannerConfig, load_map
@@ -19,61 +18,30 @@ from planner_node.bench.scenarios import ROBOT_MAPS, SPEED_MAPS, reachable_pairs
 from planner_node.bench.tables import solved_by_all, summary
 from planner_node.bench.trials import Trial, Workload
 from planner_node.cli.chart import draw_times
-from planner_node.ros.nav2.bench_client import run_on_servers
+from planner_node.ros.bench_client import run_on_servers
 
-OURS = "planner_node"
+OURS = {"planner_node": "planner_node::Planner"}
 STOCK = {
     "NavFn": "nav2_navfn_planner::NavfnPlanner",
     "Smac2D": "nav2_smac_planner::SmacPlanner2D",
     "ThetaStar": "nav2_theta_star_planner::ThetaStarPlanner",
 }
 SETTLE = 8  # seconds for the costmap to fill, and our landmarks to be measured
-COSTMAP = {
-    "robot_radius": 0.22,
-    "footprint_padding": 0.0,
-    "track_unknown_space": True,
-    "update_frequency": 1.0,
-    "always_send_full_costmap": True,
-    "plugins": ["static", "inflation"],
-    "static": {"plugin": "nav2_costmap_2d::StaticLayer"},
-    "inflation": {
-        "plugin": "nav2_costmap_2d::InflationLayer",
-        "inflation_radius": 0.55,
-        "cost_scaling_factor": 3.0,
-    },
-}
+COSTMAP = {"footprint_padding": 0.0, "update_frequency": 1.0}
 
 
-def parameter_file(folder: str, ids: list[str]) -> Path:
-    server = {name: {"plugin": STOCK.get(name, ""), "allow_unknown": False} for name in ids}
-    tree = {
-        "planner_server": {"ros__parameters": {"planner_plugins": ids, **server}},
-        "global_costmap": {"global_costmap": {"ros__parameters": COSTMAP}},
-    }
-    file = Path(folder, "params.yaml")
-    file.write_text(yaml.safe_dump(tree))
-    return file
-
-
-def measure(workload: Workload, ids: list[str]) -> list[Trial]:
+def measure(workload: Workload, plugins: dict[str, str]) -> list[Trial]:
     """Only one server runs at a time."""
-    from harness import LATCHED, Client, Remote, grid_message
-    from stack import launch, publish_static, transform
+    from harness import Client
+    from planner_server import PlannerServer
 
+    blocks = {name: {"plugin": plugin, "allow_unknown": False} for name, plugin in plugins.items()}
     with Client(namespace="") as client, TemporaryDirectory() as folder:
-        client.publish("map", grid_message(workload.grid), LATCHED, listeners=0)
-        publish_static(client, transform("map", "base_link", *workload.pairs[0][0]))
-        file = parameter_file(folder, ids)
-        if ids == [OURS]:
-            server = launch(client, "nav2.launch.py", params_file=file)
-            server.says("from the costmap's footprint")
-        else:
-            arguments = "planner_server", "--ros-args", "--params-file", file
-            server = client.run("ros2", "run", "nav2_planner", *arguments)
-            assert all(map(Remote(client, "planner_server").transition, ["configure", "activate"]))
-        server.shows_output = False
+        server = PlannerServer(client, folder, blocks, COSTMAP)
+        server.process.shows_output, server.robot.place = False, workload.pairs[0][0]
+        server.start(workload.grid)
         time.sleep(SETTLE)
-        return run_on_servers(workload, ids)
+        return run_on_servers(workload, list(plugins))
 
 
 def compare(trials: list[Trial]) -> None:
@@ -101,7 +69,7 @@ if __name__ == "__main__":
             grid = load_map(Path(os.environ["PLANNER_DATA"], "ros", ROBOT_MAPS[name]))
             pairs = reachable_pairs(Planner(grid).costmap(), 100, int(os.environ.get("SEED", 0)))
             workload = Workload(name, grid, PlannerConfig(), pairs)
-            measured += measure(workload, [OURS]) + measure(workload, list(STOCK))
+            measured += measure(workload, OURS) + measure(workload, STOCK)
     print(summary(measured))
     compare(measured)
     if sys.argv[1:]:

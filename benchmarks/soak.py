@@ -12,9 +12,18 @@ from collections import Counter
 from itertools import pairwise
 from typing import Any
 
-from live import local_ros, resident_megabytes  # isort: skip  (it puts the harness on the path)
+from live import local_ros  # isort: skip  (it puts the harness on the path)
 
-from harness import Client, RemotePlanner, grid_message, points, pose, result_of, until
+from harness import (
+    Client,
+    RemotePlanner,
+    grid_message,
+    points,
+    pose,
+    resident_megabytes,
+    result_of,
+    until,
+)
 from nav_msgs.srv import GetPlan
 from oracle import Oracle
 from std_srvs.srv import Trigger

@@ -43,6 +43,9 @@
     # Values from here up are obstacles. Use 100 on a Nav2 costmap, or it is inflated twice. A whole
     # number from 1 to 100.
     occupied_threshold: 65
+    # Lower values, from here up, are closed to the robot's centre but not inflated. Use 99 on a
+    # Nav2 costmap.
+    inscribed_threshold: 100
 
     # Whether a path may cross unknown cells. Turn it on for live SLAM.
     allow_unknown: false

@@ -61,6 +61,12 @@ class PlannerConfig(Settings):
         "Values from here up are obstacles. Use 100 on a Nav2 costmap, or it is inflated twice.",
         bounds=(1, 100),
     )
+    inscribed_threshold: int = parameter(
+        100,
+        "Lower values, from here up, are closed to the robot's centre but not inflated. Use 99 on "
+        "a Nav2 costmap.",
+        bounds=(1, 100),
+    )
     allow_unknown: bool = parameter(
         False, "Whether a path may cross unknown cells. Turn it on for live SLAM."
     )

@@ -25,9 +25,6 @@ class Reason(Enum):
     INACTIVE = auto()
     BUSY = auto()
     INTERNAL_ERROR = auto()
-    PREEMPTED = auto()
-    INVALID_PLANNER = auto()
-    NO_VIAPOINTS_GIVEN = auto()
 
 
 class PlanningError(Exception):

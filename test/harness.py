@@ -28,7 +28,9 @@ from rclpy.node import Node
 from rclpy.parameter import Parameter, parameter_value_to_python
 from rclpy.qos import DurabilityPolicy, QoSProfile
 
-PATIENCE = 90  # seconds; only ever reached by a failing test
+PATIENCE = float(
+    os.environ.get("PLANNER_PATIENCE", 90)
+)  # seconds; only ever reached by a failing test
 LATCHED = QoSProfile(depth=50, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 VOLATILE = QoSProfile(depth=200)
 
@@ -76,6 +78,10 @@ def grid_message(grid, frame="map"):
 
 def points(path):
     return np.array([(p.pose.position.x, p.pose.position.y) for p in path.poses]).reshape(-1, 2)
+
+
+def resident_megabytes(pid):
+    return int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE") / 1e6
 
 
 class Process:
@@ -168,7 +174,7 @@ class Client(ExitStack):
 
     def ros_arguments(self, **parameters):
         """For a node in this client's namespace."""
-        remaps = [f"__ns:={self.namespace}", "/tf:=tf", "/tf_static:=tf_static"]
+        remaps = [f"__ns:={self.namespace or '/'}", "/tf:=tf", "/tf_static:=tf_static"]
         options = [word for remap in remaps for word in ("-r", remap)]
         options += [word for item in parameters.items() for word in ("-p", "{}:={}".format(*item))]
         return ["--ros-args", *options]
@@ -205,7 +211,7 @@ class Client(ExitStack):
 
 
 class Remote:
-    """A running planner_node or planner_server, as its users see it."""
+    """A running node, as its users see it."""
 
     def __init__(self, client, name="planner_node", process=None):
         self.client, self.name, self.process = client, name, process

@@ -18,7 +18,8 @@ class Oracle:
     def __init__(self, grid, config):
         self.grid, self.config = grid, config
         self.occupied = grid.data >= config.occupied_threshold
-        self.forbidden = (grid.data == -1) & (not config.allow_unknown)
+        self.unknown = (grid.data == -1) & (not config.allow_unknown)
+        self.forbidden = self.unknown | ((grid.data >= config.inscribed_threshold) & ~self.occupied)
         self.clearance = Clearance(grid, self.occupied)
 
     @cached_property
@@ -46,7 +47,7 @@ class Oracle:
     def soft_cost(self):
         config, data, resolution = self.config, self.grid.data, self.grid.resolution
         cost = np.where(data == -1, 50, data) * 2.5
-        repelling = np.argwhere(self.occupied | self.forbidden)
+        repelling = np.argwhere(self.occupied | self.unknown)
         if len(repelling):
             radius = max(config.robot_radius, config.outer_radius)
             reach = (radius + config.inflation_margin) / resolution + 2

@@ -107,9 +107,9 @@ def check_way_out(oracle, plan):
 
 
 def is_in_sight(oracle, goal, point):
-    """The line may leave an obstacle, and then unknown, but enters neither."""
+    """The line may leave an obstacle, and then closed cells, but enters neither."""
     cells = [oracle.cell(goal), *(s[:2] for s in oracle.stretches([goal[:2], point]))]
-    kinds = [2 if oracle.occupied[cell] else int(oracle.forbidden[cell]) for cell in cells]
+    kinds = [(oracle.occupied[c], oracle.unknown[c], oracle.forbidden[c]) for c in cells]
     return kinds == sorted(kinds, reverse=True)
 
 

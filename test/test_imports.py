@@ -9,7 +9,7 @@ import pytest
 PACKAGE = Path(__file__).parents[1] / "planner_node"
 # Each may import only those after it. `__init__` is the package's public names.
 ORDER = [
-    *("__main__", "cli", "ros", "bench", "sim", "__init__", "tracking", "lanes", "planner"),
+    *("__main__", "cli", "ros", "bench", "sim", "__init__", "nav2", "tracking", "lanes", "planner"),
     *("tours", "planners", "world", "search", "costs", "maps", "geometry", "concurrency"),
     *("config", "schema", "errors", "require_build"),
 ]

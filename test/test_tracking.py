@@ -154,8 +154,8 @@ def test_repeated_stops_give_no_repeated_pose_and_a_failure_names_its_leg():
 
 
 def test_a_footprint_has_an_inner_and_an_outer_circle():
-    corners = np.array([(0.5, 0.2), (-0.3, 0.2), (-0.3, -0.2), (0.5, -0.2)]) + 7
-    assert footprint_radii(corners, (7, 7)) == pytest.approx((0.2, math.hypot(0.5, 0.2)))
+    corners = np.array([(0.5, 0.2), (-0.3, 0.2), (-0.3, -0.2), (0.5, -0.2)])
+    assert footprint_radii(corners) == pytest.approx((0.2, math.hypot(0.5, 0.2)))
 
 
 def test_the_simulated_robot_follows_a_path_closely_and_stops_for_an_empty_one():

@@ -84,6 +84,7 @@ def worlds(draw, **fixed):
         "cost_scaling_factor": pick(0, 3, 10),
         "cost_penalty": pick(0, 0.37, 2, 2, 100),
         "occupied_threshold": pick(65, 65, 100, 1),
+        "inscribed_threshold": pick(100, 100, 100, 30),
         "allow_unknown": pick(False, False, True),
         "tolerance": resolution * pick(0, 2, 10, 1000),
         "pose_spacing": resolution * pick(0.5, 1, 7),

@@ -48,7 +48,7 @@ def run(arguments: argparse.Namespace) -> None:
         workload = Workload(name, grid, config, pairs)
         if arguments.server:
             try:
-                from planner_node.ros.nav2.bench_client import run_on_servers
+                from planner_node.ros.bench_client import run_on_servers
             except ImportError as error:
                 raise UsageError(f"--server needs ROS 2 and nav2_msgs: {error}") from None
             trials += run_on_servers(workload, arguments.server)

@@ -25,7 +25,7 @@ from planner_node.costs.uniformity import MAX_UNIFORM_RADIUS, uniform_radii
 from planner_node.costs.windows import Window
 from planner_node.maps.occupancy import MAX_CELLS, OccupancyMap
 
-TILE = 512
+TILE = 256  # cells; the heap of each thread keeps as much memory as scipy needs for one tile
 WHOLE_CELL = 1e-3  # an origin's shift counts as whole cells within this
 
 

@@ -43,6 +43,7 @@ class Inflation:
     margin: float
     decay: float
     occupied_threshold: int
+    inscribed_threshold: int
     allow_unknown: bool
 
     @classmethod
@@ -61,6 +62,7 @@ class Inflation:
             margin=config.inflation_margin / resolution,
             decay=config.cost_scaling_factor * resolution,
             occupied_threshold=config.occupied_threshold,
+            inscribed_threshold=config.inscribed_threshold,
             allow_unknown=config.allow_unknown,
         )
 
@@ -75,6 +77,8 @@ class Inflation:
         flags = occupied * np.uint8(OBSTACLE)
         if not self.allow_unknown:
             flags |= (values == UNKNOWN) * np.uint8(FORBIDDEN_UNKNOWN)
+        if self.inscribed_threshold < self.occupied_threshold:
+            flags |= (values >= self.inscribed_threshold) * np.uint8(TOO_NEAR)
         if occupied.any():
             flags |= self._within_radius(occupied) * np.uint8(TOO_NEAR)
         return flags

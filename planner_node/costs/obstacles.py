@@ -34,6 +34,7 @@ class Obstacles:
             self.zones = cython.address(self.zone_array[0, 0])
         self.height, self.width = grid.data.shape
         self.threshold, self.zone_value = inflation.occupied_threshold, OCCUPIED
+        self.inscribed_threshold = inflation.inscribed_threshold
         self.forbidden_value = UNKNOWN - inflation.allow_unknown
         self.radius, self.rounding = inflation.radius, grid.rounding
         self.free_radius = inflation.radius - inflation_rules.ROUNDING
@@ -56,7 +57,7 @@ class Obstacles:
         return not self.stays_away(spot, self.zones, self.zone_value, self.radius + leeway)
 
     def is_safe(self, origin: tuple, target: tuple) -> bool:
-        """Whether every point keeps the radius, touches nothing and avoids forbidden unknown."""
+        """Whether every point keeps the radius, touches nothing and avoids closed cells."""
         return self.keeps(origin, target, self.radius, self.radius, False)
 
     def keeps(
@@ -65,14 +66,14 @@ class Obstacles:
         target: tuple,
         from_obstacles: cython.double,
         from_zones: cython.double,
-        may_begin_on_unknown: cython.bint,
+        may_begin_closed: cython.bint,
     ) -> cython.bint:
-        """Whether it keeps these distances, touches nothing and goes into no unknown."""
+        """Whether it keeps these distances, touches nothing and goes into no closed cell."""
         if not (self.is_on_map(origin) and self.is_on_map(target)):
             return False
         walk: Walk = Walk(origin, target)
         return (
-            (may_begin_on_unknown or not self.kind_of(walk.row, walk.column, True))
+            (may_begin_closed or not self.kind_of(walk.row, walk.column, True))
             and self.stays_away(walk.segment, self.cells, self.threshold, from_obstacles)
             and self.stays_away(walk.segment, self.zones, self.zone_value, from_zones)
             and not self.runs_into(walk, True)
@@ -101,8 +102,8 @@ class Obstacles:
     ) -> Any:
         """The index of the first point that a line reaches across nothing but what it begins in.
 
-        The line may come out of an obstacle into a zone, and out of either into unknown, since
-        those lie under each other. None if there is no such point.
+        The line may come out of an obstacle into a zone, and out of either into closed cells,
+        since those lie under each other. None if there is no such point.
         """
         index: cython.Py_ssize_t
         for index in range(us.shape[0]):
@@ -117,40 +118,44 @@ class Obstacles:
         v: cython.double = point[1]
         return 0 <= u < self.width and 0 <= v < self.height
 
-    def kind_of(self, row: cython.int, column: cython.int, only_unknown: cython.bint) -> Kind:
+    def kind_of(self, row: cython.int, column: cython.int, only_closed: cython.bint) -> Kind:
         cell: cython.Py_ssize_t = row * self.width + column
-        if not only_unknown:
-            if self.cells[cell] >= self.threshold:
-                return Kind.OBSTACLE
-            if self.zones and self.zones[cell] == self.zone_value:
-                return Kind.ZONE
-        return Kind.UNMAPPED if self.cells[cell] == self.forbidden_value else Kind.FLOOR
+        value: cython.int = self.cells[cell]
+        masked: cython.int = self.zones[cell] if self.zones else 0
+        if value >= self.threshold or masked == self.zone_value:
+            if not only_closed:
+                return Kind.OBSTACLE if value >= self.threshold else Kind.ZONE
+            masked = 0
+        if value < 0:
+            return Kind.UNMAPPED if value == self.forbidden_value else Kind.FLOOR
+        is_inscribed = self.inscribed_threshold <= max(value, masked) < self.threshold
+        return Kind.INSCRIBED if is_inscribed else Kind.FLOOR
 
-    def runs_into(self, walk: Walk, only_unknown: cython.bint) -> cython.bint:
+    def runs_into(self, walk: Walk, only_closed: cython.bint) -> cython.bint:
         """Whether the walk ever steps into a cell of a higher kind than the one that it is in."""
-        here: Kind = self.kind_of(walk.row, walk.column, only_unknown)
+        here: Kind = self.kind_of(walk.row, walk.column, only_closed)
         while True:
-            if walk.leaves_by_corner(self.graze) and self.corner_blocks(walk, here, only_unknown):
+            if walk.leaves_by_corner(self.graze) and self.corner_blocks(walk, here, only_closed):
                 return True
             if not walk.advance():
                 return False
-            ahead: Kind = self.kind_of(walk.row, walk.column, only_unknown)
+            ahead: Kind = self.kind_of(walk.row, walk.column, only_closed)
             if ahead > here:
                 return True
             here = ahead
 
-    def corner_blocks(self, walk: Walk, here: Kind, only_unknown: cython.bint) -> cython.bint:
+    def corner_blocks(self, walk: Walk, here: Kind, only_closed: cython.bint) -> cython.bint:
         """A corner may be passed on either side. It blocks the way if both sides do.
 
-        For planning one side of unknown is enough, since rounding could tip the path that way. The
+        For planning one closed side is enough, since rounding could tip the path that way. The
         ends of a segment are given, and cannot be tipped.
         """
         row: cython.int = walk.row + walk.up
         column: cython.int = walk.column + walk.right
-        beyond: Kind = self.kind_of(row, column, only_unknown)
-        one: cython.bint = not here >= self.kind_of(walk.row, column, only_unknown) >= beyond
-        other: cython.bint = not here >= self.kind_of(row, walk.column, only_unknown) >= beyond
-        if only_unknown and self.graze and 0 < walk.done < 1:
+        beyond: Kind = self.kind_of(row, column, only_closed)
+        one: cython.bint = not here >= self.kind_of(walk.row, column, only_closed) >= beyond
+        other: cython.bint = not here >= self.kind_of(row, walk.column, only_closed) >= beyond
+        if only_closed and self.graze and 0 < walk.done < 1:
             return one or other
         return one and other
 

@@ -19,7 +19,7 @@ PRECISION = 0.01  # cells, of the place where a path becomes unsafe
 class Allowance(NamedTuple):
     """How much of a path's beginning may be a way out from an unsafe start."""
 
-    straight: float  # must only keep the clearance that the start has, and may begin on unknown
+    straight: float  # must only keep the start's clearance, and may begin in closed cells
     through_zones: float = 0.0  # follows that; if there is any, both may cross keepout zones
 
 
@@ -29,7 +29,7 @@ class Stretch(NamedTuple):
     length: float
     from_obstacles: float
     from_zones: float
-    may_begin_on_unknown: bool
+    may_begin_closed: bool
 
     def allows(self, obstacles: Obstacles, origin: Point, target: Point) -> bool:
         return obstacles.keeps(origin, target, *self[1:])

@@ -78,6 +78,7 @@ class Landmarks:
     def _spread(self, box: Window, count: int, workspace: Workspace) -> LandmarkTable:
         """Each landmark is the cell of the largest region that lies farthest from the others."""
         costmap = self.costmap
+        workspace.expect_wide_searches()
         weights = costmap.weights if self.weighted else np.ones_like(costmap.weights)
         grid = CostGrid(costmap.bordered, weights)
         candidates = grid.cell(*largest_region(costmap)).astype(np.int32)

@@ -15,7 +15,7 @@ cdef struct CellState:
 @cython.final
 cdef class Workspace:
     cdef CellState* cells
-    cdef object memory
+    cdef object pages
     cdef readonly int capacity
     cdef unsigned int first_mark
     cdef public unsigned int next_mark

@@ -3,14 +3,15 @@
 # mypy cannot see the fields that the .pxd file declares.
 # mypy: disable-error-code="has-type"
 
+import mmap
+from contextlib import suppress
+
 import cython
 import numpy as np
 from cython.cimports.libc.limits import UINT_MAX
 from cython.cimports.planner_node.search.bucket_queue import BucketQueue
 from cython.cimports.planner_node.search.open_list import OpenList
 from cython.cimports.planner_node.search.workspace import CellState, is_reached
-
-CELLS_IN_PAGE = 256
 
 
 class Workspace:
@@ -44,9 +45,15 @@ class Workspace:
                     largest = max(largest, self.cells[cell].g)
         return largest
 
+    def expect_wide_searches(self) -> None:
+        """Huge pages speed those up. A narrow search would wait for far more than it uses."""
+        with suppress(AttributeError, OSError):  # not every system has them
+            self.pages.madvise(mmap.MADV_HUGEPAGE)
+
     def touch(self) -> None:
         """Claim all of the memory now, so that no search waits for the system to find it."""
-        self.memory[::CELLS_IN_PAGE, 0] = 0
+        self.expect_wide_searches()
+        np.frombuffer(self.pages, np.uint8)[:: mmap.PAGESIZE] = 0
 
     def begin_search(self, tags: cython.uint) -> cython.int:
         if self.next_mark > UINT_MAX - 2 * tags:
@@ -57,8 +64,12 @@ class Workspace:
 
     def renew(self) -> cython.int:
         # The system hands out zeroed pages as they are touched, so only searched areas cost memory.
-        self.memory = np.zeros((self.capacity, 2), np.int64)
-        memory: cython.longlong[:, ::1] = self.memory
-        self.cells = cython.cast(cython.pointer(CellState), cython.address(memory[0, 0]))
+        try:
+            size = cython.sizeof(CellState) * cython.cast(cython.size_t, self.capacity)
+            self.pages = mmap.mmap(-1, size, mmap.MAP_PRIVATE)
+        except OSError:
+            raise MemoryError from None
+        memory: cython.uchar[::1] = self.pages
+        self.cells = cython.cast(cython.pointer(CellState), cython.address(memory[0]))
         self.next_mark = 2
         return 0

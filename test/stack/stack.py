@@ -7,13 +7,17 @@ import sys
 import pytest
 
 
-def require(*modules, packages=()):
+def require(*modules, packages=(), plugin=False):
     """Skip the calling module, saying why, unless all of these are installed."""
     for module in ("rclpy", *modules):
         pytest.importorskip(module, reason=f"{module} is not installed: source a full ROS 2")
     if not packages:
         return
     from ament_index_python.packages import get_packages_with_prefixes
+    from ament_index_python.resources import has_resource
+
+    if plugin and not has_resource("nav2_core__pluginlib__plugin", "planner_node"):
+        pytest.skip("the Nav2 plugin is not built: use colcon", allow_module_level=True)
 
     missing = set(packages) - get_packages_with_prefixes().keys()
     if missing or not shutil.which("ros2"):
@@ -21,11 +25,11 @@ def require(*modules, packages=()):
         pytest.skip(reason, allow_module_level=True)
 
 
-def launch(client, file, **arguments):
+def launch(client, file, package="planner_node", **arguments):
     if client.namespace:
         arguments["namespace"] = client.namespace.lstrip("/")
     words = [f"{name}:={value}" for name, value in arguments.items()]
-    return client.run(sys.executable, shutil.which("ros2"), "launch", "planner_node", file, *words)
+    return client.run(sys.executable, shutil.which("ros2"), "launch", package, file, *words)
 
 
 def transform(parent, child, x=0.0, y=0.0, yaw=0.0):

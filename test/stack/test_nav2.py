@@ -1,11 +1,18 @@
-"""The real Nav2, with its stock trees and loopback simulator, brought up by nav2.launch.py."""
+"""The whole of Nav2, with its stock trees and loopback simulator, driving by our plugin."""
 
 from stack import launch, publish_static, require, transform
 
-CONTROLLER = "nav2_regulated_pure_pursuit_controller"
-require("nav2_msgs", packages=["planner_node", "nav2_bringup", "nav2_loopback_sim", CONTROLLER])
+PURE_PURSUIT = "nav2_regulated_pure_pursuit_controller"
+require(
+    "nav2_msgs",
+    packages=["nav2_bringup", "nav2_loopback_sim", "nav2_mppi_controller", PURE_PURSUIT],
+    plugin=True,
+)
 
 import math
+import os
+import re
+import signal
 from pathlib import Path
 
 import numpy as np
@@ -14,119 +21,175 @@ import yaml
 from action_msgs.msg import GoalStatus
 from actions import Action, finish
 from ament_index_python.packages import get_package_share_directory
-from geometry_msgs.msg import PoseWithCovarianceStamped
-from harness import VOLATILE, Client, Remote, points, pose, result_of, until
+from geometry_msgs.msg import PoseWithCovarianceStamped, Twist
+from harness import LATCHED, VOLATILE, Client, Remote, grid_message, points, pose, result_of, until
 from nav2_msgs.action import NavigateThroughPoses, NavigateToPose
-from nav2_msgs.srv import ClearEntireCostmap
+from nav_msgs.msg import Odometry
 from nav_msgs.msg import Path as PathMessage
-from sensor_msgs_py.point_cloud2 import create_cloud_xyz32
+from nav_msgs.srv import GetMap
+from planner_server import NAVFN, OURS
 from std_msgs.msg import Header
 from std_srvs.srv import Trigger
-from tf2_ros import Buffer, Time, TransformListener
+
+from planner_node import OccupancyMap, load_map
+from planner_node.bench.clearance import Clearance
 
 BRINGUP = Path(get_package_share_directory("nav2_bringup"))
+STOCK_FILE = (BRINGUP / "params/nav2_params.yaml").read_text()
+MAP = OccupancyMap(load_map(BRINGUP / "maps/depot.yaml").data, 0.05)
 GOALS = (4, 6), (9, 12), (15, 13), (14, 7.5), (12, 2), (5, 2.5), (3, 11), (7, 7), (11, 10), (3, 7)
+ACTIVE = "Managed nodes are active"
 
 
-def users_parameters(folder):
-    """The stock file with the pure pursuit controller, a faster robot, and one more sensor."""
-    tree = yaml.safe_load((BRINGUP / "params/nav2_params.yaml").read_bytes())
+def with_crate(grid):
+    """The laser sees it, and the map lacks it."""
+    data = grid.data.copy()
+    data[135:165, 120:124] = 100
+    return OccupancyMap(data, grid.resolution)
+
+
+WORLD = with_crate(MAP)
+
+
+def light_parameters(namespace=""):
+    """The stock file with a controller that leaves time for other work, and a patient tree."""
+    tree = yaml.safe_load(re.sub(r'(topic: "?)/', rf"\1{namespace}/", STOCK_FILE))
     tree["controller_server"]["ros__parameters"]["FollowPath"] = {
-        "plugin": f"{CONTROLLER}::RegulatedPurePursuitController",
-        "desired_linear_vel": 1.0,
+        "plugin": f"{PURE_PURSUIT}::RegulatedPurePursuitController"
     }
-    tree["velocity_smoother"]["ros__parameters"]["max_velocity"][0] = 1.0
-    layer = tree["global_costmap"]["global_costmap"]["ros__parameters"]["obstacle_layer"]
-    layer["observation_sources"] = "cloud"
-    layer["cloud"] = {"topic": "/cloud", "data_type": "PointCloud2", "max_obstacle_height": 2.0}
-    layer["cloud"]["obstacle_max_range"] = 100.0
-    file = folder / "nav2_params.yaml"
-    file.write_text(yaml.safe_dump(tree))
+    tree["bt_navigator"]["ros__parameters"]["default_server_timeout"] = 500
+    return tree
+
+
+def saved(folder, tree):
+    (file := folder / "nav2_params.yaml").write_text(yaml.safe_dump(tree))
     return file
 
 
-class Stack:
-    def __init__(self, client, file):
-        self.client = client
-        publish_static(
-            client, transform("base_footprint", "base_link"), transform("base_link", "base_scan")
+class Robot:
+    """In the loopback simulator, and in the client's namespace."""
+
+    def __init__(self, client, start=(2, 8)):
+        self.client, self._start, self.track = client, start, []
+        frames = transform("base_footprint", "base_link"), transform("base_link", "base_scan")
+        publish_static(client, *frames)
+        client.publish("map", grid_message(MAP), LATCHED, listeners=0)
+        client.node.create_service(
+            GetMap, "world", lambda *_: GetMap.Response(map=grid_message(WORLD))
         )
-        depot = yaml.safe_load((BRINGUP / "maps/depot.yaml").read_bytes())
-        depot.update(image=str(BRINGUP / "maps" / depot["image"]), origin=[0, 0, 0])
-        file.with_name("map.yaml").write_text(yaml.safe_dump(depot))
-        map_file = f"yaml_filename:={file.with_name('map.yaml')}"
-        client.run("ros2", "run", "nav2_map_server", "map_server", "--ros-args", "-p", map_file)
-        assert all(map(Remote(client, "map_server").transition, ["configure", "activate"]))
+        client.node.create_subscription(Odometry, "odom", self._note, 50)
         # With its default laser, the simulator takes a whole core and falls behind its own clock.
-        light = "update_duration:=0.02", "scan_angle_increment:=0.1", "scan_range_max:=4.0"
-        options = ["--ros-args", *(word for setting in light for word in ("-p", setting))]
+        light = {"update_duration": 0.02, "scan_angle_increment": 0.07, "scan_range_max": 3.5}
+        options = *client.ros_arguments(**light), "-r", "/map_server/map:=world"
         client.run("ros2", "run", "nav2_loopback_sim", "loopback_simulator", *options).says(
             "initialized"
         )
-        start = PoseWithCovarianceStamped(header=Header(frame_id="map"))
-        start.pose.pose = pose(2, 8).pose
-        client.publish("initialpose", start)
-        self.process = launch(client, "nav2.launch.py", params_file=file, use_sim_time="true")
-        self.process.says("Managed nodes are active")
-        self.plans = client.listen(PathMessage, "plan", VOLATILE)
-        self.to_pose = Action(client, NavigateToPose, "navigate_to_pose")
-        self.through = Action(client, NavigateThroughPoses, "navigate_through_poses")
-        self._tf = Buffer()
-        self._listener = TransformListener(self._tf, client.node)
-        until(lambda: self._tf.can_transform("map", "base_link", Time()))
+        placed = PoseWithCovarianceStamped(header=Header(frame_id="map"))
+        placed.pose.pose = pose(*start).pose
+        client.publish("initialpose", placed)
 
-    def position(self):
-        found = self._tf.lookup_transform("map", "base_link", Time()).transform.translation
-        return found.x, found.y
+    def _note(self, odometry):
+        moved = odometry.pose.pose.position
+        self.track.append((self._start[0] + moved.x, self._start[1] + moved.y))
+
+    def navigate_by(self, process):
+        self.process = process
+        until(lambda: self.client.call(Trigger, "lifecycle_manager_navigation/is_active").success)
+        self.to_pose = Action(self.client, NavigateToPose, "navigate_to_pose")
+        self.through = Action(self.client, NavigateThroughPoses, "navigate_through_poses")
+        return self
 
     def drive(self, action, **fields):
         """Where the robot went, on its way to success."""
-        done, driven = action.send(**fields).get_result_async(), []
-        until(lambda: driven.append(self.position()) or done.done(), seconds=300)
-        assert done.result().status == GoalStatus.STATUS_SUCCEEDED
-        return np.array(driven)
+        since = len(self.track)
+        assert finish(action.send(**fields), 300).status == GoalStatus.STATUS_SUCCEEDED
+        driven = np.array(self.track[since:])
+        assert Clearance(WORLD, WORLD.data > 0).of(driven) > 0.22
+        return driven
 
 
-@pytest.fixture(scope="module")
-def stack(ros, tmp_path_factory):
+@pytest.fixture(scope="class", params=["False", "True"], ids=["plain", "composed"])
+def robot(request, ros, tmp_path_factory):
+    """Under Nav2's own launch file, with its own parameters but for the `plugin` line."""
+    file = tmp_path_factory.mktemp("nav2") / "nav2_params.yaml"
+    file.write_text(STOCK_FILE.replace(NAVFN, OURS))
     with Client(namespace="") as client:
-        made = Stack(client, users_parameters(tmp_path_factory.mktemp("nav2")))
-        yield made
+        made, arguments = Robot(client), {"params_file": file, "use_composition": request.param}
+        if request.param == "True":
+            container = "rclcpp_components", "component_container_isolated", "--ros-args"
+            client.run(
+                "ros2", "run", *container, "-r", "__node:=nav2_container", "--params-file", file
+            )
+        process = launch(client, "navigation_launch.py", "nav2_bringup", **arguments)
+        yield made.navigate_by(process)
         assert client.call(Trigger, "lifecycle_manager_navigation/is_active").success
-        assert "IS DOWN" not in made.process.output, "a bond broke"
-        assert "Traceback" not in made.process.output
 
 
-def test_the_robot_reaches_ten_goals(stack):
-    for goal in GOALS:
-        assert math.dist(stack.drive(stack.to_pose, pose=pose(*goal))[-1], goal) < 0.3
-    stack.process.says("from the costmap's footprint: robot_radius 0.22")
-    assert Remote(stack.client, "planner_server").reports(outcome="SUCCEEDED")
+class TestWithOnlyThePluginLineChanged:
+    def test_the_robot_goes_round_an_obstacle_that_only_the_laser_sees(self, robot):
+        assert Remote(robot.client, "planner_server").get("GridBased.plugin") == OURS
+        plans = robot.client.listen(PathMessage, "plan", VOLATILE)
+        robot.drive(robot.to_pose, pose=pose(10, 7.5))
+        crate = Clearance(WORLD, WORLD.data != MAP.data)
+        assert crate.of(points(plans.next())) == 0, "the first path knew nothing of it"
+
+    def test_the_robot_reaches_ten_goals(self, robot):
+        for goal in GOALS:
+            assert math.dist(robot.drive(robot.to_pose, pose=pose(*goal))[-1], goal) < 0.3
+
+    def test_the_robot_drives_through_poses(self, robot):
+        stops = (5, 10), (9, 9), (4, 6)
+        driven = robot.drive(robot.through, poses=[pose(*stop) for stop in stops])
+        assert all(np.hypot(*(driven - stop).T).min() < 0.8 for stop in stops)
+
+    def test_a_cancel_ends_the_navigation(self, robot):
+        start, handle = robot.track[-1], robot.to_pose.send(pose=pose(14, 7.5))
+        until(lambda: math.dist(robot.track[-1], start) > 0.5)
+        result_of(handle.cancel_goal_async())
+        assert finish(handle).status == GoalStatus.STATUS_CANCELED
 
 
-def test_the_robot_drives_through_poses(stack):
-    stops = (5, 10), (9, 9), (4, 6)
-    driven = stack.drive(stack.through, poses=[pose(*stop) for stop in stops])
-    assert all(np.hypot(*(driven - stop).T).min() < 0.8 for stop in stops)
+def launched(client, folder, tree, start=(2, 8), **arguments):
+    robot = Robot(client, start)
+    file = saved(folder, tree)
+    return robot.navigate_by(launch(client, "nav2.launch.py", params_file=file, **arguments))
 
 
-def test_a_cancel_ends_the_navigation(stack):
-    start, handle = stack.position(), stack.to_pose.send(pose=pose(14, 7.5))
-    until(lambda: math.dist(stack.position(), start) > 0.5)
-    result_of(handle.cancel_goal_async())
-    assert finish(handle).status == GoalStatus.STATUS_CANCELED
+def test_two_robots_drive_in_their_own_namespaces_by_their_own_parameters(ros, tmp_path):
+    with Client("/robot1") as one, Client("/robot2") as other:
+        robots = [
+            launched(client, tmp_path, light_parameters(client.namespace), (2, y), weight=y)
+            for client, y in ((one, 8), (other, 4))
+        ]
+        robots[0].process.says(f"GridBased: {OURS} takes the place of {NAVFN}")
+        goals = (4, 11), (5, 2.5)
+        handles = [r.to_pose.send(pose=pose(*goal)) for r, goal in zip(robots, goals, strict=True)]
+        for robot, handle, goal, weight in zip(robots, handles, goals, (8, 4), strict=True):
+            assert finish(handle).status == GoalStatus.STATUS_SUCCEEDED
+            assert math.dist(robot.track[-1], goal) < 0.3
+            assert Remote(robot.client, "planner_server").get("GridBased.weight") == weight
 
 
-def test_the_robot_goes_round_an_obstacle_that_only_the_costmap_has_until_it_is_cleared(stack):
-    stack.drive(stack.to_pose, pose=pose(3, 7.5))
-    wall = [(6.0, y, 0.5) for y in np.arange(6.5, 8.5, 0.02)]
-    header = Header(frame_id="map", stamp=stack.client.node.get_clock().now().to_msg())
-    stack.client.publish("/cloud", create_cloud_xyz32(header, wall))
-    driven = stack.drive(stack.to_pose, pose=pose(10, 7.5))
-    assert min(np.hypot(*(driven - point[:2]).T).min() for point in wall) > 0.22
+def test_with_no_smoothers_block_a_dead_laser_still_stops_the_robot(client, tmp_path):
+    tree = light_parameters(client.namespace)
+    del tree["velocity_smoother"]
+    tree["collision_monitor"]["ros__parameters"]["scan"]["topic"] = "dead"
+    robot = launched(client, tmp_path, tree)
+    wanted = client.listen(Twist, "cmd_vel_nav", VOLATILE)
+    robot.to_pose.send(pose=pose(4, 8))
+    for _ in range(60):
+        wanted.next(lambda command: command.linear.x > 0)
+    assert set(robot.track) == {(2, 8)}
 
-    stack.client.publish("/cloud", create_cloud_xyz32(header, [(1.0, 1.0, 0.5)]))
-    stack.client.call(ClearEntireCostmap, "global_costmap/clear_entirely_global_costmap")
-    stack.plans.drain()
-    stack.drive(stack.to_pose, pose=pose(3, 7.5))
-    assert np.abs(points(stack.plans.next())[:, 1] - 7.5).max() < 0.4
+
+def test_a_server_that_is_killed_takes_nothing_with_it_and_is_respawned(client, tmp_path):
+    tree = light_parameters(client.namespace)
+    del tree["behavior_server"]
+    robot = launched(client, tmp_path, tree, use_respawn="True", log_level="info")
+    robot.drive(robot.to_pose, pose=pose(3, 8))
+    (pid,) = re.findall(
+        r"\[planner_server-\d+\]: process started with pid \[(\d+)", robot.process.output
+    )
+    os.kill(int(pid), signal.SIGKILL)
+    until(lambda: robot.process.output.count(ACTIVE) == 2, "the stack to be brought up again")
+    robot.navigate_by(robot.process).drive(robot.to_pose, pose=pose(4, 9))

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import count
 
 import numpy as np
@@ -12,7 +13,8 @@ from planner_node.costs.windows import Window
 from planner_node.geometry.poses import Point
 from planner_node.maps.occupancy import OccupancyMap
 
-SIDE = 64  # cells; the first tile has the point in its middle, and is mostly the only one
+NEARBY = 8  # cells that are searched first, since the answer mostly lies within them
+SIDE = 64  # cells; the first tile has the point in its middle
 
 Coordinates = NDArray[np.float64]
 
@@ -30,23 +32,41 @@ def nearest_centre(
     `candidates` marks the cells of a tile that are worth testing. `first_good` is given the u and
     v of their centres, nearest first, and returns the index of the first that passes.
     """
-    whole, best = Window.whole(grid.data.shape), None
     reach = min(metres / grid.resolution + grid.rounding, math.hypot(*grid.data.shape))
-    own = Window.holding(point)
-    first_tile = Window.whole((SIDE, SIDE)).moved(*(axis.start - SIDE // 2 for axis in own))
+    search = partial(_nearest, grid.data.shape, point, candidates, first_good, poll)
+    return (reach > NEARBY and search(NEARBY)) or search(reach)
+
+
+def _nearest(
+    shape: tuple[int, ...],
+    point: Point,
+    candidates: Callable[[Window], NDArray[np.bool_]],
+    first_good: Callable[[Coordinates, Coordinates], int | None],
+    poll: Poll,
+    reach: float,
+) -> Point | None:
+    best = None
+
+    def span(axis: int, tiles: int) -> slice:
+        """Of the tile that is this many from the point's own, within reach and on the map."""
+        middle, cells = int(point[1 - axis]), math.ceil(reach)
+        begin = middle - SIDE // 2 + tiles * SIDE
+        return slice(
+            max(begin, middle - cells, 0), min(begin + SIDE, middle + cells + 1, shape[axis])
+        )
+
     for ring in count():
         if ring and (ring - 0.5) * SIDE - 1 > reach:
             break
         for up, right in _ring(ring):
-            tile = first_tile.moved(up * SIDE, right * SIDE) & own.grown(math.ceil(reach)) & whole
+            tile = Window(span(0, up), span(1, right))
+            poll()
             if tile.is_empty:
                 continue
-            poll()
-            rows, columns = np.nonzero(candidates(tile))
+            rows, columns = candidates(tile).nonzero()
             u, v = columns + (tile.columns.start + 0.5), rows + (tile.rows.start + 0.5)
             distances = np.hypot(u - point[0], v - point[1])
-            near = np.flatnonzero(distances <= reach)
-            near = near[np.argsort(distances[near], kind="stable")]
+            near = distances.argsort(kind="stable")[: np.count_nonzero(distances <= reach)]
             if (index := first_good(u[near], v[near])) is not None:
                 best = u.item(near[index]), v.item(near[index])
                 reach = distances.item(near[index])

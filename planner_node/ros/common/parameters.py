@@ -1,6 +1,6 @@
 """`Settings` dataclasses as a node's ROS parameters."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -28,11 +28,9 @@ class Parameters:
         node: Node,
         groups: Sequence[Settings],
         apply: Callable[..., None],
-        tolerated: Collection[str] = (),
     ) -> None:
         self._groups, self._apply = groups, apply
         given = given_parameters(node)
-        self.given = set(given)
         self._groups = self._changed(given)
         declared = []
         for group in self._groups:
@@ -40,7 +38,7 @@ class Parameters:
                 value = getattr(group, name)
                 node.declare_parameter(name, value, _descriptor(described), ignore_override=True)
                 declared.append(name)
-        for name in sorted(self.given - set(tolerated)):
+        for name in sorted(given):
             if not node.has_parameter(name) and "." not in name:
                 hint = suggestion(name, declared)
                 node.get_logger().warning(f"ignoring the unknown parameter {name}{hint}")
@@ -61,7 +59,6 @@ class Parameters:
             reason = str(error) if isinstance(error, ValueError) else repr(error)
             return SetParametersResult(successful=False, reason=reason)
         self._groups = groups
-        self.given.update(change.name for change in changes)
         return SetParametersResult(successful=True)
 
 

@@ -52,10 +52,10 @@ class Listener:
     def is_live(self) -> bool:
         return self._buffer.all_frames_as_string() != ""
 
-    def lookup(self, target: str, source: str, when: Time | None = None) -> TransformStamped:
-        """The newest transform, or that of a given time. It never waits."""
+    def lookup(self, target: str, source: str) -> TransformStamped:
+        """The newest transform. It never waits."""
         try:
-            return self._buffer.lookup_transform_core(target, source, when or Time())
+            return self._buffer.lookup_transform_core(target, source, Time())
         except tf2_ros.TransformException as error:
             raise PlanningError(
                 Reason.TF_ERROR, f"no transform from {source} to {target}: {error}"

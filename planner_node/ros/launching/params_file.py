@@ -43,10 +43,6 @@ def required_parameters(file: str | Path, node: str, namespace: str = "") -> dic
     return values
 
 
-def named_nodes(file: str | Path) -> set[str]:
-    return {heading.rpartition("/")[2] for heading, _ in _blocks(file)}
-
-
 def _matches(heading: str, full_name: str) -> bool:
     parts = (WILDCARDS.get(part, "/" + re.escape(part)) for part in heading.split("/")[1:])
     return re.fullmatch("".join(parts), full_name) is not None

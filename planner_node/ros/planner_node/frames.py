@@ -12,14 +12,14 @@ from planner_node.errors import PlanningError, Reason
 from planner_node.ros.common import transforms
 from planner_node.ros.common.log import Log
 from planner_node.ros.common.messages import frame_of, pose_from, yaw_from
-from planner_node.ros.planner_node.settings import CoreSettings
+from planner_node.ros.planner_node.settings import NodeSettings
 
 Pose = tuple[float, float, float]
 
 
 class Frames:
     def __init__(self, node: Node, log: Log) -> None:
-        self.settings = CoreSettings()
+        self.settings = NodeSettings()
         self.clicked_start: PoseStamped | None = None
         self.follows_robot = False  # from the first time that TF gives its pose
         self._node, self._log = node, log
@@ -27,9 +27,9 @@ class Frames:
         if self._tf is None:
             log.once("tf2_ros is not installed, so the start comes from initialpose alone")
 
-    def robot(self, frame: str, when: Time | None = None) -> Pose:
+    def robot(self, frame: str) -> Pose:
         """The robot's pose by TF."""
-        found = self._lookup(frame, self.settings.robot_base_frame, when).transform
+        found = self._lookup(frame, self.settings.robot_base_frame).transform
         self.follows_robot = True
         return found.translation.x, found.translation.y, yaw_from(found.rotation)
 
@@ -77,16 +77,16 @@ class Frames:
         if self._tf is not None:
             self._tf.close()
 
-    def _lookup(self, target: str, source: str, when: Time | None = None) -> TransformStamped:
+    def _lookup(self, target: str, source: str) -> TransformStamped:
         if self._tf is None:
             message = (
                 f"the frame {source} is not the map's ({target}), and tf2_ros is not installed"
             )
             raise PlanningError(Reason.TF_ERROR, message)
-        found = self._tf.lookup(target, source, when)
+        found = self._tf.lookup(target, source)
         stamp = Time.from_msg(found.header.stamp).nanoseconds  # zero when it is static
         age = (self._node.get_clock().now().nanoseconds - stamp) / 1e9
-        if when is None and stamp and age > self.settings.max_transform_age:
+        if stamp and age > self.settings.max_transform_age:
             self.follows_robot |= source == self.settings.robot_base_frame
             raise PlanningError(
                 Reason.TF_ERROR,

@@ -1,85 +1,151 @@
 """The `planner_node` executable: a clicked goal in, a path out."""
 
-from functools import partial
+import logging
 
 from geometry_msgs.msg import PoseArray, PoseStamped, PoseWithCovarianceStamped
-from nav_msgs.srv import GetPlan
-from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.lifecycle import LifecycleState, TransitionCallbackReturn
 from std_srvs.srv import Trigger
 
-from planner_node import OccupancyMap, Plan, PlannerConfig, RouteGraph
-from planner_node.errors import PlanningError, Reason, as_planning_error
+from planner_node import OccupancyMap, Planner, PlannerConfig, PlanningError, Reason, RouteGraph
 from planner_node.planners.interface import PlannerSource
-from planner_node.ros.common.messages import path_message
+from planner_node.ros.common.log import LibraryLog, Log
+from planner_node.ros.common.parameters import Parameters
 from planner_node.ros.common.qos import NEWEST, REQUESTS
+from planner_node.ros.common.rclpy_internals import AnsweringLifecycleNode
 from planner_node.ros.common.spin import spin
-from planner_node.ros.planner_node.core import PlanningNode
-from planner_node.ros.planner_node.frames import Pose, checked_pose
+from planner_node.ros.common.timers import steady_timer
+from planner_node.ros.planner_node.displays import Displays
+from planner_node.ros.planner_node.frames import Frames, checked_pose
 from planner_node.ros.planner_node.goal_follower import GoalFollower
+from planner_node.ros.planner_node.keepout_source import KeepoutSource
 from planner_node.ros.planner_node.lane_source import LaneSource
+from planner_node.ros.planner_node.make_plan import MakePlan
+from planner_node.ros.planner_node.map_feed import MapFeed
+from planner_node.ros.planner_node.reports import Reports
 from planner_node.ros.planner_node.settings import NodeSettings
+from planner_node.ros.planner_node.worker import CoalescedJob, Worker
 from planner_node.tours.tour import MAX_STOPS
 
-MAX_TRIES = 5  # of one make_plan request
+HOUSEKEEPING_PERIOD = 1.0  # seconds
 
 
-class PlannerNode(PlanningNode[NodeSettings]):
+class PlannerNode(AnsweringLifecycleNode):
+    """Maps are taken in every lifecycle state, since a latched one is sent only once."""
+
     def __init__(self) -> None:
-        super().__init__("planner_node", map_topic="map")
-        self._map_frame = self.maps.frame
-        self._lanes = LaneSource(self, self.planner, self.maps)
+        super().__init__("planner_node")
+        self._is_active = False
+        self._log = log = Log(self)
+        logging.getLogger("planner_node").addHandler(LibraryLog(log))
+        self._planner, self._worker = planner, worker = Planner(), Worker(self)
+        self._frames, self._reports = frames, reports = Frames(self, log), Reports(self, log)
+        self._maps = maps = MapFeed(self, log, "map", self._on_map)
+        self._map_frame = maps.frame
+        self._displays = Displays(self, maps.header)
+        self._keepout = KeepoutSource(self, log, self._on_keepout)
+        self._lanes = LaneSource(self, planner, maps)
+        self._preparation = CoalescedJob(worker, self._prepare, reports.failed)
         self._follower = GoalFollower(
-            self,
-            self.planner,
-            self._ready_planner,
-            self.maps,
-            self.frames,
-            self.worker,
-            self.displays,
-            self.reports,
+            self, planner, self._ready_planner, maps, frames, worker, self._displays, reports
         )
         self._tracker = self._follower.tracker
+        MakePlan(self, planner, self._ready_planner, maps, frames, worker, reports)
         # Made first, since rclpy serves in this order: a start sent just before a goal comes first.
         self.create_subscription(PoseWithCovarianceStamped, "initialpose", self._on_start, NEWEST)
         self.create_subscription(PoseStamped, "goal_pose", self._on_goal, NEWEST)
         self.create_subscription(PoseArray, "tour_goals", self._on_tour, NEWEST)
         self.create_service(Trigger, "cancel_goal", self._cancel_goal, qos_profile=REQUESTS)
-        self.create_service(
-            GetPlan,
-            "make_plan",
-            self._make_plan,
-            qos_profile=REQUESTS,
-            callback_group=ReentrantCallbackGroup(),
-        )
-        self.start(PlannerConfig(), NodeSettings())
+        steady_timer(self, HOUSEKEEPING_PERIOD, self._keep_house)
+        try:
+            Parameters(self, (PlannerConfig(), NodeSettings()), self._configure)
+        except ValueError:
+            self.destroy_node()
+            raise
+        if frames.settings.autostart:
+            self.trigger_configure()
+            self.trigger_activate()
 
-    def configure(self, config: PlannerConfig, settings: NodeSettings) -> None:
+    def on_activate(self, state: LifecycleState) -> TransitionCallbackReturn:
+        self._is_active = True
+        self._log.info("ready", f"ready: waiting for a map on {self._maps.topic}, and for goals")
+        return super().on_activate(state)
+
+    def on_deactivate(self, state: LifecycleState) -> TransitionCallbackReturn:
+        self._stop_planning()
+        return super().on_deactivate(state)
+
+    def on_shutdown(self, state: LifecycleState) -> TransitionCallbackReturn:
+        self._stop_planning()
+        return super().on_shutdown(state)
+
+    def destroy_node(self) -> None:
+        self._stop_planning()
+        self._worker.stop()
+        self._frames.close()
+        super().destroy_node()
+
+    def _stop_planning(self) -> None:
+        if self._is_active:
+            self._is_active = False
+            self._follower.drop()
+
+    def _ready_planner(self) -> PlannerSource:
+        """The one that plans goals, or a `PlanningError` that says why nothing can be planned."""
+        if not self._is_active:
+            message = "the node is not active; activate it, or set autostart"
+            raise PlanningError(Reason.INACTIVE, message)
+        if self._planner.grid is None:
+            raise PlanningError(Reason.NO_MAP, f"no map has come on {self._maps.topic}")
+        self._keepout.require(self._maps.frame)
+        return self._lanes.planner()
+
+    def _configure(self, config: PlannerConfig, settings: NodeSettings) -> None:
+        """Apply the parameters, or raise ValueError and change nothing."""
         file = settings.graph_file
-        is_new = file != self._lanes.file
-        graph = RouteGraph.load(file) if file and is_new else None
-        super().configure(config, settings)
-        self._tracker.settings = settings
-        if is_new:
+        has_new_lanes, has_new_config = file != self._lanes.file, config != self._planner.config
+        graph = RouteGraph.load(file) if file and has_new_lanes else None
+        self._keepout.use(settings.keepout)
+        self._frames.settings = self._tracker.settings = settings
+        if has_new_lanes:
             self._lanes.use(file, graph)
+        if has_new_config:
+            self._planner.config = config
+            self._preparation.request()
+        if has_new_lanes or has_new_config:
             self._tracker.start_over()
 
-    def on_map(self, grid: OccupancyMap) -> None:
-        super().on_map(grid)
-        if self.maps.frame != self._map_frame:
-            self._map_frame = self.maps.frame
+    def _on_map(self, grid: OccupancyMap) -> None:
+        before, config = self._planner.grid, self._planner.config
+        self._planner.update_map(grid)
+        if before is None:
+            height, width = grid.data.shape
+            self._log.info("map", f"map of {width} x {height} cells: {grid.describe_bounds()}")
+        if "costmap" in self._maps.topic and config.occupied_threshold < 100:
+            self._log.once("on a costmap, set occupied_threshold to 100 or it is inflated twice")
+        if self._maps.frame != self._map_frame:
+            self._map_frame = self._maps.frame
             self._tracker.frame_changed()
+        if self._planner.grid is not before:
+            self._preparation.request()
+            self._tracker.world_changed()
 
-    def world_changed(self) -> None:
+    def _on_keepout(self, mask: OccupancyMap | None) -> None:
+        self._planner.update_keepout(mask)
+        self._preparation.request()
         self._tracker.world_changed()
 
-    def config_changed(self) -> None:
-        self._tracker.start_over()
+    def _prepare(self) -> None:
+        """On the planning thread."""
+        if self._planner.grid is not None:
+            prepared = self._planner.begin(cancelled=lambda: self._worker.stopping)
+            self._displays.show_costmap(prepared.request.costmap)
 
-    def activity_changed(self) -> None:
-        if self.active:
-            self.log.info("ready", f"ready: waiting for a map on {self.maps.topic}, and for goals")
-        else:
-            self._follower.drop()
+    def _keep_house(self) -> None:
+        self._reports.publish()
+        if self._maps.grid is not None:
+            self._frames.look_for_robot(self._maps.frame)
+        if self._displays.wants_costmap():
+            self._preparation.request()
 
     def _on_goal(self, message: PoseStamped) -> None:
         self._follower.follow([message])
@@ -93,52 +159,17 @@ class PlannerNode(PlanningNode[NodeSettings]):
         try:
             checked_pose("start", stamped)
         except PlanningError as failure:
-            self.reports.failed(failure)
+            self._reports.failed(failure)
             return
-        self.frames.clicked_start = stamped
-        if not self.frames.follows_robot:
+        self._frames.clicked_start = stamped
+        if not self._frames.follows_robot:
             self._tracker.start_moved()
 
     def _cancel_goal(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
         response.success = True
         response.message = "cancelled the goal" if self._follower.drop() else "no goal was active"
-        self.reports.ended("CANCELLED", response.message)
+        self._reports.ended("CANCELLED", response.message)
         return response
-
-    async def _make_plan(
-        self, request: GetPlan.Request, response: GetPlan.Response
-    ) -> GetPlan.Response:
-        try:
-            plan = await self._plan_on_newest_map(request)
-            response.plan = path_message(self.maps.header(), plan.poses)
-            self.reports.planned(plan, quietly=True)
-        except Exception as error:
-            response.plan = path_message(self.maps.header())
-            self.reports.failed(as_planning_error(error))
-        return response
-
-    async def _plan_on_newest_map(self, request: GetPlan.Request) -> Plan:
-        """Plans again if the map, the mask or a parameter has forbidden the path meanwhile."""
-        for _ in range(MAX_TRIES):
-            planner, frame = self._ready_planner(), self.maps.frame
-            start = self.frames.resolve("start", request.start, frame)
-            goal = self.frames.resolve("goal", request.goal, frame)
-            plan = await self.worker.run(
-                partial(self._plan, planner, start, goal, request.tolerance)
-            )
-            is_current = self._ready_planner() is planner and self.maps.frame == frame
-            if is_current and self.planner.is_clear(plan):
-                return plan
-        message = f"the map blocked {MAX_TRIES} paths in a row while they were planned; ask again"
-        raise PlanningError(Reason.NO_PATH, message)
-
-    def _plan(self, planner: PlannerSource, start: Pose, goal: Pose, tolerance: float) -> Plan:
-        """On the planning thread."""
-        return planner.begin(lambda: self.worker.stopping).plan(start, goal, tolerance or None)
-
-    def _ready_planner(self) -> PlannerSource:
-        self.ready_map()
-        return self._lanes.planner()
 
 
 def main() -> int:

@@ -1,0 +1,259 @@
+// planner_node::Planner, the plugin of Nav2's planner server. It carries values to and from
+// planner_node/nav2/plugin.py, which makes every decision.
+//
+// The costmap's lock is always taken before the GIL. Nothing reads the node's parameters during a
+// request: the server holds a lock then, for which a parameter change waits with the node's own.
+
+#include "python.hpp"  // Python's header must come first
+
+#include <pybind11/functional.h>
+#include <pybind11/stl.h>
+
+#include <array>
+#include <cmath>
+
+#include "distro.hpp"
+#include "pluginlib/class_list_macros.hpp"
+#include "pluginlib/exceptions.hpp"
+
+namespace py = pybind11;
+
+namespace planner_node
+{
+namespace
+{
+
+constexpr auto GLANCE_PERIOD = std::chrono::milliseconds(500);
+
+py::object to_python(const rclcpp::ParameterValue & value)
+{
+  switch (value.get_type()) {
+    case rclcpp::PARAMETER_BOOL: return py::cast(value.get<bool>());
+    case rclcpp::PARAMETER_INTEGER: return py::cast(value.get<int64_t>());
+    case rclcpp::PARAMETER_DOUBLE: return py::cast(value.get<double>());
+    default: return py::bytes(rclcpp::to_string(value)).attr("decode")("utf-8", "replace");
+  }
+}
+
+py::dict to_python(const std::vector<rclcpp::Parameter> & parameters)
+{
+  py::dict values;
+  for (const auto & parameter : parameters) {
+    values[parameter.get_name().c_str()] = to_python(parameter.get_parameter_value());
+  }
+  return values;
+}
+
+py::list to_python(const std::vector<geometry_msgs::msg::Point> & footprint)
+{
+  py::list corners;
+  for (const auto & corner : footprint) {
+    corners.append(py::make_tuple(corner.x, corner.y));
+  }
+  return corners;
+}
+
+py::tuple to_python(const Pose & stamped)
+{
+  const auto & q = stamped.pose.orientation;
+  const double yaw =
+    std::atan2(2 * (q.w * q.z + q.x * q.y), q.w * q.w + q.x * q.x - q.y * q.y - q.z * q.z);
+  return py::make_tuple(stamped.pose.position.x, stamped.pose.position.y, yaw);
+}
+
+rclcpp::ParameterValue parameter_from(py::handle value)
+{
+  if (py::isinstance<py::bool_>(value)) {return rclcpp::ParameterValue(value.cast<bool>());}
+  if (py::isinstance<py::int_>(value)) {return rclcpp::ParameterValue(value.cast<int64_t>());}
+  if (py::isinstance<py::float_>(value)) {return rclcpp::ParameterValue(value.cast<double>());}
+  return rclcpp::ParameterValue(value.cast<std::string>());
+}
+
+void log(const rclcpp::Logger & logger, int level, const std::string & text)
+{
+  if (level >= RCUTILS_LOG_SEVERITY_ERROR) {
+    RCLCPP_ERROR(logger, "%s", text.c_str());
+  } else if (level >= RCUTILS_LOG_SEVERITY_WARN) {
+    RCLCPP_WARN(logger, "%s", text.c_str());
+  } else {
+    RCLCPP_INFO(logger, "%s", text.c_str());
+  }
+}
+
+// `poses` is a contiguous array of doubles, with rows of x, y and yaw.
+Path path_from(const py::buffer & poses, const std_msgs::msg::Header & header)
+{
+  const py::buffer_info array = poses.request();
+  const auto * row = static_cast<const double *>(array.ptr);
+  Path path;
+  path.header = header;
+  path.poses.resize(array.shape[0]);
+  for (auto & stamped : path.poses) {
+    stamped.header = header;
+    stamped.pose.position.x = row[0];
+    stamped.pose.position.y = row[1];
+    stamped.pose.orientation.z = std::sin(row[2] / 2);
+    stamped.pose.orientation.w = std::cos(row[2] / 2);
+    row += 3;
+  }
+  return path;
+}
+
+}  // namespace
+
+class Planner : public GlobalPlanner
+{
+public:
+  ~Planner() override {release();}
+
+  void configure(
+    const Parent & parent, std::string name, Transforms,
+    std::shared_ptr<nav2_costmap_2d::Costmap2DROS> costmap) override
+  {
+    const auto node = parent.lock();
+    node_ = node;
+    costmap_ = costmap;
+    try {
+      start_python();
+      for (const auto & [descriptor, value] : make_plugin(name, *node)) {
+        if (!node->has_parameter(descriptor.name)) {
+          node->declare_parameter(descriptor.name, value, descriptor, /*ignore_override=*/ true);
+        }
+      }
+    } catch (const std::exception & error) {
+      // Humble's server catches only this kind.
+      throw pluginlib::PluginlibException(name + ": " + error.what());
+    }
+    on_set_ = node->add_on_set_parameters_callback(
+      [this](const std::vector<rclcpp::Parameter> & changes) {return set_parameters(changes);});
+  }
+
+  void activate() override
+  {
+    timer_ = node_.lock()->create_wall_timer(GLANCE_PERIOD, [this] {glance();});
+  }
+
+  void deactivate() override {timer_.reset();}
+
+  void cleanup() override {release();}
+
+  Path plan(const Pose & start, std::vector<Pose> goals, Cancelled cancelled) override
+  {
+    // The server has waited for a current costmap, but it may have been cleared since.
+    if (!pass_costmap("read")) {
+      fail("PlannerTimedOut", "NO_MAP: the costmap was cleared, or a sensor fell behind, just now");
+    }
+    std_msgs::msg::Header header;
+    header.frame_id = costmap_->getGlobalFrameID();
+    header.stamp = node_.lock()->now();
+    return with_python([&] {
+      py::list stops;
+      for (const auto & goal : goals) {
+        stops.append(to_python(goal));
+      }
+      const py::tuple answer = plugin_.attr("plan")(to_python(start), stops, cancelled);
+      if (answer[0].is_none()) {
+        fail(answer[1].cast<std::string>(), answer[2].cast<std::string>());
+      }
+      return path_from(answer[0], header);
+    });
+  }
+
+private:
+  using Declaration = std::pair<rcl_interfaces::msg::ParameterDescriptor, rclcpp::ParameterValue>;
+
+  // Returns the parameters that are to be declared.
+  std::vector<Declaration> make_plugin(
+    const std::string & name, rclcpp_lifecycle::LifecycleNode & node)
+  {
+    std::vector<rclcpp::Parameter> given;
+    const auto parameters = node.get_node_parameters_interface();
+    for (const auto & [key, value] : parameters->get_parameter_overrides()) {
+      given.emplace_back(key, value);
+    }
+    // What was set before a cleanup still holds.
+    std::map<std::string, rclcpp::Parameter> declared;
+    parameters->get_parameters_by_prefix(name, declared);
+    for (const auto & [key, parameter] : declared) {
+      given.emplace_back(name + "." + key, parameter.get_parameter_value());
+    }
+    const std::function write_log = [logger = node.get_logger()](int level, std::string text) {
+        log(logger, level, text);
+      };
+    return with_python([&] {
+      const auto make = py::module_::import("planner_node.nav2.plugin").attr("Plugin");
+      plugin_ = make(name, to_python(given), write_log);
+      std::vector<Declaration> declarations;
+      for (const auto & entry : plugin_.attr("declarations")()) {
+        rcl_interfaces::msg::ParameterDescriptor descriptor;
+        descriptor.name = py::str(entry.attr("name"));
+        descriptor.description = py::str(entry.attr("description"));
+        descriptor.additional_constraints = py::str(entry.attr("allowed"));
+        descriptor.dynamic_typing = true;  // so that `weight: 2` is taken
+        declarations.emplace_back(descriptor, parameter_from(entry.attr("value")));
+      }
+      return declarations;
+    });
+  }
+
+  rcl_interfaces::msg::SetParametersResult set_parameters(
+    const std::vector<rclcpp::Parameter> & changes)
+  {
+    rcl_interfaces::msg::SetParametersResult result;
+    try {
+      result.reason = with_python([&] {
+        return plugin_.attr("set_parameters")(to_python(changes)).cast<std::string>();
+      });
+    } catch (const std::exception & error) {
+      result.reason = error.what();
+    }
+    result.successful = result.reason.empty();
+    return result;
+  }
+
+  void glance()
+  {
+    try {
+      pass_costmap("glance");
+    } catch (const std::exception & error) {  // a request meets the same, and reports it
+      RCLCPP_DEBUG(costmap_->get_logger(), "%s", error.what());
+    }
+  }
+
+  // Lends the costmap to a method of the plugin. False, with no call, if it is not current.
+  bool pass_costmap(const char * method)
+  {
+    auto & map = *costmap_->getCostmap();
+    const std::lock_guard lock(*map.getMutex());
+    if (!costmap_->isCurrent()) {
+      return false;
+    }
+    const py::ssize_t width = map.getSizeInCellsX(), height = map.getSizeInCellsY();
+    return with_python([&] {
+      plugin_.attr(method)(
+        py::memoryview::from_memory(map.getCharMap(), width * height, /*readonly=*/ true),
+        width, height, map.getResolution(), py::make_tuple(map.getOriginX(), map.getOriginY()),
+        to_python(costmap_->getRobotFootprint()), to_python(costmap_->getUnpaddedRobotFootprint()));
+      return true;
+    });
+  }
+
+  void release()
+  {
+    timer_.reset();
+    on_set_.reset();
+    if (plugin_) {
+      with_python([&] {plugin_ = py::object();});
+    }
+  }
+
+  rclcpp_lifecycle::LifecycleNode::WeakPtr node_;
+  std::shared_ptr<nav2_costmap_2d::Costmap2DROS> costmap_;
+  py::object plugin_;
+  rclcpp::TimerBase::SharedPtr timer_;
+  rclcpp::node_interfaces::OnSetParametersCallbackHandle::SharedPtr on_set_;
+};
+
+}  // namespace planner_node
+
+PLUGINLIB_EXPORT_CLASS(planner_node::Planner, nav2_core::GlobalPlanner)

@@ -1,0 +1,47 @@
+"""A Nav2 costmap and its footprint, as the planner's own types."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from planner_node.geometry.footprint import footprint_radii
+from planner_node.geometry.poses import Point
+from planner_node.maps.occupancy import OCCUPIED, UNKNOWN, OccupancyMap
+
+CIRCLE_CORNERS = 16  # Nav2 makes a robot_radius into a polygon with this many
+
+# As Nav2 publishes them: free, then 252 levels of cost, inscribed, lethal and unknown.
+_VALUE_OF_COST = np.array(
+    [0, *(1 + 97 * level // 251 for level in range(252)), OCCUPIED - 1, OCCUPIED, UNKNOWN], np.int8
+).tobytes()
+
+
+class Nav2Costmap(NamedTuple):
+    """What the C++ half passes in. `costs` is the costmap's own memory, lent for the one call."""
+
+    costs: memoryview
+    width: int
+    height: int
+    resolution: float
+    origin: Point
+    padded_footprint: Sequence[Point]
+    footprint: Sequence[Point]
+
+    def occupancy(self) -> OccupancyMap:
+        values = np.frombuffer(bytes(self.costs).translate(_VALUE_OF_COST), np.int8)
+        cells = values.reshape(self.height, self.width)
+        return OccupancyMap(cells, self.resolution, (*self.origin, 0.0))
+
+    def radii(self) -> tuple[float, float]:
+        """The circle that must be clear, and the larger one that a long robot sweeps in a turn."""
+        inner, outer = footprint_radii(np.array(self.padded_footprint, float))
+        reaches = [math.hypot(*corner) for corner in self.footprint]
+        if len(reaches) == CIRCLE_CORNERS and math.isclose(
+            min(reaches), max(reaches), rel_tol=1e-5
+        ):
+            return max(
+                inner, *reaches
+            ), 0.0  # the polygon lies inside the circle that it stands for
+        return inner, outer

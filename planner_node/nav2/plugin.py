@@ -1,0 +1,149 @@
+"""All that `planner_node::Planner` decides. The C++ half only carries values in and out."""
+
+import logging
+import threading
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from planner_node.concurrency.budget import Cancelled
+from planner_node.errors import PlanningError, Reason, as_planning_error
+from planner_node.geometry.poses import Pose, checked_pose
+from planner_node.nav2.block import block_of, read_block
+from planner_node.nav2.costmap import Nav2Costmap
+from planner_node.nav2.logs import Write, logging_to
+from planner_node.nav2.recent_routes import RecentRoutes
+from planner_node.planner import Planner
+from planner_node.planners.plan import Plan, join_plans
+from planner_node.tracking import replan_legs
+
+log = logging.getLogger("planner_node")
+
+# A costmap that has just been sized is blank until its next update, so it is read a few times.
+READS_OF_NEW_COSTMAP = 4
+
+# The stock trees try recoveries only after an unknown error, a timeout or no valid path. Clearing
+# the costmap or backing up often frees an end, so StartOccupied and GoalOccupied are not used.
+EXCEPTION_OF_REASON = {
+    Reason.START_OCCUPIED: "NoValidPathCouldBeFound",
+    Reason.GOAL_OCCUPIED: "NoValidPathCouldBeFound",
+    Reason.NO_PATH: "NoValidPathCouldBeFound",
+    Reason.NO_MAP: "PlannerTimedOut",
+    Reason.TIMEOUT: "PlannerTimedOut",
+    Reason.START_OUTSIDE_MAP: "StartOutsideMapBounds",
+    Reason.GOAL_OUTSIDE_MAP: "GoalOutsideMapBounds",
+    Reason.CANCELLED: "PlannerCancelled",
+}
+
+
+class Declaration(NamedTuple):
+    name: str
+    value: Any
+    description: str
+    allowed: str
+
+
+class Answer(NamedTuple):
+    poses: NDArray[np.float64] | None  # rows of x, y and yaw; None for a failure
+    exception: str = ""  # the name of the one in nav2_core that is to be thrown
+    message: str = ""
+
+
+class Plugin:
+    """One entry of `planner_plugins`. `parameters` are all of the server's, by their full names.
+
+    A ValueError refuses the configuration. Any thread may call any method.
+    """
+
+    def __init__(self, name: str, parameters: Mapping[str, Any], write_log: Write) -> None:
+        self._name = name
+        self._write = lambda level, text: write_log(level, f"{name}: {text}")
+        with logging_to(self._write):
+            self._settings = read_block(name, parameters)
+        self._planner, self._routes = Planner(), RecentRoutes(time.monotonic)
+        self._changing = threading.Lock()  # held while the settings and the footprint are combined
+        self._footprints: object = None
+        self._radii: tuple[float, float] | None = None
+        self._size: tuple[int, int, float] | None = None
+        self._reads_left = 0
+        self._preparing = threading.Thread()
+
+    def declarations(self) -> list[Declaration]:
+        settings = self._settings
+        return [
+            Declaration(f"{self._name}.{key}", getattr(settings, key), entry.meaning, entry.allowed)
+            for key, entry in settings.parameters().items()
+        ]
+
+    def set_parameters(self, parameters: Mapping[str, Any]) -> str:
+        """Take those of the values that are this plugin's. Returns the reason, if it takes none."""
+        with self._changing, logging_to(self._write):
+            try:
+                self._settings = self._settings.changed(block_of(self._name, parameters))
+            except ValueError as error:
+                return str(error)
+            self._configure_planner()
+        return ""
+
+    def glance(self, *costmap: Any) -> None:
+        """Called every so often, like `read`. It prepares a new map before any request needs it."""
+        seen = Nav2Costmap(*costmap)
+        if (size := (seen.width, seen.height, seen.resolution)) != self._size:
+            self._size, self._reads_left = size, READS_OF_NEW_COSTMAP
+        if self._reads_left and not self._preparing.is_alive():
+            self._reads_left -= 1
+            self.read(*costmap)
+            self._preparing = threading.Thread(target=self._prepare, daemon=True)
+            self._preparing.start()
+
+    def read(self, *costmap: Any) -> None:
+        """Copy the fields of a `Nav2Costmap`, while the caller holds the costmap's lock."""
+        seen = Nav2Costmap(*costmap)
+        with self._changing, logging_to(self._write):
+            self._planner.update_map(seen.occupancy())
+            if (footprints := (seen.padded_footprint, seen.footprint)) != self._footprints:
+                self._footprints, self._radii = footprints, seen.radii()
+                if not self._settings.robot_radius:
+                    text = "from the costmap's footprint: robot_radius %.3f m, outer_radius %.3f m"
+                    log.info(text, *self._radii)
+                self._configure_planner()
+
+    def plan(self, start: Pose, goals: Sequence[Pose], cancelled: Cancelled) -> Answer:
+        """On the costmap that was last read, through each goal in turn. It never raises."""
+        try:
+            return Answer(self._plan(start, goals, cancelled).poses)
+        except Exception as raised:
+            error = as_planning_error(raised)
+            if error.__cause__ is not None:
+                with logging_to(self._write):
+                    log.error("a request failed unexpectedly", exc_info=error.__cause__)
+            return Answer(None, EXCEPTION_OF_REASON.get(error.reason, ""), error.summary)
+
+    def _plan(self, start: Pose, goals: Sequence[Pose], cancelled: Cancelled) -> Plan:
+        start, goals = checked_pose("start", start), [checked_pose("goal", goal) for goal in goals]
+        if self._settings.use_final_approach_orientation:
+            goals = [goal[:2] for goal in goals]
+        current = [self._routes.find(*ends) for ends in zip([start, *goals], goals, strict=False)]
+        legs, _ = replan_legs(self._planner.begin(cancelled, len(goals)), start, goals, current)
+        for goal, leg, earlier in zip(goals, legs, current, strict=True):
+            self._routes.keep(goal, leg, in_place_of=earlier)
+            # Nav2 takes the path's end for the goal, so nothing else would tell of this.
+            if leg.goal_moved and not (earlier and earlier.goal_moved):
+                x, y = leg.waypoints[-1]
+                moved = f"the goal is blocked, so it was moved {leg.goal_moved:.2f} m"
+                self._write(logging.WARNING, f"{moved}, to ({x:.2f}, {y:.2f})")
+        return join_plans(legs)
+
+    def _configure_planner(self) -> None:
+        if self._radii is not None:
+            config = self._settings.planner_config(*self._radii)
+            if config != self._planner.config:
+                self._planner.config = config
+
+    def _prepare(self) -> None:
+        with suppress(PlanningError, MemoryError):  # a request meets the same, and reports it
+            self._planner.begin()
