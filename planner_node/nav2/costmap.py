@@ -19,15 +19,25 @@ _VALUE_OF_COST = np.array(
 
 
 class Nav2Costmap(NamedTuple):
-    """What the C++ half passes in. `costs` is the costmap's own memory, lent for the one call."""
+    """What the C++ half passes in. `costs` is then the costmap's own memory, lent for one call."""
 
-    costs: memoryview
+    costs: memoryview | bytes
     width: int
     height: int
     resolution: float
     origin: Point
     padded_footprint: Sequence[Point]
     footprint: Sequence[Point]
+
+    def copy(self) -> "Nav2Costmap":
+        return self._replace(costs=bytes(self.costs))
+
+    def has_cells_of(self, copy: "Nav2Costmap") -> bool:
+        # `startswith` compares memory at once, where == on a memoryview goes byte by byte.
+        return self[1:5] == copy[1:5] and bytes(copy.costs).startswith(self.costs)
+
+    def has_footprint_of(self, other: "Nav2Costmap") -> bool:
+        return self[5:] == other[5:]
 
     def occupancy(self) -> OccupancyMap:
         values = np.frombuffer(bytes(self.costs).translate(_VALUE_OF_COST), np.int8)

@@ -66,8 +66,7 @@ class Plugin:
             self._settings = read_block(name, parameters)
         self._planner, self._routes = Planner(), RecentRoutes(time.monotonic)
         self._changing = threading.Lock()  # held while the settings and the footprint are combined
-        self._footprints: object = None
-        self._radii: tuple[float, float] | None = None
+        self._costmap: Nav2Costmap | None = None  # a copy of the last that was read
         self._size: tuple[int, int, float] | None = None
         self._reads_left = 0
         self._preparing = threading.Thread()
@@ -104,13 +103,18 @@ class Plugin:
         """Copy the fields of a `Nav2Costmap`, while the caller holds the costmap's lock."""
         seen = Nav2Costmap(*costmap)
         with self._changing, logging_to(self._write):
-            self._planner.update_map(seen.occupancy())
-            if (footprints := (seen.padded_footprint, seen.footprint)) != self._footprints:
-                self._footprints, self._radii = footprints, seen.radii()
+            last = self._costmap
+            if last and seen.has_cells_of(last):
+                seen = seen._replace(costs=last.costs)
+            else:
+                seen = seen.copy()
+                self._planner.update_map(seen.occupancy())
+            self._costmap = seen
+            if not (last and seen.has_footprint_of(last)):
+                self._configure_planner()
                 if not self._settings.robot_radius:
                     text = "from the costmap's footprint: robot_radius %.3f m, outer_radius %.3f m"
-                    log.info(text, *self._radii)
-                self._configure_planner()
+                    log.info(text, *seen.radii())
 
     def plan(self, start: Pose, goals: Sequence[Pose], cancelled: Cancelled) -> Answer:
         """On the costmap that was last read, through each goal in turn. It never raises."""
@@ -139,8 +143,8 @@ class Plugin:
         return join_plans(legs)
 
     def _configure_planner(self) -> None:
-        if self._radii is not None:
-            config = self._settings.planner_config(*self._radii)
+        if self._costmap is not None:
+            config = self._settings.planner_config(*self._costmap.radii())
             if config != self._planner.config:
                 self._planner.config = config
 

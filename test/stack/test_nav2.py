@@ -114,13 +114,10 @@ def robot(request, ros, tmp_path_factory):
     file = tmp_path_factory.mktemp("nav2") / "nav2_params.yaml"
     file.write_text(STOCK_FILE.replace(NAVFN, OURS))
     with Client(namespace="") as client:
-        made, arguments = Robot(client), {"params_file": file, "use_composition": request.param}
-        if request.param == "True":
-            container = "rclcpp_components", "component_container_isolated", "--ros-args"
-            client.run(
-                "ros2", "run", *container, "-r", "__node:=nav2_container", "--params-file", file
-            )
-        process = launch(client, "navigation_launch.py", "nav2_bringup", **arguments)
+        made = Robot(client)
+        # It starts the container, if there is to be one, and includes navigation_launch.py.
+        arguments = {"use_composition": request.param, "use_localization": "False"}
+        process = launch(client, "bringup_launch.py", "nav2_bringup", params_file=file, **arguments)
         yield made.navigate_by(process)
         assert client.call(Trigger, "lifecycle_manager_navigation/is_active").success
 
@@ -138,7 +135,8 @@ class TestWithOnlyThePluginLineChanged:
             assert math.dist(robot.drive(robot.to_pose, pose=pose(*goal))[-1], goal) < 0.3
 
     def test_the_robot_drives_through_poses(self, robot):
-        stops = (5, 10), (9, 9), (4, 6)
+        # MPPI makes straight for a last goal that is within 1.4 m, whatever the path.
+        stops = (5, 10), (9, 12), (11, 10)
         driven = robot.drive(robot.through, poses=[pose(*stop) for stop in stops])
         assert all(np.hypot(*(driven - stop).T).min() < 0.8 for stop in stops)
 
@@ -158,8 +156,8 @@ def launched(client, folder, tree, start=(2, 8), **arguments):
 def test_two_robots_drive_in_their_own_namespaces_by_their_own_parameters(ros, tmp_path):
     with Client("/robot1") as one, Client("/robot2") as other:
         robots = [
-            launched(client, tmp_path, light_parameters(client.namespace), (2, y), weight=y)
-            for client, y in ((one, 8), (other, 4))
+            launched(c, tmp_path, light_parameters(c.namespace), (2, y), weight=y, log_level=level)
+            for c, y, level in ((one, 8, "info"), (other, 4, "error"))
         ]
         robots[0].process.says(f"GridBased: {OURS} takes the place of {NAVFN}")
         goals = (4, 11), (5, 2.5)
@@ -168,6 +166,7 @@ def test_two_robots_drive_in_their_own_namespaces_by_their_own_parameters(ros, t
             assert finish(handle).status == GoalStatus.STATUS_SUCCEEDED
             assert math.dist(robot.track[-1], goal) < 0.3
             assert Remote(robot.client, "planner_server").get("GridBased.weight") == weight
+        assert ["robot_radius" in robot.process.output for robot in robots] == [True, False]
 
 
 def test_with_no_smoothers_block_a_dead_laser_still_stops_the_robot(client, tmp_path):
@@ -185,7 +184,7 @@ def test_with_no_smoothers_block_a_dead_laser_still_stops_the_robot(client, tmp_
 def test_a_server_that_is_killed_takes_nothing_with_it_and_is_respawned(client, tmp_path):
     tree = light_parameters(client.namespace)
     del tree["behavior_server"]
-    robot = launched(client, tmp_path, tree, use_respawn="True", log_level="info")
+    robot = launched(client, tmp_path, tree, use_respawn="True")
     robot.drive(robot.to_pose, pose=pose(3, 8))
     (pid,) = re.findall(
         r"\[planner_server-\d+\]: process started with pid \[(\d+)", robot.process.output
