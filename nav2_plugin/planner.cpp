@@ -9,8 +9,8 @@
 #include <pybind11/functional.h>
 #include <pybind11/stl.h>
 
-#include <array>
 #include <cmath>
+#include <mutex>
 
 #include "distro.hpp"
 #include "pluginlib/class_list_macros.hpp"
@@ -130,10 +130,16 @@ public:
 
   void activate() override
   {
+    const std::lock_guard lock(glancing_);
     timer_ = node_.lock()->create_wall_timer(GLANCE_PERIOD, [this] {glance();});
   }
 
-  void deactivate() override {timer_.reset();}
+  // On Ctrl-C this runs on the signal's thread, so it must wait for a glance that is under way.
+  void deactivate() override
+  {
+    const std::lock_guard lock(glancing_);
+    timer_.reset();
+  }
 
   void cleanup() override {release();}
 
@@ -213,8 +219,11 @@ private:
 
   void glance()
   {
+    const std::lock_guard lock(glancing_);
     try {
-      pass_costmap("glance");
+      if (timer_) {
+        pass_costmap("glance");
+      }
     } catch (const std::exception & error) {  // a request meets the same, and reports it
       RCLCPP_DEBUG(costmap_->get_logger(), "%s", error.what());
     }
@@ -240,7 +249,7 @@ private:
 
   void release()
   {
-    timer_.reset();
+    Planner::deactivate();
     on_set_.reset();
     if (plugin_) {
       with_python([&] {plugin_ = py::object();});
@@ -250,6 +259,7 @@ private:
   rclcpp_lifecycle::LifecycleNode::WeakPtr node_;
   std::shared_ptr<nav2_costmap_2d::Costmap2DROS> costmap_;
   py::object plugin_;
+  std::mutex glancing_;
   rclcpp::TimerBase::SharedPtr timer_;
   rclcpp::node_interfaces::OnSetParametersCallbackHandle::SharedPtr on_set_;
 };
