@@ -4,6 +4,7 @@ project(planner_node_nav2 C CXX)
 
 set(Python3_EXECUTABLE "${PYTHON}")
 find_package(Python3 REQUIRED COMPONENTS Interpreter Development)
+find_package(Threads REQUIRED)
 find_package(pybind11 REQUIRED)
 find_package(nav2_core REQUIRED)
 find_package(nav2_costmap_2d REQUIRED)
@@ -17,6 +18,6 @@ target_compile_definitions(planner_node_nav2 PRIVATE PYTHON="${PYTHON}")
 target_include_directories(planner_node_nav2 SYSTEM PRIVATE ${nav2_core_INCLUDE_DIRS})
 target_link_libraries(planner_node_nav2 PRIVATE
   ${nav2_core_TARGETS} nav2_costmap_2d::nav2_costmap_2d_core pluginlib::pluginlib
-  pybind11::headers Python3::Python ${CMAKE_DL_LIBS})
+  pybind11::headers Python3::Python Threads::Threads ${CMAKE_DL_LIBS})
 # Python outlives every plugin, and holds pointers into this library: it must never be unloaded.
 target_link_options(planner_node_nav2 PRIVATE LINKER:-z,nodelete LINKER:--as-needed)

@@ -10,9 +10,10 @@
 #include <pybind11/stl.h>
 
 #include <cmath>
-#include <mutex>
+#include <optional>
 
 #include "distro.hpp"
+#include "periodic.hpp"
 #include "pluginlib/class_list_macros.hpp"
 #include "pluginlib/exceptions.hpp"
 
@@ -24,6 +25,7 @@ namespace
 {
 
 constexpr auto GLANCE_PERIOD = std::chrono::milliseconds(500);
+constexpr auto COSTMAP_PATIENCE = std::chrono::seconds(2);  // two updates, at the stock rate
 
 py::object to_python(const rclcpp::ParameterValue & value)
 {
@@ -128,26 +130,22 @@ public:
       [this](const std::vector<rclcpp::Parameter> & changes) {return set_parameters(changes);});
   }
 
-  void activate() override
-  {
-    const std::lock_guard lock(glancing_);
-    timer_ = node_.lock()->create_wall_timer(GLANCE_PERIOD, [this] {glance();});
-  }
+  // Not on a timer: a wait for the costmap's lock would stop the heartbeats of the server's bond.
+  void activate() override {glances_.emplace(GLANCE_PERIOD, [this] {glance();});}
 
-  // On Ctrl-C this runs on the signal's thread, so it must wait for a glance that is under way.
-  void deactivate() override
-  {
-    const std::lock_guard lock(glancing_);
-    timer_.reset();
-  }
+  void deactivate() override {glances_.reset();}
 
   void cleanup() override {release();}
 
   Path plan(const Pose & start, std::vector<Pose> goals, Cancelled cancelled) override
   {
     // The server has waited for a current costmap, but it may have been cleared since.
-    if (!pass_costmap("read")) {
-      fail("PlannerTimedOut", "NO_MAP: the costmap was cleared, or a sensor fell behind, just now");
+    const auto give_up = std::chrono::steady_clock::now() + COSTMAP_PATIENCE;
+    while (!pass_costmap("read")) {
+      if (cancelled() || std::chrono::steady_clock::now() > give_up) {
+        fail(cancelled() ? "PlannerCancelled" : "PlannerTimedOut", "NO_MAP: the costmap is stale");
+      }
+      std::this_thread::sleep_for(std::chrono::milliseconds(10));
     }
     std_msgs::msg::Header header;
     header.frame_id = costmap_->getGlobalFrameID();
@@ -219,11 +217,8 @@ private:
 
   void glance()
   {
-    const std::lock_guard lock(glancing_);
     try {
-      if (timer_) {
-        pass_costmap("glance");
-      }
+      pass_costmap("glance");
     } catch (const std::exception & error) {  // a request meets the same, and reports it
       RCLCPP_DEBUG(costmap_->get_logger(), "%s", error.what());
     }
@@ -249,7 +244,7 @@ private:
 
   void release()
   {
-    Planner::deactivate();
+    glances_.reset();
     on_set_.reset();
     if (plugin_) {
       with_python([&] {plugin_ = py::object();});
@@ -259,8 +254,7 @@ private:
   rclcpp_lifecycle::LifecycleNode::WeakPtr node_;
   std::shared_ptr<nav2_costmap_2d::Costmap2DROS> costmap_;
   py::object plugin_;
-  std::mutex glancing_;
-  rclcpp::TimerBase::SharedPtr timer_;
+  std::optional<Periodic> glances_;
   rclcpp::node_interfaces::OnSetParametersCallbackHandle::SharedPtr on_set_;
 };
 

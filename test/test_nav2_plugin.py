@@ -217,6 +217,7 @@ def test_every_parameter_is_declared_and_each_instance_has_its_own():
         ({"lattice_filepath": "diff.json"}, "lattice_filepath: "),
         ({"motion_model_for_search": "REEDS_SHEPP"}, "motion_model_for_search: "),
         ({"angle_quantization_bins": 72}, "add `minimum_turning_radius: 0.0`"),
+        ({"motion_model": "ackermann", "minimum_turning_radius": 0}, "motion_model: "),
         ({"footprint": "[[1, 1], [1, -1], [-1, 0]]"}, "give it to the costmap"),
         ({"weight": 0}, "weight must be"),
     ],
@@ -229,6 +230,7 @@ def test_a_block_that_it_cannot_obey_is_refused(block, cause):
 def test_a_2d_block_is_taken_and_a_misspelt_or_misplaced_name_is_warned_of():
     assert not Server(motion_model_for_search="MOORE", **{"smoother.w_data": 0.2}).warnings()
     assert not Server(reverse_penalty=2.0, minimum_turning_radius=0).warnings()
+    assert not Server(motion_model="differential").warnings()
     assert "did you mean robot_radius" in Server(robot_raduis=0.3).warnings()[0]
     log = []
     Plugin("Grid", {"robot_radius": 0.3, "use_sim_time": True}, lambda *line: log.append(line))
@@ -265,6 +267,9 @@ def test_the_launch_file_replaces_only_the_stock_2d_planners(tmp_path):
     }
     assert (server["Old.tolerance"], server["Old.weight"], server["Ours.weight"]) == (0.1, "2", "2")
     assert (server["Car.minimum_turning_radius"], "Car.weight" in server) == (1.5, False)
+    assert tree["planner_server"]["ros__parameters"]["Old"]["weight"] == "2", (
+        "it is not given twice"
+    )
     assert Plugin("Flat", server, print)
     assert tree["bt_navigator"]["ros__parameters"] == {"odom_topic": "/r1/odom"}
 

@@ -28,7 +28,6 @@ OF_CARS = {
     "lattice_filepath",
     "lookup_table_size",
     "minimum_turning_radius",
-    "motion_model",
     "motion_model_for_search",
     "non_straight_penalty",
     "retrospective_penalty",
@@ -100,6 +99,8 @@ def block_of(name: str, parameters: Mapping[str, Any]) -> dict[str, Any]:
 
 def car_settings(block: Mapping[str, Any]) -> list[str]:
     """The names that ask for a turning radius or a lattice, unless the radius is given as 0."""
+    if str(block.get("motion_model", "omni")).lower() not in ("differential", "omni"):
+        return ["motion_model"]
     if block.get("minimum_turning_radius") == 0:
         return []
     on_grid = str(block.get("motion_model_for_search")).upper() in GRID_MOTION_MODELS
@@ -118,7 +119,7 @@ def read_block(name: str, parameters: Mapping[str, Any]) -> PluginSettings:
     if "footprint" in block:
         raise ValueError("footprint: give it to the costmap, from which the planner takes it")
     settings = PluginSettings().changed(block)
-    others = {key.partition(".")[0] for key in block} - {"plugin", *own}
+    others = {key.partition(".")[0] for key in block} - {"plugin", "motion_model", *own}
     if unused := sorted(others & (OF_STOCK_SEARCHES | OF_CARS)):
         log.info("not used by this planner: %s", ", ".join(unused))
     for key in sorted(others - OF_STOCK_SEARCHES - OF_CARS):

@@ -57,6 +57,7 @@ def light_parameters(namespace=""):
     tree["controller_server"]["ros__parameters"]["FollowPath"] = {
         "plugin": f"{PURE_PURSUIT}::RegulatedPurePursuitController"
     }
+    tree["planner_server"]["ros__parameters"]["GridBased"]["weight"] = 1.5
     tree["bt_navigator"]["ros__parameters"]["default_server_timeout"] = 500
     return tree
 

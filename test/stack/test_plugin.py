@@ -14,7 +14,7 @@ from actions import finish
 from geometry_msgs.msg import Point32, Polygon
 from harness import points, pose, resident_megabytes, result_of, until
 from nav2_msgs.action import ComputePathToPose
-from nav2_msgs.srv import GetCostmap, IsPathValid
+from nav2_msgs.srv import ClearEntireCostmap, GetCostmap, IsPathValid
 from oracle import Oracle
 from planner_server import IS_HUMBLE, NAVFN, OURS, PlannerServer
 from rcl_interfaces.srv import DescribeParameters
@@ -26,6 +26,32 @@ from planner_node import OccupancyMap, PlannerConfig
 @pytest.fixture
 def make(client, tmp_path):
     return lambda *arguments, **options: PlannerServer(client, tmp_path, *arguments, **options)
+
+
+HOOK = """
+import os, time
+from planner_node.nav2.plugin import Plugin
+from planner_node.planners.grid.planner import GridPlanner
+real = {owner}.{method}
+def hooked(self, *arguments):
+    print("hooked", flush=True)
+    {first}
+    return real(self, *arguments)
+{owner}.{method} = hooked
+"""
+
+
+@pytest.fixture
+def hooked(make, tmp_path):
+    """Starts a server in whose Python a method first runs another statement, to hold it."""
+
+    def start(owner, method, first, grid=None, costmap=None):
+        hook = HOOK.format(owner=owner, method=method, first=first)
+        (tmp_path / "sitecustomize.py").write_text(hook)
+        server = make(costmap=costmap, PYTHONPATH=f"{tmp_path}:{os.environ['PYTHONPATH']}")
+        return server.start(grid or floor(6, 4))
+
+    return start
 
 
 def through_door(path):
@@ -170,18 +196,33 @@ def test_it_keeps_to_one_side_of_a_pillar_through_poses_too(make):
 
 
 @pytest.mark.skipif(IS_HUMBLE, reason="Humble's server passes no cancel to its plugins")
-def test_a_cancel_stops_a_search_during_which_the_costmap_still_answers(make, tmp_path):
-    """The search is held, by a hook in the server's Python, until it is cancelled."""
-    (tmp_path / "sitecustomize.py").write_text(
-        "from planner_node.planners.grid.planner import GridPlanner\n"
-        "def held(self, *_):\n"
-        "    print('searching', flush=True)\n"
-        "    while True: self.request.budget.poll_cancel()\n"
-        "GridPlanner.plan = held\n"
-    )
-    server = make(PYTHONPATH=f"{tmp_path}:{os.environ['PYTHONPATH']}").start(floor(6, 4))
+def test_a_cancel_stops_a_search_during_which_the_costmap_still_answers(hooked):
+    server = hooked("GridPlanner", "plan", "while True: self.request.budget.poll_cancel()")
     handle = server.to_pose.send(goal=pose(5, 1))
-    server.process.says("searching")
+    server.process.says("hooked")
     assert server.client.call(GetCostmap, "global_costmap/get_costmap").map.data
     assert result_of(handle.cancel_goal_async()).goals_canceling
     assert finish(handle).status == GoalStatus.STATUS_CANCELED
+
+
+def test_the_server_answers_while_the_plugin_is_busy_with_a_new_costmap(hooked, tmp_path):
+    """Its executor also sends the bond's heartbeats."""
+    server = hooked(
+        "Plugin", "glance", f"while not os.path.exists('{tmp_path}/go'): time.sleep(0.01)"
+    )
+    server.process.says("hooked")
+    try:
+        assert server.get("planner_plugins") == ["GridBased"]
+    finally:
+        (tmp_path / "go").touch()
+
+
+def test_a_clear_between_two_legs_is_waited_out_and_no_leg_is_planned_on_a_blank(hooked, tmp_path):
+    wait = f"while not os.path.exists('{tmp_path}/go'): time.sleep(0.01)"
+    server = hooked("GridPlanner", "plan", wait, two_rooms(), {"update_frequency": 1.0})
+    until(lambda: 254 in server.client.call(GetCostmap, "global_costmap/get_costmap").map.data)
+    handle = server.through.send(goals=[pose(2, 1), pose(5, 1)])
+    server.process.says("hooked")
+    server.client.call(ClearEntireCostmap, "global_costmap/clear_entirely_global_costmap")
+    (tmp_path / "go").touch()
+    assert through_door(points(finish(handle).result.path))

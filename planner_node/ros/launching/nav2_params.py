@@ -24,7 +24,10 @@ def with_our_plugin(
     server = node_parameters(file, "planner_server", namespace) or {}
     changes: dict[str, Any] = {}
     replaced = {}
-    for name in server.get("planner_plugins", ["GridBased"]):
+    names = server.get("planner_plugins", ["GridBased"])
+    if not isinstance(names, list):
+        raise ValueError(f"{file}: planner_plugins must be a list of names, not {names!r}")
+    for name in names:
         block = block_of(name, server)
         plugin = str(block.get("plugin", NAVFN)).replace("/", "::")  # Humble's have a slash
         if plugin in STOCK_2D:
@@ -38,7 +41,23 @@ def with_our_plugin(
         Path(file).read_text("utf-8-sig").replace("<robot_namespace>", f"/{namespace}".rstrip("/"))
     )
     tree = yaml.safe_load(text) or {}
-    # Nav2 sorts the file's keys, which puts these after any that they are to override.
+    _overwrite(tree, changes)
     own = tree.get("planner_server") or {}
     tree["planner_server"] = own | {MARKER: (own.get(MARKER) or {}) | changes}
     return tree, replaced
+
+
+def _overwrite(tree: dict[Any, Any], values: Mapping[str, Any], prefix: str | None = None) -> None:
+    """Wherever the server is given one of these already: of two types, ROS may keep the first.
+
+    `prefix` is the dotted name so far, or None above `ros__parameters`.
+    """
+    for key, branch in tree.items():
+        if prefix is not None and f"{prefix}{key}" in values:
+            tree[key] = values[f"{prefix}{key}"]
+        elif prefix is not None and isinstance(branch, dict):
+            _overwrite(branch, values, f"{prefix}{key}.")
+        elif isinstance(branch, dict):
+            is_server = str(key).rpartition("/")[2] in ("planner_server", "*", "**")
+            _overwrite((is_server and branch.get(MARKER)) or {}, values, "")
+            _overwrite({name: part for name, part in branch.items() if name != MARKER}, values)
