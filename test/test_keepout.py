@@ -154,6 +154,12 @@ def test_lower_values_in_a_mask_are_soft_cost():
     assert plan.cost == pytest.approx(5)
 
 
+def test_a_masks_soft_cost_closes_no_cell_on_a_costmap():
+    planner = Planner(floor(6, 4), PlannerConfig(occupied_threshold=100, inscribed_threshold=99))
+    planner.update_keepout(floor(6, 4, (2, 0, 3, 4, 99)))
+    assert planner.plan((1, 1), (5, 1)).length == pytest.approx(4)
+
+
 def test_a_way_that_only_a_zone_closes_names_the_mask():
     with pytest.raises(PlanningError, match="keepout mask"):
         masked(floor(6, 4), floor(6, 4, (2, 0, 3, 4))).plan((1, 1), (5, 1))

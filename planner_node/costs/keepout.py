@@ -27,6 +27,7 @@ class Zones:
         # Only the map's frame is kept: these zones outlive its cells.
         self._frame = OccupancyMap([[0]], grid.resolution, grid.origin)
         self._threshold, self._rim = inflation.occupied_threshold, math.ceil(inflation.radius)
+        self._dearest = inflation.inscribed_threshold - 1  # so that soft cost closes no cell
         self._values: NDArray[np.int8] = np.zeros(grid.data.shape, np.int8)
         self._is_filled = np.zeros(np.add(grid.data.shape, TILE - 1) // TILE, bool)
 
@@ -100,7 +101,7 @@ class Zones:
             - zones_before[bottom, right]
             + zones_before[bottom, left]
         )
-        soft = np.pad(np.where(zones, 0, np.maximum(cells, 0)), 1)
+        soft = np.pad(np.where(zones, 0, np.clip(cells, 0, self._dearest)), 1)
         at_centre = soft[index(v + 1, 0, extra=1), index(u + 1, 1, extra=1)]
         return np.where(overlapped > 0, OCCUPIED, at_centre).astype(np.int8)
 
@@ -115,5 +116,5 @@ def with_zones(grid: OccupancyMap, zones: Zones | None, window: Window) -> NDArr
 
 
 def _layout(grid: OccupancyMap, inflation: Inflation) -> tuple[object, ...]:
-    rim = math.ceil(inflation.radius)
-    return grid.data.shape, grid.resolution, grid.origin, inflation.occupied_threshold, rim
+    thresholds = inflation.occupied_threshold, inflation.inscribed_threshold
+    return grid.data.shape, grid.resolution, grid.origin, thresholds, math.ceil(inflation.radius)

@@ -121,15 +121,14 @@ class Obstacles:
     def kind_of(self, row: cython.int, column: cython.int, only_closed: cython.bint) -> Kind:
         cell: cython.Py_ssize_t = row * self.width + column
         value: cython.int = self.cells[cell]
-        masked: cython.int = self.zones[cell] if self.zones else 0
-        if value >= self.threshold or masked == self.zone_value:
-            if not only_closed:
-                return Kind.OBSTACLE if value >= self.threshold else Kind.ZONE
-            masked = 0
-        if value < 0:
-            return Kind.UNMAPPED if value == self.forbidden_value else Kind.FLOOR
-        is_inscribed = self.inscribed_threshold <= max(value, masked) < self.threshold
-        return Kind.INSCRIBED if is_inscribed else Kind.FLOOR
+        if not only_closed:
+            if value >= self.threshold:
+                return Kind.OBSTACLE
+            if self.zones and self.zones[cell] == self.zone_value:
+                return Kind.ZONE
+        if self.inscribed_threshold <= value < self.threshold:
+            return Kind.INSCRIBED
+        return Kind.UNMAPPED if value == self.forbidden_value else Kind.FLOOR
 
     def runs_into(self, walk: Walk, only_closed: cython.bint) -> cython.bint:
         """Whether the walk ever steps into a cell of a higher kind than the one that it is in."""
