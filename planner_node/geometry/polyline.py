@@ -1,7 +1,7 @@
-"""Places along a polyline: rows of x and y, in metres."""
+"""Places along a polyline: rows of x and y, in metres unless any unit will do."""
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from planner_node.geometry.poses import Pose
 
@@ -10,6 +10,17 @@ SAME_PLACE = 1e-3  # metres
 # the path between the two, or else by this many metres.
 SKIP_COST = 0.2
 CLEARLY_NEARER = 0.5
+
+
+def distances_along(points: ArrayLike) -> NDArray[np.float64]:
+    """From the first point to each, in the points' own unit."""
+    return np.append(0, np.hypot(*np.diff(points, axis=0).T).cumsum())
+
+
+def points_at(points: ArrayLike, distances: NDArray[np.floating]) -> NDArray[np.float64]:
+    """A row for each of these distances along a polyline, in the points' own unit."""
+    along = distances_along(points)
+    return np.column_stack([np.interp(distances, along, axis) for axis in np.transpose(points)])
 
 
 def nearest_on(
@@ -44,11 +55,11 @@ def progress_along(
 
 def beyond(points: NDArray[np.float64], distance: float) -> NDArray[np.float64]:
     """The rest of a polyline after `distance` metres; at least its last point."""
-    along = np.append(0, np.hypot(*np.diff(points[:, :2], axis=0).T).cumsum())
+    along = distances_along(points[:, :2])
     later = points[along > distance, :2]
     if not len(later):
         return points[-1:, :2]
-    cut = [np.interp(distance, along, points[:, axis]) for axis in (0, 1)]
+    cut = points_at(points[:, :2], np.array([distance]))
     # So near a corner, rounding would give the first leg any heading.
     return later if along[-len(later)] - distance < SAME_PLACE else np.vstack([cut, later])
 

@@ -48,10 +48,8 @@ class Nav2Costmap(NamedTuple):
         """The circle that must be clear, and the larger one that a long robot sweeps in a turn."""
         inner, outer = footprint_radii(np.array(self.padded_footprint, float))
         reaches = [math.hypot(*corner) for corner in self.footprint]
-        if len(reaches) == CIRCLE_CORNERS and math.isclose(
-            min(reaches), max(reaches), rel_tol=1e-5
-        ):
-            return max(
-                inner, *reaches
-            ), 0.0  # the polygon lies inside the circle that it stands for
+        is_round = math.isclose(min(reaches), max(reaches), rel_tol=1e-5)
+        if is_round and len(reaches) == CIRCLE_CORNERS:
+            # The polygon lies inside the circle that it stands for.
+            return max(inner, *reaches), 0.0
         return inner, outer

@@ -11,6 +11,7 @@ from planner_node.costs.inflation import Inflation
 from planner_node.costs.keepout import Zones
 from planner_node.costs.obstacles import Obstacles
 from planner_node.costs.windows import Window
+from planner_node.geometry.polyline import distances_along, points_at
 from planner_node.geometry.poses import Point
 from planner_node.maps.occupancy import OccupancyMap
 
@@ -33,11 +34,8 @@ class View(NamedTuple):
         """For testing what lies within `reach` cells of a polyline, without inflating the map."""
         zones = None
         if self.zones is not None:
-            along = np.append(0, np.hypot(*np.diff(points, axis=0).T).cumsum())
-            stations = np.arange(0, along[-1] + SPACING, SPACING)
+            stations = np.arange(0, distances_along(points)[-1] + SPACING, SPACING)
             reach += math.ceil(self.inflation.radius) + SPACING
-            for u, v in zip(
-                *(np.interp(stations, along, a) for a in np.transpose(points)), strict=True
-            ):
+            for u, v in points_at(points, stations):
                 zones = self.zones.filled(Window.holding((u, v)).grown(reach))
         return Obstacles(self.grid, zones, self.inflation, for_check)

@@ -12,6 +12,7 @@ from planner_node.costs.obstacles import Obstacles
 from planner_node.costs.safety import Allowance
 from planner_node.errors import PlanningError
 from planner_node.geometry.path import Path
+from planner_node.geometry.polyline import distances_along, points_at
 from planner_node.geometry.poses import Point, Pose
 from planner_node.planners.grid.joins import polyline_cost
 from planner_node.planners.grid.way_out import find_way_out
@@ -27,7 +28,7 @@ def first_unsafe(view: View, path: AnyPath) -> float | None:
     points, leaves_map = _on_grid(view, path)
     along = _first_unsafe(view, points, _way_out_of(path)) if points else 0.0
     if along is None and leaves_map:
-        along = float(np.hypot(*np.diff(points, axis=0).T).sum())
+        along = float(distances_along(points)[-1])
     return None if along is None else along * view.grid.resolution
 
 
@@ -80,8 +81,7 @@ def _still_in_zones(obstacles: Obstacles, points: list[Point], length: float) ->
 
     Working out a new one would take a search as large as the zone, at every new map.
     """
-    along = np.append(0, np.hypot(*np.diff(points, axis=0).T).cumsum())
-    u, v = (np.interp(np.arange(length), along, axis).tolist() for axis in np.transpose(points))
-    if not all(obstacles.is_near_zone(point, LEEWAY) for point in zip(u, v, strict=True)):
+    along, stations = distances_along(points), points_at(points, np.arange(length)).tolist()
+    if not all(obstacles.is_near_zone((u, v), LEEWAY) for u, v in stations):
         return None
     return Allowance(along[1], max(length - along[1], obstacles.rounding))
