@@ -1,76 +1,177 @@
-"""Ours and Nav2's three planners, timed by one action client on the same costmap and pairs.
+"""Ours and Nav2's three planners, each alone in Nav2's server, on the same costmap and trips.
 
-With Nav2 and this package sourced: PLANNER_DATA=... python benchmarks/against_nav2.py [PLOT]
+With Nav2 and this package sourced: PLANNER_DATA=... python benchmarks/against_nav2.py [SCENE ...]
+
+  live     People walk about the robot. Each request is for a new trip, on a changed costmap.
+  driving  The same people, and the robot drives on between requests for one goal.
+  still    Nothing moves.
 """
 
+import argparse
+import math
 import os
-import sys
 import time
+from collections.abc import Iterator
 from pathlib import Path
 from statistics import geometric_mean
 from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
 
 import numpy as np
-from live import local_ros
+import passers_by
+from live import cpu_seconds, local_ros
 
-from planner_node import Planner, PlannerConfig, load_map
+from planner_node import OccupancyMap, Planner, load_map
+from planner_node.bench.clearance import Clearance
 from planner_node.bench.scenarios import ROBOT_MAPS, SPEED_MAPS, reachable_pairs
-from planner_node.bench.tables import solved_by_all, summary
-from planner_node.bench.trials import Trial, Workload
-from planner_node.cli.chart import draw_times
-from planner_node.ros.bench_client import run_on_servers
+from planner_node.bench.tables import markdown
+from planner_node.geometry.polyline import distances_along, points_at
+from planner_node.geometry.poses import Point
 
-OURS = {"planner_node": "planner_node::Planner"}
-STOCK = {
+OURS = "planner_node"
+PLUGINS = {
+    OURS: "planner_node::Planner",
     "NavFn": "nav2_navfn_planner::NavfnPlanner",
     "Smac2D": "nav2_smac_planner::SmacPlanner2D",
     "ThetaStar": "nav2_theta_star_planner::ThetaStarPlanner",
 }
-SETTLE = 8  # seconds for the costmap to fill, and our landmarks to be measured
-COSTMAP = {"footprint_padding": 0.0, "update_frequency": 1.0}
+SETTLE = 8  # seconds from the server's start to the first request
+PERIOD = 0.7  # seconds between requests; the costmap is updated every 0.5
+SCAN_PERIOD = 0.2
+STRIDE, STRIDES = 0.35, 10  # metres that a driving robot goes between requests, and how often
+SCAN = {"topic": "/scan", "data_type": "LaserScan", "clearing": True, "inf_is_valid": True}
+COSTMAP = {
+    "footprint_padding": 0.0,
+    "update_frequency": 2.0,
+    "plugins": ["static", "obstacles", "inflation"],
+    "obstacles": {
+        "plugin": "nav2_costmap_2d::ObstacleLayer",
+        "observation_sources": "scan",
+        "scan": SCAN | {"max_obstacle_height": 2.0},
+    },
+}
+
+Trip = tuple[Point, Point]
 
 
-def measure(workload: Workload, plugins: dict[str, str]) -> list[Trial]:
-    """Only one server runs at a time."""
-    from harness import Client
+class Run(NamedTuple):
+    """The arrays have an entry for each request, which is NaN if it failed."""
+
+    milliseconds: np.ndarray  # the server's own planning_time
+    length: np.ndarray
+    clearance: np.ndarray  # from the map's own obstacles
+    cpu: float  # the server's share of a core, from the first request to the last
+    megabytes: float
+
+
+def trips(scene: str, grid: OccupancyMap, count: int) -> Iterator[Trip]:
+    planner = Planner(grid)
+    pairs = reachable_pairs(planner.costmap(), count, int(os.environ.get("SEED", 0)))
+    if scene != "driving":
+        yield from pairs
+        return
+    for start, goal in pairs[: math.ceil(count / STRIDES)]:
+        route = planner.plan(start, goal).waypoints
+        yield from (((x, y), goal) for x, y in points_at(route, np.arange(STRIDES) * STRIDE))
+
+
+def start_laser(client: Any, robot: Any, grid: OccupancyMap) -> None:
+    from sensor_msgs.msg import LaserScan
+
+    publisher, began = client.node.create_publisher(LaserScan, "scan", 1), time.monotonic()
+    scan = LaserScan(
+        angle_max=2 * math.pi,
+        angle_increment=2 * math.pi / passers_by.BEAMS,
+        range_max=passers_by.RANGE,
+    )
+    scan.header.frame_id = "base_link"
+
+    def publish() -> None:
+        scan.header.stamp = robot.now().to_msg()
+        scan.ranges = passers_by.laser_ranges(grid, robot.place, time.monotonic() - began).tolist()
+        publisher.publish(scan)
+
+    client.node.create_timer(SCAN_PERIOD, publish)
+
+
+def measure(scene: str, grid: OccupancyMap, requests: list[Trip], plugin: str) -> Run:
+    from harness import Client, points, resident_megabytes
     from planner_server import PlannerServer
 
-    blocks = {name: {"plugin": plugin, "allow_unknown": False} for name, plugin in plugins.items()}
     with Client(namespace="") as client, TemporaryDirectory() as folder:
-        server = PlannerServer(client, folder, blocks, COSTMAP)
-        server.process.shows_output, server.robot.place = False, workload.pairs[0][0]
-        server.start(workload.grid)
+        block = {"plugin": plugin, "allow_unknown": False}
+        server = PlannerServer(client, folder, {"GridBased": block}, COSTMAP)
+        server.process.shows_output, server.robot.place = "SHOW" in os.environ, requests[0][0]
+        if scene != "still":
+            start_laser(client, server.robot, grid)
+        server.start(grid)
         time.sleep(SETTLE)
-        return run_on_servers(workload, list(plugins))
+        pid, results = server.process.popen.pid, []
+        began, cpu_before = time.monotonic(), cpu_seconds(pid)
+        for number, (start, goal) in enumerate(requests):
+            server.robot.place = start
+            time.sleep(max(began + (number + 1) * PERIOD - time.monotonic(), PERIOD - 0.1))
+            results.append(server.ask(*goal))
+        cpu = (cpu_seconds(pid) - cpu_before) / (time.monotonic() - began)
+        megabytes = resident_megabytes(pid)
+
+    clearance, figures = Clearance(grid, grid.data == 100), np.full((len(results), 3), np.nan)
+    for row, result in zip(figures, results, strict=True):
+        if len(path := points(result.path)):
+            milliseconds = result.planning_time.sec * 1e3 + result.planning_time.nanosec / 1e6
+            row[:] = milliseconds, distances_along(path)[-1], clearance.of(path)
+    return Run(*figures.T, cpu, megabytes)
 
 
-def compare(trials: list[Trial]) -> None:
-    ratios: dict[int, list[float]] = {50: [], 95: []}
-    for name in SPEED_MAPS:
-        ours, *stock = (trial for trial in trials if trial.workload == name)
-        for rank, found in ratios.items():
-            fastest = min(
-                np.percentile(trial.own_seconds[np.isfinite(trial.length)], rank) for trial in stock
-            )
-            found.append(fastest / np.percentile(ours.own_seconds, rank))
-        common = solved_by_all(name, trials)
-        longer = ours.length[common].mean() / min(t.length[common].mean() for t in stock) - 1
-        print(
-            f"{name}: planning {ratios[50][-1]:.0f} times faster at the median and "
-            f"{ratios[95][-1]:.0f} at the 95th percentile; length {longer:+.2%}"
-        )
-    print("together: {:.0f} and {:.0f}".format(*map(geometric_mean, ratios.values())))
+def table(runs: dict[str, dict[str, Run]]) -> str:
+    rows = []
+    for name, by_planner in runs.items():
+        common = np.isfinite(sum(run.length for run in by_planner.values()))
+        rows += [
+            {
+                "Map": name,
+                "Planner": planner,
+                "Median ms": f"{np.nanmedian(run.milliseconds):.3g}",
+                "95th percentile ms": f"{np.nanpercentile(run.milliseconds, 95):.3g}",
+                "CPU %": f"{run.cpu * 100:.1f}",
+                "Memory MB": f"{run.megabytes:.0f}",
+                "Length m": f"{run.length[common].mean():.2f}",
+                "Least clearance m": f"{np.nanmin(run.clearance):.3f}",
+                "Failed": str(np.isnan(run.length).sum()),
+            }
+            for planner, run in by_planner.items()
+        ]
+    return markdown(rows)
+
+
+def speed_up(runs: dict[str, dict[str, Run]], rank: int) -> str:
+    ratios = {}
+    for name, by_planner in runs.items():
+        times = {key: np.nanpercentile(run.milliseconds, rank) for key, run in by_planner.items()}
+        ours = times.pop(OURS)
+        ratios[name] = min(times.values()) / ours
+    each = ", ".join(f"{name} {ratio:.1f}" for name, ratio in ratios.items())
+    return f"at percentile {rank}: {each}; together {geometric_mean(ratios.values()):.1f}"
 
 
 if __name__ == "__main__":
-    measured = []
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("scenes", nargs="*", choices=["live", "driving", "still"], default="live")
+    parser.add_argument("--maps", nargs="+", choices=ROBOT_MAPS, default=SPEED_MAPS)
+    parser.add_argument("--planners", nargs="+", choices=PLUGINS, default=list(PLUGINS))
+    parser.add_argument("--requests", type=int, default=40)
+    options = parser.parse_args()
     with local_ros():
-        for name in SPEED_MAPS:
-            grid = load_map(Path(os.environ["PLANNER_DATA"], "ros", ROBOT_MAPS[name]))
-            pairs = reachable_pairs(Planner(grid).costmap(), 100, int(os.environ.get("SEED", 0)))
-            workload = Workload(name, grid, PlannerConfig(), pairs)
-            measured += measure(workload, OURS) + measure(workload, STOCK)
-    print(summary(measured))
-    compare(measured)
-    if sys.argv[1:]:
-        draw_times(measured, Path(sys.argv[1]))
+        for scene in np.atleast_1d(options.scenes):
+            runs = {}
+            for name in options.maps:
+                grid = load_map(Path(os.environ["PLANNER_DATA"], "ros", ROBOT_MAPS[name]))
+                requests = list(trips(scene, grid, options.requests))
+                runs[name] = {
+                    planner: measure(scene, grid, requests, PLUGINS[planner])
+                    for planner in options.planners
+                }
+            print(f"\n## {scene}\n{table(runs)}", flush=True)
+            if OURS in options.planners and len(options.planners) > 1:
+                print("Times faster than the fastest stock planner")
+                print(*(speed_up(runs, rank) for rank in (50, 95)), sep="\n", flush=True)

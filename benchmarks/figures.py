@@ -8,6 +8,7 @@ import os
 import sys
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -17,8 +18,8 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from live import TESTS  # noqa: F401  (it puts the oracle on the path)
 from oracle import Oracle
+from passers_by import with_people
 from PIL import Image
-from scipy import ndimage
 from scipy.sparse.csgraph import dijkstra
 from tqdm import tqdm
 from worlds import floor
@@ -38,6 +39,7 @@ from planner_node.bench.tables import markdown, summary
 from planner_node.bench.trials import Workload, in_new_process, peak_megabytes, run_locally
 from planner_node.costs.places import largest_region
 from planner_node.lanes import LanePlanner
+from planner_node.maps.windows import Window
 from planner_node.tours.ordering import visiting_order
 
 DATA = Path(os.environ.get("PLANNER_DATA", ""))
@@ -175,27 +177,78 @@ def short_trip() -> None:
     print(f"ratio {times[4000] / times[200]:.2f}")
 
 
+def _among_people(name: str, prepared: bool) -> list[float]:
+    workload, times = seeded(name, PlannerConfig()), []
+    grid, robot = workload.grid, workload.pairs[0][0]
+    planner = Planner(OccupancyMap(with_people(grid, robot, 0), grid.resolution, grid.origin))
+    planner.prepare() if prepared else planner.costmap()
+    for number, (start, goal) in enumerate(workload.pairs, 1):
+        cells = with_people(grid, start, number * 0.7)
+        began = time.perf_counter()
+        planner.update_map(OccupancyMap(cells, grid.resolution, grid.origin))
+        with suppress(PlanningError):  # people may close the way
+            planner.plan(start, goal)
+        times.append(time.perf_counter() - began)
+    return times
+
+
+def moving() -> None:
+    """From a new array of cells, with three people, to the path; against the peers' search alone"""
+    for name in SPEED_MAPS:
+        peers = run_locally(seeded(name, PlannerConfig()), installed_peers())
+        best = min((peer.seconds for peer in peers), key=np.mean, default=np.array([math.nan]))
+        for prepared in (True, False):
+            ours = in_new_process(_among_people, name, prepared)
+            print(
+                f"{name}, {prepared=}: mean {np.mean(ours) * 1e3:.2f} ms against "
+                f"{best.mean() * 1e3:.1f}; {best.mean() / np.mean(ours):.1f} times faster, and "
+                f"{np.median(best) / median(ours):.1f} at the median"
+            )
+
+
 def map_change() -> None:
-    """100by100_20 with one box added or removed, and a short trip"""
-    grid = robot_map("100by100_20")
-    planner = Planner(grid)
-    planner.prepare()
-    open_floor = np.argwhere(planner.costmap().uniform_radius >= 20)
-    transform = median(timed(ndimage.distance_transform_edt, grid.data < 65) for _ in range(3))
+    """From a new map to its costs, as a share of a fresh planner's time for the same map"""
 
-    def change(data: np.ndarray, x: float, y: float) -> None:
-        planner.update_map(OccupancyMap(data, grid.resolution, grid.origin))
-        planner.plan((x - 0.9, y), (x + 0.9, y))
+    def share(grid: OccupancyMap, windows: list[Window]) -> str:
+        def part(window: Window) -> OccupancyMap:
+            corner = grid.to_world(window.columns.start, window.rows.start)
+            return OccupancyMap(grid.data[window], grid.resolution, (*corner, 0))
 
-    times = []
-    for row, column in np.random.default_rng(SEED).choice(open_floor, 20):
-        boxed = grid.data.copy()
-        boxed[row - 5 : row + 5, column - 5 : column + 5] = 100
-        times += [timed(change, data, *grid.to_world(column, row)) for data in (boxed, grid.data)]
-    print(
-        f"median {median(times) * 1e3:.1f} ms, mean {np.mean(times) * 1e3:.1f} ms; "
-        f"one transform {transform * 1e3:.0f} ms; 1/{transform / median(times):.0f}"
-    )
+        planner, updates, fresh = Planner(part(windows[0])), [], []
+        planner.costmap()
+        for new in map(part, windows[1:]):
+            updates.append(timed(planner.update_map, new) + timed(planner.costmap))
+            fresh.append(timed(Planner(new).costmap))
+        return f"{median(updates) * 1e3:.2f} ms, 1/{median(fresh) / median(updates):.1f}"
+
+    for name in SPEED_MAPS:
+        grid = robot_map(name)
+        whole = Window.whole(grid.data.shape)
+        for side in (200, 800):
+            if side + 60 <= min(whole.shape):
+                rolled = [Window.whole((side, side)).moved(2 * n, 3 * n) for n in range(20)]
+                print(f"{name}, a window of {side} x {side} that rolls: {share(grid, rolled)}")
+        grown = [whole.grown(-4 * n) for n in range(20, -1, -1)]
+        print(f"{name}, growing by 4 cells on every side: {share(grid, grown)}")
+
+
+def weights() -> None:
+    """Whole plans at each weight, as a share of weight 1: time, cells expanded and cost"""
+    for name in SPEED_MAPS:
+        workload = seeded(name, PlannerConfig())
+        for prepared in (True, False):
+            # No memory for landmarks is what a planner has until they are measured.
+            config = PlannerConfig() if prepared else PlannerConfig(landmark_memory=0)
+            plain, *weighted = (
+                run_locally(replace(workload, config=replace(config, weight=weight)), [OURS])[0]
+                for weight in (1, 1.2, 2, 5)
+            )
+            for weight, trial in zip((1.2, 2, 5), weighted, strict=True):
+                time_share, expanded, cost = (
+                    getattr(trial, field).mean() / getattr(plain, field).mean()
+                    for field in ("seconds", "expanded", "cost")
+                )
+                print(f"{name}, {prepared=}, {weight}: {time_share:.2f} {expanded:.2f} {cost:.3f}")
 
 
 def _cross(file: Path) -> tuple[float, float, float]:
@@ -370,7 +423,8 @@ def _longest_gap(request: Callable[..., object]) -> tuple[float, float, str]:
 
 
 SECTIONS = optima, any_angle, safety, grey_walls, peers, unsmoothed, jps
-SECTIONS += short_trip, map_change, big_map, scaling, choosing, hierarchical, stops, polling
+SECTIONS += moving, weights, short_trip, map_change
+SECTIONS += big_map, scaling, choosing, hierarchical, stops, polling
 
 if __name__ == "__main__":
     names = [section.__name__ for section in SECTIONS]

@@ -20,8 +20,12 @@
     # theta straightens the grid path to any angle; none keeps its steps. One of theta, none.
     smoothing: theta
 
-    # Speed-ups that keep the search optimal. Turn them off for textbook A*.
+    # Speed-ups that keep the bound on the cost. Turn them off for textbook A*.
     accelerate: true
+
+    # Megabytes for the distance tables that guide the search round walls. 0 goes without. A number
+    # from 0 to 1e+06.
+    landmark_memory: 200.0
 
     # Metres that the path keeps from every obstacle: the circle around the robot. A number from 0
     # to 1000.

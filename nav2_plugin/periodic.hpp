@@ -12,11 +12,12 @@ namespace planner_node
 class Periodic
 {
 public:
-  Periodic(std::chrono::milliseconds period, std::function<void()> work)
-  : thread_([period, work, stopped = stop_.get_future()] {
-        while (stopped.wait_for(period) == std::future_status::timeout) {
-          work();
-        }
+  using Seconds = std::chrono::duration<double>;
+
+  // `work` returns how long to wait before the next call.
+  explicit Periodic(std::function<Seconds()> work)
+  : thread_([work, stopped = stop_.get_future()] {
+        while (stopped.wait_for(work()) == std::future_status::timeout) {}
       }) {}
 
   // Waits for a call that is under way.

@@ -24,7 +24,9 @@ namespace planner_node
 namespace
 {
 
-constexpr auto GLANCE_PERIOD = std::chrono::milliseconds(500);
+using Footprint = std::vector<geometry_msgs::msg::Point>;
+
+constexpr auto GLANCE_RETRY = std::chrono::milliseconds(500);
 constexpr auto COSTMAP_PATIENCE = std::chrono::seconds(2);  // two updates, at the stock rate
 
 py::object to_python(const rclcpp::ParameterValue & value)
@@ -46,7 +48,7 @@ py::dict to_python(const std::vector<rclcpp::Parameter> & parameters)
   return values;
 }
 
-py::list to_python(const std::vector<geometry_msgs::msg::Point> & footprint)
+py::list to_python(const Footprint & footprint)
 {
   py::list corners;
   for (const auto & corner : footprint) {
@@ -131,7 +133,7 @@ public:
   }
 
   // Not on a timer: a wait for the costmap's lock would stop the heartbeats of the server's bond.
-  void activate() override {glances_.emplace(GLANCE_PERIOD, [this] {glance();});}
+  void activate() override {glances_.emplace([this] {return glance();});}
 
   void deactivate() override {glances_.reset();}
 
@@ -139,18 +141,22 @@ public:
 
   Path plan(const Pose & start, std::vector<Pose> goals, Cancelled cancelled) override
   {
+    std_msgs::msg::Header header;
+    header.frame_id = costmap_->getGlobalFrameID();
+    std::unique_lock lock(*costmap_->getCostmap()->getMutex());
     // The server has waited for a current costmap, but it may have been cleared since.
     const auto give_up = std::chrono::steady_clock::now() + COSTMAP_PATIENCE;
-    while (!pass_costmap("read")) {
+    while (!costmap_->isCurrent()) {
+      lock.unlock();
       if (cancelled() || std::chrono::steady_clock::now() > give_up) {
         fail(cancelled() ? "PlannerCancelled" : "PlannerTimedOut", "NO_MAP: the costmap is stale");
       }
       std::this_thread::sleep_for(std::chrono::milliseconds(10));
+      lock.lock();
     }
-    std_msgs::msg::Header header;
-    header.frame_id = costmap_->getGlobalFrameID();
     header.stamp = node_.lock()->now();
     return with_python([&] {
+      read_costmap(std::move(lock));
       py::list stops;
       for (const auto & goal : goals) {
         stops.append(to_python(goal));
@@ -215,37 +221,43 @@ private:
     return result;
   }
 
-  void glance()
+  // Returns the time until the next.
+  Periodic::Seconds glance()
   {
     try {
-      pass_costmap("glance");
+      std::unique_lock lock(*costmap_->getCostmap()->getMutex());
+      if (costmap_->isCurrent()) {
+        return with_python([&] {
+          read_costmap(std::move(lock));
+          return Periodic::Seconds(plugin_.attr("prepare")().cast<double>());
+        });
+      }
     } catch (const std::exception & error) {  // a request meets the same, and reports it
       RCLCPP_DEBUG(costmap_->get_logger(), "%s", error.what());
     }
+    return GLANCE_RETRY;
   }
 
-  // Lends the costmap to a method of the plugin. False, with no call, if it is not current.
-  bool pass_costmap(const char * method)
+  // Lends the costmap to the plugin, and then lets go of its lock. It needs the GIL.
+  void read_costmap([[maybe_unused]] std::unique_lock<nav2_costmap_2d::Costmap2D::mutex_t> lock)
   {
-    auto & map = *costmap_->getCostmap();
-    const std::lock_guard lock(*map.getMutex());
-    if (!costmap_->isCurrent()) {
-      return false;
+    const std::pair footprint(costmap_->getRobotFootprint(), costmap_->getUnpaddedRobotFootprint());
+    if (footprint != footprint_) {
+      plugin_.attr("set_footprint")(to_python(footprint.first), to_python(footprint.second));
+      footprint_ = footprint;
     }
+    const auto & map = *costmap_->getCostmap();
     const py::ssize_t width = map.getSizeInCellsX(), height = map.getSizeInCellsY();
-    return with_python([&] {
-      plugin_.attr(method)(
-        py::memoryview::from_memory(map.getCharMap(), width * height, /*readonly=*/ true),
-        width, height, map.getResolution(), py::make_tuple(map.getOriginX(), map.getOriginY()),
-        to_python(costmap_->getRobotFootprint()), to_python(costmap_->getUnpaddedRobotFootprint()));
-      return true;
-    });
+    plugin_.attr("read")(
+      py::memoryview::from_memory(map.getCharMap(), width * height, /*readonly=*/ true),
+      py::make_tuple(height, width, map.getResolution(), map.getOriginX(), map.getOriginY()));
   }
 
   void release()
   {
     glances_.reset();
     on_set_.reset();
+    footprint_.reset();
     if (plugin_) {
       with_python([&] {plugin_ = py::object();});
     }
@@ -254,6 +266,7 @@ private:
   rclcpp_lifecycle::LifecycleNode::WeakPtr node_;
   std::shared_ptr<nav2_costmap_2d::Costmap2DROS> costmap_;
   py::object plugin_;
+  std::optional<std::pair<Footprint, Footprint>> footprint_;  // padded and not, as last passed on
   std::optional<Periodic> glances_;
   rclcpp::node_interfaces::OnSetParametersCallbackHandle::SharedPtr on_set_;
 };

@@ -1,7 +1,7 @@
 """The planner's parameters."""
 
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from planner_node.schema import Settings, parameter
 
@@ -34,7 +34,12 @@ class PlannerConfig(Settings):
         choices=("theta", "none"),
     )
     accelerate: bool = parameter(
-        True, "Speed-ups that keep the search optimal. Turn them off for textbook A*."
+        True, "Speed-ups that keep the bound on the cost. Turn them off for textbook A*."
+    )
+    landmark_memory: float = parameter(
+        200.0,
+        "Megabytes for the distance tables that guide the search round walls. 0 goes without.",
+        bounds=(0, 1e6),
     )
     robot_radius: float = parameter(
         0.22,
@@ -81,5 +86,5 @@ class PlannerConfig(Settings):
     )
 
     def checksum(self) -> str:
-        """Short text that tells these values from others."""
-        return f"{zlib.crc32(repr(self).encode()):08x}"
+        """Short text that tells these values from others. Memory does not bear on the route."""
+        return f"{zlib.crc32(repr(replace(self, landmark_memory=0)).encode()):08x}"

@@ -10,17 +10,17 @@ from planner_node.concurrency.budget import Budget, Cancelled, Poll, cancel_poll
 from planner_node.concurrency.prepared import Prepared
 from planner_node.config import PlannerConfig
 from planner_node.costs.costmap import Costmap
-from planner_node.costs.windows import Window
 from planner_node.errors import PlanningError, Reason
 from planner_node.geometry.poses import Pose, checked_pose
 from planner_node.maps.occupancy import OccupancyMap
+from planner_node.maps.windows import Window
 from planner_node.planners.grid import checking
 from planner_node.planners.grid.checking import AnyPath
 from planner_node.planners.grid.ends import depart
 from planner_node.planners.grid.planner import GridPlanner
 from planner_node.planners.plan import Plan
 from planner_node.planners.request import Request, Watch, check_count, on_map
-from planner_node.search.algorithms import Algorithm, overestimates, prepare_algorithm
+from planner_node.search.algorithms import BY_NAME, Algorithm, overestimates, prepare_algorithm
 from planner_node.search.pool import WorkspacePool
 from planner_node.tours import matrix
 from planner_node.tours.tour import MAX_STOPS, Tour, order_stops, plan_tour
@@ -198,8 +198,12 @@ class Planner:
         return Request(view, costmap, Budget(view.config.max_planning_time, poll, goals))
 
     def _prepared(self, view: View, poll: Poll) -> Algorithm:
-        def prepare(last: Algorithm | None) -> Algorithm:
-            costmap = self._world.costmap(view, never_stop)
-            return prepare_algorithm(costmap, view.config, self._workspaces, last)
+        if (algorithm := self._algorithm.of(view)) is not None:
+            return algorithm
+        costmap, config = self._world.costmap(view, poll), view.config
 
-        return self._algorithm.get(view, prepare, poll)
+        def prepare(last: Algorithm | None) -> Algorithm:
+            return prepare_algorithm(costmap, config, self._workspaces, last)
+
+        is_quick = BY_NAME[config.algorithm].is_quick_to_prepare
+        return self._algorithm.get(view, prepare, poll, prepare if is_quick else None)

@@ -20,6 +20,7 @@ def name_of(file):
 
 
 MODULES = {name_of(file): file for file in PACKAGE.rglob("*.py")}
+HEADERS = {name_of(file) for file in PACKAGE.rglob("*.pxd")} - MODULES.keys()  # inlined
 
 
 def imports_of(file):
@@ -40,7 +41,7 @@ def own_imports_of(module):
         if first == "planner_node":
             prefixes = (parts[:count] for count in range(len(parts), -1, -1))
             files = (".".join(p) for prefix in prefixes for p in (prefix, [*prefix, "__init__"]))
-            yield next(file for file in files if file in MODULES)
+            yield next(file for file in files if file in MODULES or file in HEADERS)
 
 
 def test_each_folder_imports_only_those_below_it():

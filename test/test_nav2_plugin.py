@@ -11,7 +11,7 @@ from oracle import Oracle
 from worlds import BEYOND_PILLAR, JITTERING, floor, pillar, two_rooms
 
 from planner_node import OccupancyMap, PlannerConfig
-from planner_node.costs.inflation import Inflation
+from planner_node.costs.costmap import Costmap
 from planner_node.nav2 import plugin as plugin_module
 from planner_node.nav2.plugin import Plugin
 from planner_node.nav2.recent_routes import MEMORY
@@ -24,14 +24,11 @@ CIRCLE = [(0.22 * math.cos(n * math.pi / 8), 0.22 * math.sin(n * math.pi / 8)) f
 BOX = [(0.4, 0.2), (-0.4, 0.2), (-0.4, -0.2), (0.4, -0.2)]
 
 
-def lent(grid, footprint=CIRCLE, padding=0.0):
+def lent(grid):
     """A map as Nav2 would hold it, with 99 as its inscribed cost."""
     kinds = [grid.data == value for value in (-1, 100, 99)]
     costs = np.select(kinds, [255, 254, 253], grid.data.astype(int) * 252 // 98).astype(np.uint8)
-    padded = (np.array(footprint) + np.sign(footprint) * padding).tolist()
-    height, width = grid.data.shape
-    memory = memoryview(costs.tobytes())
-    return memory, width, height, grid.resolution, grid.origin[:2], padded, footprint
+    return memoryview(costs.tobytes()), (*grid.data.shape, grid.resolution, *grid.origin[:2])
 
 
 class Server:
@@ -39,6 +36,7 @@ class Server:
         self.log = []
         parameters = {f"{name}.{key}": value for key, value in block.items()}
         self.plugin = Plugin(name, parameters, lambda *line: self.log.append(line))
+        self.plugin.set_footprint(CIRCLE, CIRCLE)
         if grid is not None:
             self.plugin.read(*lent(grid))
 
@@ -98,14 +96,13 @@ def test_a_stock_blocks_settings_are_obeyed():
 
 
 def test_the_size_follows_the_footprint_unless_the_block_gives_one():
-    door, server = two_rooms(door=0.5), Server()
+    server = Server(two_rooms(door=0.5))
     for footprint, padding, passes in ((BOX, 0, True), (BOX, 0.1, False), (CIRCLE, 0, True)):
-        server.plugin.read(*lent(door, footprint, padding))
+        server.plugin.set_footprint(footprint + np.sign(footprint) * padding, footprint)
         assert (server.answer().poses is not None) == passes
-    assert "robot_radius 0.200 m, outer_radius 0.447 m" in server.log[0][1]
+    assert "robot_radius 0.200 m, outer_radius 0.447 m" in server.log[1][1]
     for radius, passes in ((0.3, False), (0, True)):
         assert not server.plugin.set_parameters({"Grid.robot_radius": radius})
-        server.plugin.read(*lent(door))
         assert (server.answer().poses is not None) == passes
 
 
@@ -179,20 +176,47 @@ def test_viapoints_are_passed_in_order():
 
 
 def test_the_map_is_prepared_before_the_first_request(monkeypatch):
-    threads, apply = [], Inflation.apply
-    monkeypatch.setattr(
-        Inflation, "apply", lambda *a: threads.append(threading.current_thread()) or apply(*a)
-    )
     server, before = Server(), set(threading.enumerate())
     for grid in (floor(6, 4), two_rooms()):  # it is blank at first
-        server.plugin.glance(*lent(grid))
+        server.plugin.read(*lent(grid))
+        server.plugin.prepare()
         for thread in set(threading.enumerate()) - before:
             thread.join()
-    inflations = len(threads)
+    monkeypatch.delattr(Costmap, "__init__")
     server.plugin.read(*lent(two_rooms()))
     assert len(server.path()) > 100
-    assert len(threads) == inflations >= 2
-    assert threading.current_thread() not in threads
+
+
+def test_it_looks_at_the_costmap_more_often_while_requests_come(monkeypatch):
+    now = [0.0]
+    monkeypatch.setattr(plugin_module.time, "monotonic", lambda: now[0])
+    server = Server(two_rooms())
+    idle = server.plugin.prepare()
+    server.path()
+    assert server.plugin.prepare() < idle
+    now[0] += MEMORY + 1
+    assert server.plugin.prepare() == idle
+
+
+def test_each_request_sees_what_has_come_and_gone_since_the_last():
+    server = Server(floor(20, 14))
+    for x in (2, 2.3, 6.4, 9, 12.8, 2):
+        world = floor(20, 14, (x - 0.25, 0.6, x + 0.25, 1.4), (19, 13, 19.5, 13.5, x))
+        server.plugin.read(*lent(world))
+        path, fresh = (
+            each.path((x + 1, 1, 0), start=(x - 1, 1, 0)) for each in (server, Server(world))
+        )
+        assert Oracle(world, PlannerConfig()).is_safe(path)
+        assert len(path) == pytest.approx(len(fresh), abs=2)
+
+
+def test_it_keeps_its_route_while_the_costmap_grows():
+    server, sides = Server(), set()
+    for rows, start in enumerate(JITTERING):
+        grown = np.pad(pillar().data, ((0, rows), (0, 0)))
+        server.plugin.read(*lent(OccupancyMap(grown, 0.05)))
+        sides.add(above(server.path((*BEYOND_PILLAR, 0), start=(*start, 0))))
+    assert len(sides) == 1
 
 
 def test_every_parameter_is_declared_and_each_instance_has_its_own():

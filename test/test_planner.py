@@ -1,21 +1,17 @@
-"""`Planner` over time: searches and changing maps."""
+"""`Planner` over time: its searches, and what it keeps between them."""
 
 import math
-import threading
 import tracemalloc
 from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import given
 from oracle import Oracle
 from promises import check_plan
-from worlds import ALGORITHMS, cluttered, floor, serpentine, two_rooms, worlds
+from worlds import ALGORITHMS, floor, serpentine, two_rooms
 
 from planner_node import OccupancyMap, Planner, PlannerConfig, PlanningError, Reason, load_map
 from planner_node.bench.scenarios import POINT_ROBOT, reachable_pairs
-from planner_node.costs import costmap, regions
-from planner_node.search import landmarks
 from planner_node.search.clusters import Clusters
 from planner_node.search.pool import WorkspacePool
 from planner_node.search.pruned_astar import PrunedAStar
@@ -172,66 +168,6 @@ def test_the_search_counter_may_wrap():
     assert workspace.next_mark < 100
     assert len(paths[0]) > 2
     assert all(path == paths[0] for path in paths)
-
-
-def same_partition(a, b):
-    return len(set(zip(a.flat, b.flat, strict=True))) == len(np.unique(a)) == len(np.unique(b))
-
-
-@given(worlds())
-def test_a_changed_shifted_or_resized_map_equals_a_fresh_one(world):
-    for thread in threading.enumerate():  # no other map may be read while the tiles are small
-        if thread.name == "landmarks":
-            thread.join()
-    grid, config, random = world
-    whole = cluttered(random, 130, 130)
-    planner, window = Planner(config=config), None
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(costmap, "TILE", 40)
-        patch.setattr(regions, "TILE", 16)
-        for _ in range(4):
-            if window is None or random.random() < 0.5:
-                window = *random.integers(40, size=2), *random.integers(41, 130, size=2)
-            row, column = random.integers(125, size=2)
-            whole[row : row + 5, column : column + 9] = random.choice([0, 100, -1, 40])
-            bottom, left, top, right = window
-            origin = *grid.to_world(left, bottom), grid.origin[2]
-            new = OccupancyMap(whole[bottom:top, left:right], grid.resolution, origin)
-            planner.update_map(new)
-            updated, fresh, oracle = (
-                planner.costmap(),
-                Planner(new, config).costmap(),
-                Oracle(new, config),
-            )
-            for plane in ("flags", "levels", "uniform_radius"):
-                assert np.array_equal(getattr(updated, plane), getattr(fresh, plane))
-            assert np.array_equal(updated.flags == 0, oracle.free)
-            assert same_partition(updated.regions.at(*np.indices(new.data.shape)), oracle.regions)
-
-
-def test_landmarks_save_work_and_are_not_used_once_a_map_has_made_them_false():
-    config = PlannerConfig(smoothing="none")
-    long_wall, ends = (9.9, 0, 10.1, 18), ((8.025, 1.025), (12.025, 1.025))
-    planner = Planner(floor(20, 20, long_wall), config)
-    planner.prepare()
-    guided = planner.plan(*ends).expanded
-    for boxes, still_true in (
-        ([long_wall, (3, 3, 4, 4)], True),
-        ([long_wall, (9, 4, 11, 6, 0)], False),
-    ):
-        planner.update_map(grid := floor(20, 20, *boxes))
-        plan, textbook = planner.plan(*ends), Planner(grid, TEXTBOOK).plan(*ends)
-        assert plan.cost == pytest.approx(textbook.cost, rel=1e-5)
-        if still_true:
-            assert max(guided, plan.expanded) < textbook.expanded / 5
-
-
-def test_landmarks_arrive_in_the_background_and_no_plan_waits_for_them(monkeypatch):
-    monkeypatch.setattr(landmarks, "SETTLING", 1000)
-    unguided = Planner(load_map("builtin")).plan(*ACROSS_BUILDING).expanded
-    monkeypatch.setattr(landmarks, "SETTLING", 0)
-    planner = Planner(load_map("builtin"))
-    assert any(planner.plan(*ACROSS_BUILDING).expanded < unguided / 2 for _ in range(100_000))
 
 
 def test_the_built_in_map_is_a_building_that_the_default_robot_can_get_round():

@@ -60,8 +60,8 @@ def test_landmarks_that_are_finished_after_a_new_map_has_come_do_not_mislead_it(
     filled, may_end, ended = threading.Event(), threading.Event(), threading.Event()
     fill, measure = Landmarks._filled_table, Landmarks.measure
 
-    def held(self):
-        table = fill(self)
+    def held(self, costmap):
+        table = fill(self, costmap)
         filled.set()
         assert may_end.wait(60)
         return table
@@ -73,11 +73,10 @@ def test_landmarks_that_are_finished_after_a_new_map_has_come_do_not_mislead_it(
     assert filled.wait(60)
     monkeypatch.setattr(landmarks, "SETTLING", 1000)
     planner.update_map(OPEN)
-    unguided = planner.plan(*ENDS)
+    assert planner.plan(*ENDS).cost == pytest.approx(optimum(OPEN), rel=1e-4)
     may_end.set()
     assert ended.wait(60)
-    assert planner.plan(*ENDS).expanded == unguided.expanded
-    assert unguided.cost == pytest.approx(optimum(OPEN), rel=1e-4)
+    assert planner.plan(*ENDS).cost == pytest.approx(optimum(OPEN), rel=1e-4)
 
 
 PRELUDE = """

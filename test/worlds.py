@@ -75,7 +75,7 @@ def worlds(draw, **fixed):
     origin = x, y, pick(0, 0, math.pi / 2, -2.1)
     parameters = {
         "heuristic": pick(*["octile"] * 4, "euclidean", "manhattan", "chebyshev", "zero"),
-        "weight": pick(1, 1, 1, 1.01, 2, 100),
+        "weight": pick(1, 1, 1, 1.01, 1.1, 1.2, 2, 100),
         "connectivity": pick(8, 8, 8, 4),
         "smoothing": pick("theta", "theta", "none"),
         "robot_radius": resolution * pick(0, 0, 0.3, 0.5, 1, 1.5, 2.2, 4.4),

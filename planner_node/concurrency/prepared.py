@@ -25,16 +25,37 @@ class Prepared(Generic[T]):
     def last(self) -> T | None:
         return self._kept[1] if self._kept else None
 
-    def get(self, source: object, make: Callable[[T | None], T], poll: Poll) -> T:
-        """The value for this very source. `make` is given the last value, to reuse what it can."""
+    def of(self, source: object) -> T | None:
+        """The last value, if it was made from this very source."""
         kept = self._kept
-        if kept is not None and kept[0] is source:
-            return kept[1]
+        return kept[1] if kept is not None and kept[0] is source else None
+
+    def get(
+        self,
+        source: object,
+        make: Callable[[T | None], T],
+        poll: Poll,
+        make_at_once: Callable[[T | None], T | None] | None = None,
+    ) -> T:
+        """The value for this very source. `make` is given the last value, to reuse what it can.
+
+        `make_at_once` is tried first, on this thread. It gives None if that would take too long.
+        """
+        if (value := self.of(source)) is not None:
+            return value
         making = self._making.get()
         # Waiting here, and not on the other thread, keeps cancelled requests from queuing work.
         while not making.acquire(timeout=POLL_PERIOD):
             poll()
-        making.release()
+        try:
+            value = self.of(source)
+            if value is None and make_at_once:
+                value = make_at_once(self.last)
+            if value is not None:
+                self._kept = source, value
+                return value
+        finally:
+            making.release()
 
         def make_and_keep() -> T:
             with making:

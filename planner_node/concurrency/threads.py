@@ -36,7 +36,7 @@ def for_each(parts: Sequence[T], work: Callable[[T], None]) -> None:
                 failures.append(failure)
 
     threads = min(MAX_THREADS, os.cpu_count() or 1, len(parts))
-    helpers = [_started(take_parts) for _ in range(threads - 1)]
+    helpers = [started(take_parts) for _ in range(threads - 1)]
     take_parts()
     for helper in helpers:
         helper.join()
@@ -59,15 +59,15 @@ def while_polling(work: Callable[[], T], poll: Poll) -> T:
         except BaseException as failure:
             outcome.set_exception(failure)
 
-    thread = _started(run)
+    thread = started(run)
     while thread.is_alive():
         poll()
         thread.join(POLL_PERIOD)
     return outcome.result()
 
 
-def _started(target: Callable[[], None]) -> threading.Thread:
-    thread = threading.Thread(target=target, daemon=True)
+def started(target: Callable[[], None], name: str | None = None) -> threading.Thread:
+    thread = threading.Thread(target=target, name=name, daemon=True)
     thread.start()
     return thread
 
@@ -80,4 +80,5 @@ class PerProcess(Generic[T]):
         self._by_process: dict[int, T] = {}
 
     def get(self) -> T:
-        return self._by_process.setdefault(os.getpid(), self._make())
+        process = os.getpid()
+        return self._by_process.get(process) or self._by_process.setdefault(process, self._make())

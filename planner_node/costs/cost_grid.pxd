@@ -11,12 +11,13 @@ cdef enum:
 
 @cython.final
 cdef class CostGrid:
-    cdef const unsigned char[:, ::1] flag_array, level_array, uniform_radius_array
+    cdef object planes
     cdef const unsigned char* flags
     cdef const unsigned char* levels
     cdef const unsigned char* uniform_radius
     cdef readonly int width, height, stride, size
     cdef readonly int cost_of_one_cell
+    cdef readonly double cost_penalty
     cdef double weight[256]
     cdef long long half_step[2][256]
     cdef int column_step[8]

@@ -11,23 +11,30 @@ from typing import Any
 import cython
 from cython.cimports.libc.math import ceil
 from cython.cimports.planner_node.costs.cost_grid import DIAGONAL, STRAIGHT
+from cython.cimports.planner_node.maps.raster import Raster, raster_of
+
+from planner_node.costs.inflation import COST_OF_LEVEL
 
 # (column, row), the straight ones first.
 DIRECTIONS = ((1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (-1, 1), (-1, -1), (1, -1))
+SOFT_COSTS = cython.declare(list, COST_OF_LEVEL.tolist())
 
 
 class CostGrid:
-    def __init__(self, planes: Any, weights: Any) -> None:
-        """`weights` is the cost of one cell's length at each level."""
-        self.flag_array, self.level_array, self.uniform_radius_array = planes
-        self.flags = cython.address(self.flag_array[0, 0])
-        self.levels = cython.address(self.level_array[0, 0])
-        self.uniform_radius = cython.address(self.uniform_radius_array[0, 0])
-        self.stride = self.flag_array.shape[1]
-        self.size = self.flag_array.shape[0] * self.stride
-        self.height, self.width = self.flag_array.shape[0] - 2, self.stride - 2
+    def __init__(self, planes: Any, cost_penalty: float) -> None:
+        """`planes` are the flags, the levels and the uniform radii, each contiguous."""
+        self.planes, self.cost_penalty = planes, cost_penalty
+        flags: Raster = raster_of(planes[0])
+        self.flags = flags.cells
+        self.levels = raster_of(planes[1]).cells
+        self.uniform_radius = raster_of(planes[2]).cells
+        self.stride, self.size = flags.width, flags.height * flags.width
+        self.height, self.width = flags.height - 2, flags.width - 2
         self.cost_of_one_cell = STRAIGHT
-        for level, weight in enumerate(weights):
+        level: cython.int
+        soft_cost: cython.double
+        for level, soft_cost in enumerate(SOFT_COSTS):
+            weight: cython.double = 1 + self.cost_penalty * soft_cost
             self.weight[level] = weight
             # Rounded up, so that no heuristic overestimates.
             self.half_step[0][level] = cython.cast(cython.longlong, ceil(weight * STRAIGHT / 2))

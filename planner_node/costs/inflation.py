@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -45,6 +45,7 @@ class Inflation:
     occupied_threshold: int
     inscribed_threshold: int
     allow_unknown: bool
+    cost_penalty: float
 
     @classmethod
     def of(cls, config: PlannerConfig, resolution: float) -> "Inflation":
@@ -64,9 +65,10 @@ class Inflation:
             occupied_threshold=config.occupied_threshold,
             inscribed_threshold=config.inscribed_threshold,
             allow_unknown=config.allow_unknown,
+            cost_penalty=config.cost_penalty,
         )
 
-    @property
+    @cached_property
     def reach(self) -> int:
         """No cell affects another that is more rows or columns away than this."""
         return math.ceil(self.outer_radius + self.margin + 0.5)

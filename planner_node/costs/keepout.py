@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from planner_node.costs.inflation import Inflation
-from planner_node.costs.windows import Window
 from planner_node.maps.occupancy import OCCUPIED, UNKNOWN, OccupancyMap
+from planner_node.maps.windows import Window
 
 GRAZE = 1e-3  # cells; an overlap this slight is the rounding of two aligned grids
 TILE = 256

@@ -16,7 +16,7 @@ cdef enum Kind:
 
 @cython.final
 cdef class Obstacles:
-    cdef const signed char[:, ::1] cell_array, zone_array
+    cdef object cell_array, zone_array
     cdef Plane cells, zones  # the zones are null without a mask
     cdef Py_ssize_t width, height
     cdef int threshold, inscribed_threshold, zone_value

@@ -12,6 +12,7 @@ from typing import Any
 import cython
 from cython.cimports.planner_node.costs.obstacles import Kind, Plane
 from cython.cimports.planner_node.geometry.segment import Segment, Walk
+from cython.cimports.planner_node.maps.raster import raster_of
 
 from planner_node.costs import inflation as inflation_rules
 from planner_node.maps.occupancy import OCCUPIED, UNKNOWN
@@ -29,9 +30,9 @@ class Obstacles:
 
     def __init__(self, grid: Any, zones: Any, inflation: Any, for_check: bool = False) -> None:
         self.cell_array, self.zone_array = grid.data, zones
-        self.cells = cython.address(self.cell_array[0, 0])
+        self.cells = cython.cast(Plane, raster_of(grid.data).cells)
         if zones is not None:
-            self.zones = cython.address(self.zone_array[0, 0])
+            self.zones = cython.cast(Plane, raster_of(zones).cells)
         self.height, self.width = grid.data.shape
         self.threshold, self.zone_value = inflation.occupied_threshold, OCCUPIED
         self.inscribed_threshold = inflation.inscribed_threshold
@@ -97,16 +98,14 @@ class Obstacles:
             and self.clearance(spot, self.zones, self.zone_value, least, least) >= least
         )
 
-    def first_in_sight(
-        self, origin: tuple, us: cython.double[::1], vs: cython.double[::1], poll: Callable
-    ) -> Any:
+    def first_in_sight(self, origin: tuple, us: Any, vs: Any, poll: Callable) -> Any:
         """The index of the first point that a line reaches across nothing but what it begins in.
 
         The line may come out of an obstacle into a zone, and out of either into closed cells,
         since those lie under each other. None if there is no such point.
         """
         index: cython.Py_ssize_t
-        for index in range(us.shape[0]):
+        for index in range(len(us)):
             if index % POLL_EVERY == POLL_EVERY - 1:
                 poll()
             if not self.runs_into(Walk(origin, (us[index], vs[index])), False):

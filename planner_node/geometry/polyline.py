@@ -1,6 +1,8 @@
 """Places along a polyline: rows of x and y, in metres unless any unit will do."""
 
+import cython
 import numpy as np
+from cython.cimports.libc.math import hypot
 from numpy.typing import ArrayLike, NDArray
 
 from planner_node.geometry.poses import Pose
@@ -27,9 +29,9 @@ def nearest_on(
     points: NDArray[np.float64], position: Pose, since: float = 0.0
 ) -> tuple[float, float]:
     """How far along a polyline, at least `since`, its nearest point lies, and how far away."""
-    along, gaps = _nearest_on_each_leg(beyond(points, since) if since else points, position)
-    leg = gaps.argmin()
-    return since + float(along[leg]), float(gaps[leg])
+    along, gaps = _nearest_on_each_leg(_rows_beyond(points, since), position)
+    gap = min(gaps)
+    return since + along[gaps.index(gap)], gap
 
 
 def progress_along(
@@ -40,7 +42,7 @@ def progress_along(
     A path may pass a place twice, and the later pass may be the nearer. The robot is then taken to
     be on the earlier one, so that no part of the path counts as driven before it has been.
     """
-    along, gaps = _nearest_on_each_leg(beyond(points, since), position)
+    along, gaps = np.array(_nearest_on_each_leg(_rows_beyond(points, since), position))
     first = np.argmax(gaps <= gaps.min() + CLEARLY_NEARER)
     leg = first + (gaps + SKIP_COST * along)[first:].argmin()
     # Among short legs, that cost has stopped it just short of the nearest point.
@@ -55,22 +57,41 @@ def progress_along(
 
 def beyond(points: NDArray[np.float64], distance: float) -> NDArray[np.float64]:
     """The rest of a polyline after `distance` metres; at least its last point."""
-    along = distances_along(points[:, :2])
-    later = points[along > distance, :2]
-    if not len(later):
-        return points[-1:, :2]
-    cut = points_at(points[:, :2], np.array([distance]))
-    # So near a corner, rounding would give the first leg any heading.
-    return later if along[-len(later)] - distance < SAME_PLACE else np.vstack([cut, later])
+    return np.array(_rows_beyond(points, distance))
 
 
-def _nearest_on_each_leg(
-    points: NDArray[np.float64], position: Pose
-) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+def _rows_beyond(points: NDArray[np.float64], distance: cython.double) -> list:
+    rows: list = points[:, :2].tolist()
+    along: cython.double = 0
+    corner: cython.Py_ssize_t
+    for corner in range(1, len(rows)):
+        (x0, y0), (x1, y1) = rows[corner - 1], rows[corner]
+        length: cython.double = hypot(x1 - x0, y1 - y0)
+        along += length
+        if along > distance:
+            # So near a corner, rounding would give the first leg any heading.
+            if along - distance < SAME_PLACE:
+                return rows[corner:]
+            share = 1 - (along - distance) / length if distance > 0 else 0.0
+            return [[x0 + share * (x1 - x0), y0 + share * (y1 - y0)], *rows[corner:]]
+    return rows[len(rows) - 1 :]
+
+
+def _nearest_on_each_leg(rows: list, position: Pose) -> tuple[list, list]:
     """Its distance along the polyline, and from `position`. The last point is a leg, too."""
-    offsets = np.asarray(position[:2]) - points[:, :2]
-    legs = np.diff(points[:, :2], axis=0, append=points[-1:, :2])
-    lengths = np.hypot(*legs.T)
-    shares = np.clip((offsets * legs).sum(axis=1) / np.maximum(lengths**2, 1e-18), 0, 1)
-    gaps = np.hypot(*(offsets - shares[:, np.newaxis] * legs).T)
-    return lengths.cumsum() - (1 - shares) * lengths, gaps
+    distances, gaps = [], []
+    along: cython.double = 0
+    leg: cython.Py_ssize_t
+    for leg in range(len(rows)):
+        origin, target = rows[leg], rows[min(leg + 1, len(rows) - 1)]
+        dx: cython.double = target[0] - origin[0]
+        dy: cython.double = target[1] - origin[1]
+        east: cython.double = position[0] - origin[0]
+        north: cython.double = position[1] - origin[1]
+        length: cython.double = hypot(dx, dy)
+        share: cython.double = (east * dx + north * dy) / max(length * length, 1e-18)
+        share = min(max(share, 0.0), 1.0)
+        distances.append(along + share * length)
+        gaps.append(hypot(east - share * dx, north - share * dy))
+        along += length
+    return distances, gaps

@@ -1,5 +1,9 @@
 cimport cython
 
+cdef struct Spot:  # a Point, unboxed
+    double u
+    double v
+
 
 @cython.final
 cdef class Segment:

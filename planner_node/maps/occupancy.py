@@ -13,6 +13,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from planner_node.errors import MapError
 from planner_node.geometry.poses import Point
+from planner_node.maps.differences import are_equal
+from planner_node.maps.revision import Revision
+from planner_node.maps.windows import Window
 
 UNKNOWN = -1
 OCCUPIED = 100
@@ -31,7 +34,7 @@ class OccupancyMap:
     ) -> None:
         self._resolution = _checked_resolution(resolution)
         self._origin = _checked_origin(origin)
-        self._data = _checked_cells(data)
+        self._hold(Revision(_checked_cells(data)))
         self._cos, self._sin = math.cos(self._origin[2]), math.sin(self._origin[2])
         farthest = max(map(abs, self._origin[:2])) + sum(self._data.shape) * self._resolution
         self._rounding = max(LEAST_ROUNDING, 4 * math.ulp(farthest) / self._resolution)
@@ -52,6 +55,27 @@ class OccupancyMap:
     def rounding(self) -> float:
         """Cells by which a point may shift on its way to the world's frame and back."""
         return self._rounding
+
+    def patched(self, patches: Sequence[tuple[Window, ArrayLike]]) -> "OccupancyMap":
+        """A map with other values in these windows. It takes time in proportion to them."""
+        checked = [(window, _checked_cells(values)) for window, values in patches]
+        revision = self._revision.successor([window for window, _ in checked])
+        for window, values in checked:
+            revision.array[window] = values
+        new = object.__new__(OccupancyMap)
+        vars(new).update(vars(self))
+        new._hold(revision)
+        return new
+
+    def patches_since(self, old: "OccupancyMap") -> Sequence[Window] | None:
+        """None unless this is what `old.patched` gave."""
+        return self._revision.changes if self._revision.follows(old._revision) else None
+
+    def _hold(self, revision: Revision) -> None:
+        """Read-only, so that no caller can change a map under a running plan."""
+        self._revision: Revision = revision
+        self._data: NDArray[np.int8] = revision.array
+        self._data.setflags(write=False)
 
     def locate(self, x: float, y: float) -> Point | None:
         """A world point on the grid, or None off the map. Centres and edges come out exact."""
@@ -98,11 +122,12 @@ class OccupancyMap:
         return "x {:.2f} to {:.2f} m, y {:.2f} to {:.2f} m".format(*self.bounds()) + turned
 
     def __eq__(self, other: object) -> bool:
-        return (
-            isinstance(other, OccupancyMap)
-            and (self._resolution, self._origin) == (other._resolution, other._origin)
-            and np.array_equal(self._data, other._data)
-        )
+        if not isinstance(other, OccupancyMap):
+            return False
+        if (patches := self.patches_since(other)) is not None:
+            return all(are_equal(self._data[patch], other._data[patch]) for patch in patches)
+        same_place = (self._resolution, self._origin) == (other._resolution, other._origin)
+        return same_place and are_equal(self._data, other._data)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return OccupancyMap, (self._data, self._resolution, self._origin)  # read-only again
@@ -143,7 +168,7 @@ def _checked_origin(origin: Sequence[float]) -> tuple[float, float, float]:
 
 
 def _checked_cells(data: ArrayLike) -> NDArray[np.int8]:
-    """A read-only copy, so that no caller can change a map under a running plan."""
+    """A copy."""
     try:
         values = np.asarray(data)
     except ValueError as error:
@@ -160,5 +185,4 @@ def _checked_cells(data: ArrayLike) -> NDArray[np.int8]:
     cells = values.astype(np.int8, order="C")
     if values.dtype.kind == "f" and not np.array_equal(cells, values):
         raise MapError(f"{expected}; these have fractions")
-    cells.flags.writeable = False
     return cells

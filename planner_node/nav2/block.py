@@ -53,12 +53,15 @@ OF_STOCK_SEARCHES = {
     "w_heuristic_cost",
     "w_traversal_cost",
 }
+# The server shares a robot's computer, so its landmarks get less memory than the library's.
+LANDMARK_MEGABYTES, LANDMARK_BYTES = 50, 19
 
 
 def _under_nav2(name: str, default: Any, meaning: str | None = None) -> Any:
     """A parameter of the planner, with another default."""
     usual = PlannerConfig.parameters()[name]
-    return parameter(default, meaning or usual.meaning, bounds=usual.bounds)
+    bounds = usual.bounds and (min(default, usual.bounds[0]), usual.bounds[1])
+    return parameter(default, meaning or usual.meaning, bounds=bounds)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,6 +73,12 @@ class PluginSettings(PlannerConfig):
         0.0,
         "Metres that the path keeps from every obstacle. 0 takes it from the costmap's footprint.",
     )
+    landmark_memory: float = _under_nav2(
+        "landmark_memory",
+        -1.0,
+        "Megabytes for the distance tables that guide the search round walls. 0 goes without, and "
+        f"-1 allows {LANDMARK_MEGABYTES} and {LANDMARK_BYTES} bytes for each cell of the costmap.",
+    )
     occupied_threshold: int = _under_nav2("occupied_threshold", 100)
     inscribed_threshold: int = _under_nav2("inscribed_threshold", 99)
     allow_unknown: bool = _under_nav2("allow_unknown", True)
@@ -77,11 +86,14 @@ class PluginSettings(PlannerConfig):
         False, "Whether the path ends facing the way that it runs, and not with the goal's yaw."
     )
 
-    def planner_config(self, inner_radius: float, outer_radius: float) -> PlannerConfig:
-        """For a costmap whose footprint has these radii."""
+    def planner_config(self, cells: int, inner_radius: float, outer_radius: float) -> PlannerConfig:
+        """For a costmap of this size, whose footprint has these radii."""
         values = {entry.name: getattr(self, entry.name) for entry in fields(PlannerConfig)}
         if not self.robot_radius:
             values.update(robot_radius=inner_radius, outer_radius=self.outer_radius or outer_radius)
+        if self.landmark_memory < 0:
+            by_size = LANDMARK_MEGABYTES + cells * LANDMARK_BYTES / 1e6
+            values.update(landmark_memory=min(by_size, PlannerConfig.landmark_memory))
         return PlannerConfig(**values)
 
     def changed(self, values: Mapping[str, Any]) -> "PluginSettings":

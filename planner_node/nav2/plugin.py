@@ -1,6 +1,7 @@
 """All that `planner_node::Planner` decides. The C++ half only carries values in and out."""
 
 import logging
+import math
 import threading
 import time
 from collections.abc import Mapping, Sequence
@@ -12,19 +13,20 @@ from numpy.typing import NDArray
 
 from planner_node.concurrency.budget import Cancelled
 from planner_node.errors import PlanningError, Reason, as_planning_error
-from planner_node.geometry.poses import Pose, checked_pose
+from planner_node.geometry.poses import Point, Pose, checked_pose
 from planner_node.nav2.block import block_of, read_block
-from planner_node.nav2.costmap import Nav2Costmap
+from planner_node.nav2.costmap import CostmapCopy, Layout, radii_of
 from planner_node.nav2.logs import Write, logging_to
-from planner_node.nav2.recent_routes import RecentRoutes
+from planner_node.nav2.recent_routes import MEMORY, RecentRoutes
 from planner_node.planner import Planner
 from planner_node.planners.plan import Plan, join_plans
 from planner_node.tracking import replan_legs
 
 log = logging.getLogger("planner_node")
 
-# A costmap that has just been sized is blank until its next update, so it is read a few times.
-READS_OF_NEW_COSTMAP = 4
+# Seconds between two looks at the costmap, while requests are coming and while they are not.
+DRIVING_PERIOD, IDLE_PERIOD = 0.1, 0.5
+PATIENCE = 0.05  # seconds for which `prepare` waits
 
 # The stock trees try recoveries only after an unknown error, a timeout or no valid path. Clearing
 # the costmap or backing up often frees an end, so StartOccupied and GoalOccupied are not used.
@@ -66,10 +68,9 @@ class Plugin:
             self._settings = read_block(name, parameters)
         self._planner, self._routes = Planner(), RecentRoutes(time.monotonic)
         self._changing = threading.Lock()  # held while the settings and the footprint are combined
-        self._costmap: Nav2Costmap | None = None  # a copy of the last that was read
-        self._size: tuple[int, int, float] | None = None
-        self._reads_left = 0
-        self._preparing = threading.Thread()
+        self._costmap: CostmapCopy | None = None
+        self._radii = 0.0, 0.0
+        self._last_request = -math.inf
 
     def declarations(self) -> list[Declaration]:
         settings = self._settings
@@ -88,36 +89,39 @@ class Plugin:
             self._configure_planner()
         return ""
 
-    def glance(self, *costmap: Any) -> None:
-        """Called every so often, like `read`. It prepares a new map before any request needs it."""
-        seen = Nav2Costmap(*costmap)
-        if (size := (seen.width, seen.height, seen.resolution)) != self._size:
-            self._size, self._reads_left = size, READS_OF_NEW_COSTMAP
-        if self._reads_left and not self._preparing.is_alive():
-            self._reads_left -= 1
-            self.read(*costmap)
-            self._preparing = threading.Thread(target=self._prepare, daemon=True)
-            self._preparing.start()
-
-    def read(self, *costmap: Any) -> None:
-        """Copy the fields of a `Nav2Costmap`, while the caller holds the costmap's lock."""
-        seen = Nav2Costmap(*costmap)
+    def set_footprint(self, padded: Sequence[Point], unpadded: Sequence[Point]) -> None:
+        """Called before the first `read`, and when it changes."""
         with self._changing, logging_to(self._write):
-            last = self._costmap
-            if last and seen.has_cells_of(last):
-                seen = seen._replace(costs=last.costs)
-            else:
-                seen = seen.copy()
-                self._planner.update_map(seen.occupancy())
-            self._costmap = seen
-            if not (last and seen.has_footprint_of(last)):
+            self._radii = radii_of(padded, unpadded)
+            self._configure_planner()
+            if not self._settings.robot_radius:
+                text = "from the costmap's footprint: robot_radius %.3f m, outer_radius %.3f m"
+                log.info(text, *self._radii)
+
+    def read(self, costs: memoryview, layout: Layout) -> None:
+        """Copy what has changed. `costs` is the costmap's own memory, which the caller locks."""
+        if self._costmap is None or self._costmap.layout != layout:
+            with self._changing, logging_to(self._write):
+                self._costmap = CostmapCopy(costs, layout)
                 self._configure_planner()
-                if not self._settings.robot_radius:
-                    text = "from the costmap's footprint: robot_radius %.3f m, outer_radius %.3f m"
-                    log.info(text, *seen.radii())
+        else:
+            self._costmap.update(costs)
+        if self._costmap.grid is not self._planner.grid:
+            self._planner.update_map(self._costmap.grid)
+
+    def prepare(self) -> float:
+        """Called after each `read` that is not for a request, so that requests find little to do.
+
+        Returns the seconds until the next. A large inflation goes on by itself meanwhile.
+        """
+        now = time.monotonic()
+        with suppress(PlanningError, MemoryError):  # a request meets the same, and reports it
+            self._planner.begin(lambda: time.monotonic() > now + PATIENCE)
+        return DRIVING_PERIOD if now < self._last_request + MEMORY else IDLE_PERIOD
 
     def plan(self, start: Pose, goals: Sequence[Pose], cancelled: Cancelled) -> Answer:
         """On the costmap that was last read, through each goal in turn. It never raises."""
+        self._last_request = time.monotonic()
         try:
             return Answer(self._plan(start, goals, cancelled).poses)
         except Exception as raised:
@@ -143,11 +147,7 @@ class Plugin:
         return join_plans(legs)
 
     def _configure_planner(self) -> None:
-        if self._costmap is not None:
-            config = self._settings.planner_config(*self._costmap.radii())
-            if config != self._planner.config:
-                self._planner.config = config
-
-    def _prepare(self) -> None:
-        with suppress(PlanningError, MemoryError):  # a request meets the same, and reports it
-            self._planner.begin()
+        cells = self._costmap.grid.data.size if self._costmap else 0
+        config = self._settings.planner_config(cells, *self._radii)
+        if config != self._planner.config:
+            self._planner.config = config

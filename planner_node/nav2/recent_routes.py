@@ -8,7 +8,7 @@ from collections import OrderedDict
 from collections.abc import Callable
 from typing import NamedTuple
 
-from planner_node.geometry.polyline import nearest_on
+from planner_node.geometry.polyline import SAME_PLACE, nearest_on
 from planner_node.geometry.poses import Pose
 from planner_node.planners.plan import Plan
 
@@ -30,22 +30,19 @@ class RecentRoutes:
 
     def find(self, start: Pose, goal: Pose) -> Plan | None:
         """The route to this goal that passes nearest to the start, if any is near enough."""
-        routes = [given.plan for given in self._fresh(goal)]
-        gaps = [nearest_on(route.waypoints, start)[1] for route in routes]
-        return routes[gaps.index(min(gaps))] if gaps and min(gaps) <= MAX_GAP else None
+        now, found, least_gap = self._clock(), None, MAX_GAP
+        for plan, when in reversed(self._by_goal.get(_key(goal), ())):
+            if now - when <= MEMORY and (gap := nearest_on(plan.waypoints, start)[1]) <= least_gap:
+                found, least_gap = plan, gap
+        return found
 
     def keep(self, goal: Pose, plan: Plan, in_place_of: Plan | None) -> None:
-        others = [given for given in self._fresh(goal) if given.plan is not in_place_of]
-        now, by_goal = self._clock(), self._by_goal
-        by_goal[_key(goal)] = [_Given(plan, now), *others[: ROUTES_FOR_GOAL - 1]]
-        by_goal.move_to_end(_key(goal))
+        now, by_goal, key = self._clock(), self._by_goal, _key(goal)
+        others = [given for given in by_goal.pop(key, ()) if given.plan is not in_place_of]
+        by_goal[key] = [_Given(plan, now), *others[: ROUTES_FOR_GOAL - 1]]
         while len(by_goal) > MAX_GOALS or now - next(iter(by_goal.values()))[0].when > MEMORY:
             by_goal.popitem(last=False)
 
-    def _fresh(self, goal: Pose) -> list[_Given]:
-        now = self._clock()
-        return [given for given in self._by_goal.get(_key(goal), ()) if now - given.when <= MEMORY]
-
 
 def _key(goal: Pose) -> tuple[float, ...]:
-    return tuple(round(number, 3) for number in goal)
+    return tuple([(number + SAME_PLACE / 2) // SAME_PLACE for number in goal])

@@ -1,22 +1,31 @@
 """The choices of `algorithm`: what each works out ahead for a costmap, and how it searches."""
 
+from collections.abc import Callable, Iterator
+
+from planner_node.concurrency.budget import Poll
 from planner_node.config import PlannerConfig
-from planner_node.costs.bit_planes import bit_planes
+from planner_node.costs.bit_planes import bit_planes, repacked
 from planner_node.costs.costmap import Costmap
 from planner_node.errors import PlanningError, Reason
 from planner_node.search.astar import AStar
 from planner_node.search.best_first import Search
 from planner_node.search.bidirectional import Bidirectional
 from planner_node.search.clusters import Clusters
+from planner_node.search.events import Events
 from planner_node.search.hierarchical import Hierarchical
 from planner_node.search.jps import JumpPointSearch
 from planner_node.search.landmark_table import LandmarkTable
-from planner_node.search.landmarks import Landmarks
+from planner_node.search.landmarks import LandmarkKind, Landmarks
 from planner_node.search.pool import WorkspacePool
-from planner_node.search.pruned_astar import PrunedAStar
+from planner_node.search.pruned_astar import Dive, PrunedAStar
 from planner_node.search.theta import ThetaStar
 from planner_node.search.workspace import Workspace
 
+Table = LandmarkTable | None
+Searches = Iterator[Search | Hierarchical]
+Watch = Callable[[Events], None] | None  # is given raw events
+
+LEAST_WEIGHT_TO_DIVE = 1.1  # below this, dives fail too often to pay
 SMALL_MAP = 2**16  # cells; searching all of them takes about a millisecond, so it gets no landmarks
 
 
@@ -33,6 +42,7 @@ class Algorithm:
 
     any_angle = False  # whether its paths leave the grid's eight directions
     needs_diagonals = False
+    is_quick_to_prepare = True  # whether `work_ahead` is, on a map of any size
 
     def __init__(self, costmap: Costmap, config: PlannerConfig, pool: WorkspacePool) -> None:
         self.costmap, self.config, self.pool = costmap, config, pool
@@ -43,7 +53,8 @@ class Algorithm:
     def work_ahead(self, previous: "Algorithm | None") -> None:
         """Do what must precede a search, and reuse what still holds of the previous one's work."""
 
-    def search(self, workspace: Workspace, start: int, goal: int) -> Search | Hierarchical:
+    def searches(self, workspace: Workspace, start: int, goal: int, table: Table) -> Searches:
+        """Each is run only if those before it have found no path."""
         raise NotImplementedError
 
     def check_connectivity(self) -> None:
@@ -51,75 +62,104 @@ class Algorithm:
             message = f"algorithm {self.config.algorithm} needs connectivity 8; change one of them"
             raise PlanningError(Reason.INVALID_REQUEST, message)
 
+    def find(
+        self, workspace: Workspace, start: int, goal: int, poll: Poll, watch: Watch
+    ) -> tuple[list[int], int]:
+        """The corners of the path, as `Search.run` gives them, and the number of cells expanded."""
+        landmarks = self.landmarks
+        if landmarks is not None:
+            edition = landmarks.edition
+            chain, expanded = self._run(workspace, start, goal, landmarks.table, poll, watch)
+            landmarks.cells_searched += expanded
+            # Otherwise a later map has had the table changed under this search.
+            if landmarks.edition == edition:
+                return chain, expanded
+        return self._run(workspace, start, goal, None, poll, watch)
+
     def measure_landmarks(self) -> None:
         """Now, and on this very costmap, so that paths do not depend on the maps before it."""
         landmarks = self.landmarks
         if landmarks is not None:
-            if landmarks.costmap is not self.costmap:
+            if landmarks.has_seen_change:
                 landmarks.abandon()
-                landmarks = self.landmarks = Landmarks(self.costmap, landmarks.weighted, self.pool)
+                landmarks = self.landmarks = Landmarks(self.costmap, landmarks.kind, self.pool)
             landmarks.measure()
 
-    @property
-    def _landmark_table(self) -> LandmarkTable | None:
-        return self.landmarks.table if self.landmarks else None
+    def _run(
+        self, workspace: Workspace, start: int, goal: int, table: Table, poll: Poll, watch: Watch
+    ) -> tuple[list[int], int]:
+        chain, expanded = [], 0
+        for search in self.searches(workspace, start, goal, table):
+            chain = search.run(poll, watch)
+            expanded += search.expanded
+            if chain:
+                break
+        return chain, expanded
 
-    def _use_landmarks(self, previous: "Algorithm | None", weighted: bool) -> None:
-        """An earlier map's serve for as long as they hold."""
+    def _use_landmarks(self, previous: "Algorithm | None", cost_penalty: float) -> None:
         costmap, config = self.costmap, self.config
-        if may_accelerate(config) and config.connectivity == 8 and costmap.flags.size > SMALL_MAP:
-            old = previous.landmarks if previous else None
-            usable = old is not None and old.weighted == weighted and old.hold_for(costmap)
-            self.landmarks = old if usable else Landmarks(costmap, weighted, self.pool)
+        if may_accelerate(config) and config.landmark_memory and costmap.flags.size > SMALL_MAP:
+            kind = LandmarkKind(cost_penalty, config.landmark_memory)
+            if previous and previous.landmarks and previous.landmarks.kind == kind:
+                self.landmarks = previous.landmarks.follow(previous.costmap, costmap)
+            else:
+                self.landmarks = Landmarks(costmap, kind, self.pool)
 
 
 class _AStar(Algorithm):
     def work_ahead(self, previous: Algorithm | None) -> None:
         config = self.config
-        # The fast A* is optimal, whereas a weight or Manhattan asks for something else.
-        optimal = config.weight == 1 and not overestimates(config)
-        self._is_fast = optimal and config.connectivity == 8 and may_accelerate(config)
+        # The speed-ups need a heuristic that never overestimates.
+        is_suited = config.connectivity == 8 and not overestimates(config)
+        self._is_fast = is_suited and may_accelerate(config)
         if self._is_fast:
-            self._use_landmarks(previous, weighted=True)
+            self._use_landmarks(previous, config.cost_penalty)
 
-    def search(self, workspace: Workspace, start: int, goal: int) -> Search:
+    def searches(self, workspace: Workspace, start: int, goal: int, table: Table) -> Searches:
         common = self.costmap.cells, workspace, start, goal
-        if self._is_fast:
-            return PrunedAStar(*common, self.admissible, self._landmark_table)
-        return AStar(*common, self.config)
+        if not self._is_fast:
+            yield AStar(*common, self.config)
+            return
+        if self.config.weight >= LEAST_WEIGHT_TO_DIVE:
+            yield Dive(self.config.weight, *common, self.admissible, table)
+        yield PrunedAStar(*common, self.admissible, table)
 
 
 class _JumpPoints(Algorithm):
     needs_diagonals = True
+    is_quick_to_prepare = False
     _planes: list
 
     def work_ahead(self, previous: Algorithm | None) -> None:
-        if isinstance(previous, _JumpPoints) and previous.costmap is self.costmap:
-            self._planes = previous._planes
+        flags = self.costmap.bordered[0]
+        if isinstance(previous, _JumpPoints) and previous.costmap.is_like(self.costmap):
+            changes = self.costmap.changes_since(previous.costmap)
+            self._planes = repacked(previous._planes, flags, changes)
         else:
-            self._planes = bit_planes(self.costmap.bordered[0])
-        self._use_landmarks(previous, weighted=False)
+            self._planes = bit_planes(flags)
+        self._use_landmarks(previous, cost_penalty=0)
 
-    def search(self, workspace: Workspace, start: int, goal: int) -> Search:
+    def searches(self, workspace: Workspace, start: int, goal: int, table: Table) -> Searches:
         common = self.costmap.cells, workspace, start, goal
-        return JumpPointSearch(self._planes, *common, self.admissible, self._landmark_table)
+        yield JumpPointSearch(self._planes, *common, self.admissible, table)
 
 
 class _Bidirectional(Algorithm):
-    def search(self, workspace: Workspace, start: int, goal: int) -> Search:
+    def searches(self, workspace: Workspace, start: int, goal: int, table: Table) -> Searches:
         common = self.costmap.cells, workspace, start, goal
-        return Bidirectional(*common, self.admissible, self.config.connectivity)
+        yield Bidirectional(*common, self.admissible, self.config.connectivity)
 
 
 class _ThetaStar(Algorithm):
     any_angle = True
 
-    def search(self, workspace: Workspace, start: int, goal: int) -> Search:
-        return ThetaStar(self.costmap.cells, workspace, start, goal, self.config.connectivity)
+    def searches(self, workspace: Workspace, start: int, goal: int, table: Table) -> Searches:
+        yield ThetaStar(self.costmap.cells, workspace, start, goal, self.config.connectivity)
 
 
 class _Hierarchical(Algorithm):
     needs_diagonals = True
+    is_quick_to_prepare = False
     _clusters: Clusters
 
     def work_ahead(self, previous: Algorithm | None) -> None:
@@ -127,8 +167,8 @@ class _Hierarchical(Algorithm):
         unchanged = old is not None and old.costmap is self.costmap
         self._clusters = old if old and unchanged else Clusters(self.costmap, self.pool, old)
 
-    def search(self, workspace: Workspace, start: int, goal: int) -> Hierarchical:
-        return Hierarchical(self._clusters, workspace, start, goal, self.admissible)
+    def searches(self, workspace: Workspace, start: int, goal: int, table: Table) -> Searches:
+        yield Hierarchical(self._clusters, workspace, start, goal, self.admissible)
 
 
 BY_NAME: dict[str, type[Algorithm]] = {

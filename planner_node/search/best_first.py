@@ -80,9 +80,11 @@ class Search:
         cells: list = []
         last_rows: cython.longlong = 0
         last_columns: cython.longlong = 0
+        row: cython.int = cell // stride
         while cell != self.start:
             parent: cython.int = self.workspace.cells[cell].parent
-            rows: cython.longlong = parent // stride - cell // stride
+            rows: cython.longlong = parent // stride - row
+            row += rows
             columns: cython.longlong = parent - cell - rows * stride
             if not cells or rows * last_columns != columns * last_rows:
                 cells.append(cell)

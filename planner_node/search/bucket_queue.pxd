@@ -38,6 +38,12 @@ cdef inline void push(BucketQueue queue, long long f, int cell) noexcept nogil:
     queue.size += 1
 
 
+cdef inline void push_falling(BucketQueue queue, long long f, int cell) noexcept nogil:
+    """For keys that fall by design: the ring turns back to hold one."""
+    queue.current = min(queue.current, f >> BUCKET_BITS) if queue.size else f >> BUCKET_BITS
+    push(queue, f, cell)
+
+
 cdef inline int pop_below(BucketQueue queue, long long limit) noexcept nogil:
     """The newest cell of the lowest bucket, passing over keys from `limit` up; or NO_ENTRY."""
     cdef int* head

@@ -9,7 +9,7 @@ cdef class BucketSearch(Search):
     cdef Heuristic heuristic
     cdef BucketQueue queue
     cdef LandmarkTable landmarks
-    cdef int* goal_distances  # from each landmark; null without them
+    cdef int* goal_nearness  # to each landmark; null without them
     cdef object targets
     cdef long long limit  # only a cell with a lower f can improve the goal
 
@@ -18,8 +18,8 @@ cdef class BucketSearch(Search):
 
 cdef inline long long cost_to_go(BucketSearch search, int row, int column) noexcept nogil:
     cdef long long h = estimate(search.heuristic, column - search.goal_column, row - search.goal_row)
-    if search.goal_distances:
-        return max(h, bound(search.landmarks, row, column, search.goal_distances))
+    if search.goal_nearness:
+        return max(h, bound(search.landmarks, row, column, search.goal_nearness))
     return h
 
 

@@ -14,7 +14,7 @@ from cython.cimports.planner_node.search.best_first import BATCH, Search, settle
 from cython.cimports.planner_node.search.bucket_queue import NO_ENTRY, pop_below, push
 from cython.cimports.planner_node.search.bucket_search import cost_to_go
 from cython.cimports.planner_node.search.heuristics import heuristic_named
-from cython.cimports.planner_node.search.landmark_table import LandmarkTable, distances_at
+from cython.cimports.planner_node.search.landmark_table import LandmarkTable, nearness_at
 from cython.cimports.planner_node.search.workspace import Workspace, is_closed, shut
 
 NO_GOAL = 0  # a cell of the border, so the search covers the start's whole region
@@ -34,7 +34,7 @@ class BucketSearch(Search):
         self.heuristic, self.limit = heuristic_named(heuristic), LLONG_MAX
         if landmarks is not None:
             self.landmarks = cython.cast(LandmarkTable, landmarks, typecheck=True)
-            self.goal_distances = distances_at(self.landmarks, self.goal_row, self.goal_column)
+            self.goal_nearness = nearness_at(self.landmarks, self.goal_row, self.goal_column)
         h: cython.longlong = cost_to_go(self, self.start // grid.stride, self.start % grid.stride)
         self.queue = workspace.buckets
         self.queue.restart(h)
@@ -84,7 +84,7 @@ class BucketSearch(Search):
 
     def reach_goal(self) -> cython.void:
         self.limit = self.workspace.cells[self.goal].g
-        if self.goal_distances:
+        if self.goal_nearness:
             # Their bounds are rounded down, so every tie would seem worth following. Passing over
             # those costs at most one part in 2**17.
             self.limit -= min(

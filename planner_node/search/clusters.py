@@ -10,7 +10,7 @@ from planner_node.concurrency.budget import never_stop
 from planner_node.concurrency.threads import for_each
 from planner_node.costs.cost_grid import CostGrid
 from planner_node.costs.costmap import Costmap
-from planner_node.costs.windows import Window
+from planner_node.maps.windows import Window
 from planner_node.search.bucket_search import NO_GOAL
 from planner_node.search.entrances import entrances
 from planner_node.search.pool import WorkspacePool
@@ -92,4 +92,4 @@ class Clusters:
         near_seam = [np.flatnonzero((np.arange(side) + 1) % SIDE < 4) for side in radii.shape]
         radii = radii.copy()
         radii[np.ix_(*near_seam)] = 0
-        return CostGrid((flags, levels, radii), self.costmap.weights)
+        return CostGrid((flags, levels, radii), self.costmap.inflation.cost_penalty)

@@ -7,9 +7,9 @@ plays no part, so any landmarks must have been measured without it.
 import cython
 from cython.cimports.libc.string import memcpy
 from cython.cimports.planner_node.costs.cost_grid import DIAGONAL, STRAIGHT
+from cython.cimports.planner_node.costs.intrinsics import lowest_bit, prefetch
 from cython.cimports.planner_node.search.best_first import settle
 from cython.cimports.planner_node.search.bucket_search import BucketSearch, relax
-from cython.cimports.planner_node.search.jps import lowest_bit
 from cython.cimports.planner_node.search.workspace import improves, reach
 
 STRIDE_BITS = cython.declare(cython.int, 56)  # what is left of a word read at any bit, less one
@@ -72,7 +72,11 @@ class JumpPointSearch(BucketSearch):
         flags = self.grid.flags
         vertical: cython.int = up * self.grid.stride
         cell: cython.int = row * self.grid.stride + column
-        steps: cython.int = 0
+        steps: cython.int
+        # Each step is in another row, and waiting for those in turn would take most of the time.
+        for steps in range(1, SWEEP + 1):
+            prefetch(self.workspace.cells + cell + steps * (vertical + right))
+        steps = 0
         while not (flags[cell + right] | flags[cell + vertical] | flags[cell + vertical + right]):
             g: cython.longlong = self.workspace.cells[cell].g + DIAGONAL
             ahead: cython.int = cell + vertical + right

@@ -4,20 +4,23 @@ from libc.stdlib cimport abs
 
 @cython.final
 cdef class LandmarkTable:
-    cdef int[:, :, ::1] distances
-    cdef int bottom, left  # the bordered row and column of distances[0, 0]
-    cdef readonly int shift  # distances are costs divided by 2**shift, rounded down
+    # For each cell and landmark, INT_MAX less the cost between them, or 0 if there is no path.
+    cdef int* nearness
+    cdef object array
+    cdef Py_ssize_t count, width
+    cdef int bottom, left  # the bordered row and column of the first cell
+    cdef readonly int shift  # costs are divided by 2**shift, and rounded down
 
 
-cdef inline int* distances_at(LandmarkTable table, int row, int column) noexcept nogil:
-    return &table.distances[row - table.bottom, column - table.left, 0]
+cdef inline int* nearness_at(LandmarkTable table, int row, int column) noexcept nogil:
+    return table.nearness + ((row - table.bottom) * table.width + column - table.left) * table.count
 
 
 cdef inline long long bound(LandmarkTable table, int row, int column, int* goal) noexcept nogil:
     """The triangle inequality: no path costs less than its ends differ in distance from a landmark."""
-    cdef int* here = distances_at(table, row, column)
+    cdef int* here = nearness_at(table, row, column)
     cdef int widest = 0
     cdef Py_ssize_t landmark
-    for landmark in range(table.distances.shape[2]):
+    for landmark in range(table.count):
         widest = max(widest, abs(here[landmark] - goal[landmark]))
     return <long long>(widest - 1) * (1LL << table.shift)

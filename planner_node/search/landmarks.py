@@ -1,86 +1,160 @@
-"""Lower bounds from landmarks (Goldberg and Harrelson, 2005), which know about walls."""
+"""Lower bounds from landmarks (Goldberg and Harrelson, 2005), which know about walls.
+
+They are true of the cheapest that each cell has been since they were measured, so they outlive a
+passer-by. Where a cell gets cheaper still, the table is mended in the background.
+"""
 
 import threading
+import time
 from contextlib import suppress
+from typing import NamedTuple
 
 import numpy as np
 
-from planner_node.concurrency.threads import PerProcess
+from planner_node.concurrency.threads import PerProcess, started
 from planner_node.costs.cost_grid import CostGrid
 from planner_node.costs.costmap import Costmap
 from planner_node.costs.places import largest_region
-from planner_node.costs.windows import Window
+from planner_node.maps.windows import Window
 from planner_node.search.bucket_search import NO_GOAL
+from planner_node.search.cheapest_grid import CheapestGrid
 from planner_node.search.landmark_table import LandmarkTable
 from planner_node.search.pool import WorkspacePool
 from planner_node.search.pruned_astar import PrunedAStar
 from planner_node.search.workspace import Workspace
 
-MEMORY = 256 * 2**20  # bytes, for the table and the search that fills it
-SEARCH_BYTES, LANDMARK_BYTES = 16, 4  # a cell
+LANDMARK_BYTES = 4  # a cell
 COUNTS = (16, 12, 8, 4)  # whole vectors of four
-SETTLING = 2.0  # seconds that a map must hold before its landmarks are worth measuring
+SETTLING = 2.0  # seconds for which a map must keep its place before landmarks are worth measuring
+SHELF_LIFE = 60.0  # seconds, at least, before they are measured again for what has got dearer
+REST = 4  # after mending, this many times as long passes before the next
 
 
 class _AbandonedError(Exception):
     pass
 
 
+class LandmarkKind(NamedTuple):
+    cost_penalty: float
+    megabytes: float
+
+
 class Landmarks:
-    """Those of one costmap. `table` is None until they are measured, or if they do not fit."""
+    """Those of one costmap, and of the later ones that they `follow`.
 
-    def __init__(self, costmap: Costmap, weighted: bool, pool: WorkspacePool) -> None:
-        self.costmap, self.weighted = costmap, weighted
+    `table` is None until they are measured, while they are mended, and if they do not fit. A search
+    that reads it must be thrown away if `edition` changes meanwhile.
+    """
+
+    def __init__(
+        self, costmap: Costmap, kind: LandmarkKind, pool: WorkspacePool, due: float | None = None
+    ) -> None:
+        """They are measured in the background once the monotonic clock reaches `due`."""
+        self.kind, self._pool = kind, pool
         self.table: LandmarkTable | None = None
-        self._pool = pool
-        self._measuring = PerProcess(threading.Lock)
-        self._measured = False
+        self.edition = 0
+        self.cells_searched = 0  # by the searches that they serve
+        self.has_seen_change = False
+        self._due = time.monotonic() + SETTLING if due is None else due
+        self._unmeasured: Costmap | None = costmap
+        self._filled: LandmarkTable | None = None
+        self._cheapest: CheapestGrid | None = None  # from when the measuring begins, if they fit
+        self._box = Window.whole((0, 0))  # of the cells that the table has room for
+        self._lowered: list[Window] = []  # where the table is still to be mended
+        self._rested = 0.0
+        self._working, self._noting = PerProcess(threading.Lock), PerProcess(threading.Lock)
         self._abandoned = PerProcess(threading.Event)
-        threading.Thread(target=self._measure_later, name="landmarks", daemon=True).start()
+        started(self._measure_later, "landmarks")
 
-    def hold_for(self, new: Costmap) -> bool:
-        """A lower bound stays one as long as no cell has become cheaper."""
-        old = self.costmap
+    def follow(self, old: Costmap, new: Costmap) -> "Landmarks":
+        """These, which have served `old`, or else others for the `new` costmap."""
         if new is old:
-            return True
-        if not new.is_like(old):
-            return False
-        cheaper = (old.flags != 0) | (new.levels < old.levels)
-        return not (cheaper & (new.flags == 0)).any()
+            return self
+        if not (new.is_update and new.is_like(old)) or self._abandoned.get().is_set():
+            return Landmarks(new, self.kind, self._pool)
+        with self._noting.get():
+            if self._cheapest is None:
+                self.abandon()
+                due = self._due if self._unmeasured else None
+                return Landmarks(new, self.kind, self._pool, due)
+        if self._is_worth_renewing():
+            return Landmarks(new, self.kind, self._pool, time.monotonic())
+        self.has_seen_change = True
+        lowered = self._cheapest.lower(new.cells, new.changes_since(old))
+        if lowered is None:
+            return Landmarks(new, self.kind, self._pool)
+        if lowered:
+            with self._noting.get():
+                is_mending = bool(self._lowered)
+                self._lowered += lowered
+                self.table = None
+                self.edition += 1
+            if not is_mending:
+                started(self._mend_later, "landmarks")
+        return self
 
     def abandon(self) -> None:
         self._abandoned.get().set()
 
     def measure(self) -> None:
-        """Returns when the table is there, whichever thread fills it."""
-        with self._measuring.get(), suppress(_AbandonedError, MemoryError):  # plans need none
-            if not self._measured:
-                self.table, self._measured = self._filled_table(), True
+        """Returns when the table is filled, whichever thread fills it."""
+        with self._working.get(), suppress(_AbandonedError, MemoryError):  # plans need none
+            if self._unmeasured is not None:
+                self._filled = self._filled_table(self._unmeasured)
+                self._unmeasured = None
+                self._offer_table()
 
     def _measure_later(self) -> None:
-        if not self._abandoned.get().wait(SETTLING):
+        if not self._abandoned.get().wait(self._due - time.monotonic()):
             self.measure()
+
+    def _mend_later(self) -> None:
+        with self._working.get(), suppress(_AbandonedError, MemoryError):
+            while self._lowered and self._filled and self._cheapest:
+                self._abandoned.get().wait(self._rested - time.monotonic())
+                began, lowered = time.monotonic(), list(self._lowered)
+                self._cheapest.mend(self._filled, lowered, self._poll)
+                self._rested = time.monotonic() + REST * (time.monotonic() - began)
+                self._offer_table(mended=len(lowered))
+
+    def _offer_table(self, mended: int = 0) -> None:
+        with self._noting.get():
+            del self._lowered[:mended]
+            if not self._lowered:
+                self.table = self._filled
+
+    def _is_worth_renewing(self) -> bool:
+        """Bounds grow weak as obstacles come to stay. So they are measured again, but never at
+        more expense than the searches themselves have had.
+        """
+        height, width = self._box.shape
+        has_paid = self.cells_searched > self._count(self._box) * height * width
+        return has_paid and time.monotonic() > self._due + SHELF_LIFE
 
     def _poll(self) -> None:
         if self._abandoned.get().is_set():
             raise _AbandonedError
 
-    def _filled_table(self) -> LandmarkTable | None:
-        costmap = self.costmap
-        box = Window.whole(costmap.flags.shape).around(costmap.flags == 0)
-        area = costmap.flags[box].size if box else 0
-        count = next((n for n in COUNTS if area * (SEARCH_BYTES + n * LANDMARK_BYTES) <= MEMORY), 0)
-        if box is None or not count:
-            return None
-        with self._pool.borrow(costmap.cells.size) as workspace:
-            return self._spread(box, count, workspace)
+    def _count(self, box: Window) -> int:
+        height, width = box.shape
+        room = self.kind.megabytes * 1e6 / (height * width * LANDMARK_BYTES)
+        return next((count for count in COUNTS if count <= room), 0)
 
-    def _spread(self, box: Window, count: int, workspace: Workspace) -> LandmarkTable:
+    def _filled_table(self, costmap: Costmap) -> LandmarkTable | None:
+        with self._noting.get():  # so that a stream of changes cannot keep it from beginning
+            self._poll()
+            box = Window.whole(costmap.flags.shape).around(costmap.flags == 0)
+            if box is None or not self._count(box):
+                return None
+            self._box = box
+            self._cheapest = CheapestGrid(costmap.bordered, box, self.kind.cost_penalty)
+        with self._pool.borrow(costmap.cells.size) as workspace:
+            return self._spread(costmap, workspace)
+
+    def _spread(self, costmap: Costmap, workspace: Workspace) -> LandmarkTable:
         """Each landmark is the cell of the largest region that lies farthest from the others."""
-        costmap = self.costmap
         workspace.expect_wide_searches()
-        weights = costmap.weights if self.weighted else np.ones_like(costmap.weights)
-        grid = CostGrid(costmap.bordered, weights)
+        grid, count = CostGrid(costmap.bordered, self.kind.cost_penalty), self._count(self._box)
         candidates = grid.cell(*largest_region(costmap)).astype(np.int32)
 
         def spread_from(index: int) -> None:
@@ -88,7 +162,7 @@ class Landmarks:
 
         # No two cells are farther apart than twice the farthest from any one.
         spread_from(0)
-        table = LandmarkTable(*box, count, dearest=2 * workspace.dearest())
+        table = LandmarkTable(*self._box, count, dearest=2 * workspace.dearest())
         remoteness = workspace.costs(candidates)
         for landmark in range(count):
             spread_from(int(remoteness.argmax()))

@@ -10,6 +10,10 @@ from planner_node.errors import PlanningError, Reason
 from planner_node.maps.occupancy import OccupancyMap
 from planner_node.world.view import View
 
+# Work on this many cells takes too few milliseconds to need a thread that can be left behind.
+QUICK_TO_COPY = 2**23
+QUICK_TO_INFLATE = 2**17
+
 
 class World:
     """Assigning `grid`, `mask` or `config` never waits, and neither does taking a view."""
@@ -28,20 +32,36 @@ class World:
             raise PlanningError(Reason.NO_MAP, "there is no map yet")
         if last is not None and last.grid is grid and last.mask is mask and last.config is config:
             return last
-        inflation, zones = Inflation.of(config, grid.resolution), last and last.zones
+        if last is not None and last.config is config and last.grid.resolution == grid.resolution:
+            inflation, checksum = last.inflation, last.config_checksum
+        else:
+            inflation, checksum = Inflation.of(config, grid.resolution), config.checksum()
+        zones = last and last.zones
         if mask is None:
             zones = None
         elif not (zones and zones.are_of(mask, grid, inflation)):
             zones = Zones(mask, grid, inflation)
-        view = self._view = View(grid, mask, config, inflation, zones, config.checksum())
+        view = self._view = View(grid, mask, config, inflation, zones, checksum)
         return view
 
     def costmap(self, view: View, poll: Poll) -> Costmap:
         """The view, inflated. Only what differs from the last costmap is worked on."""
 
-        def inflate(last: Costmap | None) -> Costmap:
-            if last is not None and last.is_of(view.grid, view.config, view.zones):
-                return last
-            return Costmap(view.grid, view.config, view.zones, last)
+        grid, inflation, zones = view.grid, view.inflation, view.zones
 
-        return self._costmap.get(view, inflate, poll)
+        def inflate(last: Costmap | None) -> Costmap:
+            if last is not None and (change := last.change_to(grid, inflation, zones)):
+                return Costmap(grid, inflation, zones, (last, change))
+            return Costmap(grid, inflation, zones)
+
+        def inflate_at_once(last: Costmap | None) -> Costmap | None:
+            if last is None or last.is_of(grid, inflation, zones):
+                return last
+            if zones is not last.zones or grid.data.size > QUICK_TO_COPY:
+                return None
+            change = last.change_to(grid, inflation, zones)
+            if change is None or change.area(inflation.reach) > QUICK_TO_INFLATE:
+                return None
+            return Costmap(grid, inflation, zones, (last, change))
+
+        return self._costmap.get(view, inflate, poll, inflate_at_once)

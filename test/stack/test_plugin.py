@@ -208,7 +208,7 @@ def test_a_cancel_stops_a_search_during_which_the_costmap_still_answers(hooked):
 def test_the_server_answers_while_the_plugin_is_busy_with_a_new_costmap(hooked, tmp_path):
     """Its executor also sends the bond's heartbeats."""
     server = hooked(
-        "Plugin", "glance", f"while not os.path.exists('{tmp_path}/go'): time.sleep(0.01)"
+        "Plugin", "prepare", f"while not os.path.exists('{tmp_path}/go'): time.sleep(0.01)"
     )
     server.process.says("hooked")
     try:

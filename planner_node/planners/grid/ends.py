@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from planner_node.costs.obstacles import Obstacles
-from planner_node.costs.windows import Window
 from planner_node.errors import PlanningError, Reason
 from planner_node.geometry.poses import Point
+from planner_node.maps.windows import Window
 from planner_node.planners.grid.anchors import anchors
 from planner_node.planners.grid.nearest import Coordinates, nearest_centre
 from planner_node.planners.grid.route import Cell, Ends

@@ -1,9 +1,9 @@
 """Joining the exact ends to a chain of cell centres, without a hook. Points are (u, v)."""
 
 import cython
-from cython.cimports.libc.math import INFINITY, fabs, hypot
+from cython.cimports.libc.math import INFINITY, fabs, hypot, sqrt
 from cython.cimports.planner_node.costs.cost_grid import CostGrid, cell_at
-from cython.cimports.planner_node.geometry.segment import Walk
+from cython.cimports.planner_node.geometry.segment import Spot, Walk
 from cython.cimports.planner_node.search.sight import line_cost
 
 from planner_node.concurrency.budget import Poll, never_stop
@@ -21,14 +21,21 @@ def polyline_cost(cells: CostGrid, points: list, poll: Poll = never_stop) -> flo
     for leg in range(1, len(points)):
         if leg % POLL_EVERY == 0:
             poll()
-        # Between two centres in sight of each other, the integral can skip over uniform floor.
-        origin: cython.int = free_cell_centred_on(cells, points[leg - 1])
-        target: cython.int = free_cell_centred_on(cells, points[leg])
-        cost: cython.double = INFINITY
-        if origin and target:
-            cost = line_cost(cells, origin, target, INFINITY)
-        total += cost if cost < INFINITY else cost_cell_by_cell(cells, points[leg - 1], points[leg])
+        total += leg_cost(cells, points[leg - 1], points[leg])
     return total
+
+
+@cython.cfunc
+def leg_cost(cells: CostGrid, origin: tuple, target: tuple) -> cython.double:
+    a: Spot = spot(origin)
+    b: Spot = spot(target)
+    if not cells.cost_penalty:
+        return sqrt((b.u - a.u) ** 2 + (b.v - a.v) ** 2)
+    # Between two centres in sight of each other, the integral can skip over uniform floor.
+    first: cython.int = free_cell_centred_on(cells, a)
+    last: cython.int = free_cell_centred_on(cells, b)
+    cost: cython.double = line_cost(cells, first, last, INFINITY) if first and last else INFINITY
+    return cost if cost < INFINITY else cost_cell_by_cell(cells, origin, target)
 
 
 @cython.cfunc
@@ -42,12 +49,20 @@ def cost_cell_by_cell(cells: CostGrid, origin: tuple, target: tuple) -> cython.d
 
 
 @cython.cfunc
-def free_cell_centred_on(cells: CostGrid, point: tuple) -> cython.int:
+@cython.inline
+def spot(point: tuple) -> Spot:
+    return Spot(point[0], point[1])
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def free_cell_centred_on(cells: CostGrid, point: Spot) -> cython.int:
     """0 if there is none."""
-    u: cython.double = point[0]
-    v: cython.double = point[1]
-    cell: cython.int = cell_at(cells, cython.cast(cython.int, v), cython.cast(cython.int, u))
-    return cell if u % 1 == 0.5 and v % 1 == 0.5 and not cells.flags[cell] else 0
+    row: cython.int = cython.cast(cython.int, point.v)
+    column: cython.int = cython.cast(cython.int, point.u)
+    cell: cython.int = cell_at(cells, row, column)
+    is_centre: cython.bint = point.u == column + 0.5 and point.v == row + 0.5
+    return cell if is_centre and not cells.flags[cell] else 0
 
 
 def join_ends(
@@ -123,21 +138,24 @@ def turns_back(a: tuple, corner: tuple, b: tuple) -> cython.bint:
 
 
 @cython.cfunc
-def runs_straight(a: tuple, corner: tuple, b: tuple) -> cython.bint:
-    u0: cython.double = corner[0] - a[0]
-    v0: cython.double = corner[1] - a[1]
-    u1: cython.double = b[0] - corner[0]
-    v1: cython.double = b[1] - corner[1]
+@cython.exceptval(check=False)
+def runs_straight(a: Spot, corner: Spot, b: Spot) -> cython.bint:
+    u0: cython.double = corner.u - a.u
+    v0: cython.double = corner.v - a.v
+    u1: cython.double = b.u - corner.u
+    v1: cython.double = b.v - corner.v
     return fabs(u0 * v1 - v0 * u1) <= COLLINEAR * (u0 * u1 + v0 * v1)
 
 
 def corners_of(points: list, poll: Poll) -> list:
-    kept = points[:1]
+    kept: list = points[:1]
     index: cython.Py_ssize_t
     for index in range(1, len(points)):
         if index % POLL_EVERY == 0:
             poll()
         is_last: cython.bint = index == len(points) - 1
-        if is_last or not runs_straight(kept[len(kept) - 1], points[index], points[index + 1]):
+        if is_last or not runs_straight(
+            spot(kept[len(kept) - 1]), spot(points[index]), spot(points[index + 1])
+        ):
             kept.append(points[index])
     return kept

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from planner_node.concurrency.budget import Poll
-from planner_node.costs.windows import Window
 from planner_node.geometry.poses import Point
 from planner_node.maps.occupancy import OccupancyMap
+from planner_node.maps.windows import Window
 
 NEARBY = 8  # cells that are searched first, since the answer mostly lies within them
 SIDE = 64  # cells; the first tile has the point in its middle

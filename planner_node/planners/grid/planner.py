@@ -91,7 +91,7 @@ class GridPlanner:
         if approach is None:
             return None
         return plan_along(
-            np.vstack([approach.waypoints, rest[1:]]),
+            np.concatenate([approach.waypoints, rest[1:]]),
             request.view.config.pose_spacing,
             route.poses[-1, 2],
             way_out=approach.way_out,

@@ -46,10 +46,10 @@ def find_route(algorithm: Algorithm, ends: Ends, poll: Poll, watch: Watch) -> tu
         poll()
         return straight, 0
     with algorithm.pool.borrow(cells.size) as workspace:
-        search = algorithm.search(workspace, cells.cell(*ends.first), cells.cell(*ends.last))
-        chain = search.run(poll, watch)
+        first, last = cells.cell(*ends.first), cells.cell(*ends.last)
+        chain, expanded = algorithm.find(workspace, first, last, poll, watch)
         route = finished_route(costmap, ends, chain, config, workspace, poll, algorithm.any_angle)
-    return route, search.expanded
+    return route, expanded
 
 
 def finished_route(
@@ -64,7 +64,8 @@ def finished_route(
     """A search's chain of cells, joined to the exact ends and, if that is asked for, smoothed."""
     route = _joined(costmap, ends, chain, any_angle, poll)
     if config.smoothing == "theta" and ends.first != ends.last:
-        smooth = _joined(costmap, ends, _smoothed(costmap, chain, workspace, poll), True, poll)
+        chain_of_lines = _smoothed(costmap, chain, config, workspace, poll)
+        smooth = _joined(costmap, ends, chain_of_lines, True, poll)
         # Between the cell centres it is never dearer, but joining the ends could make it so.
         if smooth.cost <= route.cost * (1 + 1e-12):
             return smooth
@@ -87,7 +88,11 @@ def _unbeatable_line(costmap: Costmap, ends: Ends) -> Route | None:
     return None
 
 
-def _smoothed(costmap: Costmap, chain: list[int], workspace: Workspace, poll: Poll) -> list[int]:
-    for _ in range(PULLS):
+def _smoothed(
+    costmap: Costmap, chain: list[int], config: PlannerConfig, workspace: Workspace, poll: Poll
+) -> list[int]:
+    """A weight asks for speed, and the later half of the work gains under 1% of the cost."""
+    is_hurried = config.weight > 1 and config.algorithm == "astar" and may_accelerate(config)
+    for _ in range(PULLS // 2 if is_hurried else PULLS):
         chain = Taut(costmap.cells, workspace, chain[::-1]).run(poll)
-    return BandedTheta(costmap.cells, workspace, chain, BAND).run(poll)
+    return chain if is_hurried else BandedTheta(costmap.cells, workspace, chain, BAND).run(poll)

@@ -18,10 +18,10 @@ from planner_node.costs.costmap import Costmap
 from planner_node.costs.keepout import with_zones
 from planner_node.costs.obstacles import Obstacles
 from planner_node.costs.safety import Allowance, is_way_out
-from planner_node.costs.windows import Window
 from planner_node.errors import PlanningError, Reason
 from planner_node.geometry.poses import Point
 from planner_node.maps.occupancy import OccupancyMap
+from planner_node.maps.windows import Window
 from planner_node.planners.grid.anchors import anchors
 from planner_node.planners.grid.nearest import Coordinates, nearest_centre
 from planner_node.planners.grid.route import Ends, centre, finished_route
@@ -134,7 +134,7 @@ def _surroundings(view: View, inner: Window, outer: Window) -> tuple[Costmap, ND
     """
     grid = view.grid
     origin = *grid.to_world(outer.columns.start, outer.rows.start), grid.origin[2]
-    unmasked = Costmap(OccupancyMap(grid.data[outer], grid.resolution, origin), view.config)
+    unmasked = Costmap(OccupancyMap(grid.data[outer], grid.resolution, origin), view.inflation)
     masked_flags = view.inflation.flags(with_zones(grid, view.zones, outer))
     is_target = unmasked.flags == 0
     is_target[inner.within(outer)] = masked_flags[inner.within(outer)] == 0

@@ -8,6 +8,7 @@ from rclpy.subscription import Subscription
 
 from planner_node.errors import MapError
 from planner_node.maps.occupancy import OccupancyMap
+from planner_node.maps.windows import Window
 from planner_node.ros.common.messages import cells_from
 
 try:
@@ -32,7 +33,5 @@ def patched(grid: OccupancyMap, patch: Any) -> OccupancyMap:
             f"its {patch.width} x {patch.height} cells at ({patch.x}, {patch.y}) do not lie "
             f"within the {width} x {height} map"
         )
-    data = grid.data.copy()
-    area = data[patch.y : patch.y + patch.height, patch.x : patch.x + patch.width]
-    area[:] = cells_from(patch.data, patch.width, patch.height)
-    return OccupancyMap(data, grid.resolution, grid.origin)
+    window = Window.whole((patch.height, patch.width)).moved(patch.y, patch.x)
+    return grid.patched([(window, cells_from(patch.data, patch.width, patch.height))])

@@ -25,11 +25,20 @@ class Window(NamedTuple):
         return cls.whole((1, 1)).moved(int(point[1]), int(point[0]))
 
     @property
+    def shape(self) -> tuple[int, int]:
+        rows, columns = self
+        return rows.stop - rows.start, columns.stop - columns.start
+
+    @property
     def is_empty(self) -> bool:
-        return any(axis.start >= axis.stop for axis in self)
+        return min(self.shape) <= 0
 
     def grown(self, cells: int) -> "Window":
-        return Window(*(slice(axis.start - cells, axis.stop + cells) for axis in self))
+        rows, columns = self
+        return Window(
+            slice(rows.start - cells, rows.stop + cells),
+            slice(columns.start - cells, columns.stop + cells),
+        )
 
     def moved(self, rows: int, columns: int) -> "Window":
         return Window(
@@ -42,8 +51,22 @@ class Window(NamedTuple):
         return self.moved(-outer.rows.start, -outer.columns.start)
 
     def __and__(self, other: "Window") -> "Window":
-        pairs = zip(self, other, strict=True)
-        return Window(*(slice(max(a.start, b.start), min(a.stop, b.stop)) for a, b in pairs))
+        (rows, columns), (other_rows, other_columns) = self, other
+        return Window(
+            slice(max(rows.start, other_rows.start), min(rows.stop, other_rows.stop)),
+            slice(max(columns.start, other_columns.start), min(columns.stop, other_columns.stop)),
+        )
+
+    def outside(self, inner: "Window") -> list["Window"]:
+        """Up to four strips that make up the rest of this window."""
+        rows, columns = self
+        strips = (
+            Window(slice(rows.start, inner.rows.start), columns),
+            Window(slice(inner.rows.stop, rows.stop), columns),
+            Window(inner.rows, slice(columns.start, inner.columns.start)),
+            Window(inner.rows, slice(inner.columns.stop, columns.stop)),
+        )
+        return [strip for strip in strips if not strip.is_empty]
 
     def around(self, marked: NDArray[np.bool_]) -> "Window | None":
         """The least window that holds every marked cell of this one."""

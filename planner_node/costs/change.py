@@ -1,0 +1,64 @@
+"""How a map and its keepout zones differ from earlier ones."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from planner_node.costs.keepout import Zones
+from planner_node.maps.differences import differences
+from planner_node.maps.occupancy import MAX_CELLS, OccupancyMap
+from planner_node.maps.windows import Window
+
+WHOLE_CELL = 1e-3  # an origin's shift counts as whole cells within this
+
+
+class Change(NamedTuple):
+    """Windows are on the new map."""
+
+    old: Window  # where the old map lies, which may be partly off the new one
+    windows: Sequence[Window]  # they hold each cell that is new, differs, or has lost a neighbour
+
+    def area(self, spread: int = 0) -> int:
+        """In cells, with each window grown by `spread`. Overlaps count more than once."""
+        shapes = [window.shape for window in self.windows]
+        return sum([(height + 2 * spread) * (width + 2 * spread) for height, width in shapes])
+
+
+def change_between(
+    old: OccupancyMap, old_zones: Zones | None, new: OccupancyMap, zones: Zones | None
+) -> Change | None:
+    """None if the maps share no cells."""
+    whole = Window.whole(new.data.shape)
+    if zones is old_zones and (patches := new.patches_since(old)) is not None:
+        return Change(whole, patches)
+    place = _place_of(old, new)
+    if place is None or (shared := place & whole).is_empty:
+        return None
+    source = shared.within(place)
+    windows = differences(new.data[shared], old.data[source])
+    if zones is not old_zones:
+        before, after = (
+            each.filled(part)[part] if each else np.zeros(shared.shape, np.int8)
+            for each, part in ((old_zones, source), (zones, shared))
+        )
+        windows += differences(after, before)
+    if place != whole:
+        windows = [window.moved(shared.rows.start, shared.columns.start) for window in windows]
+        # Obstacles that were cropped away have left their inflation along that edge.
+        cropped = place.outside(shared)
+        windows += whole.outside(shared) + [strip.grown(1) & shared for strip in cropped]
+    return Change(place, windows)
+
+
+def _place_of(old: OccupancyMap, new: OccupancyMap) -> Window | None:
+    """None unless their cells line up."""
+    if (old.resolution, old.origin[2]) != (new.resolution, new.origin[2]):
+        return None
+    u, v = new.to_grid(*old.origin[:2])
+    if not (abs(u) < MAX_CELLS and abs(v) < MAX_CELLS):
+        return None
+    shift = round(v), round(u)
+    lines_up = math.dist((v, u), shift) < WHOLE_CELL
+    return Window.whole(old.data.shape).moved(*shift) if lines_up else None
