@@ -2,9 +2,10 @@
 
 With Nav2 and this package sourced: PLANNER_DATA=... python benchmarks/against_nav2.py [SCENE ...]
 
-  live     People walk about the robot. Each request is for a new trip, on a changed costmap.
-  driving  The same people, and the robot drives on between requests for one goal.
-  still    Nothing moves.
+  live       People walk about the robot. Each request is for a new trip, on a changed costmap.
+  cluttered  The same, but the costmap keeps the people's last marks at each place.
+  driving    As in live, but the robot drives on between ten requests for each goal.
+  still      Nothing moves.
 """
 
 import argparse
@@ -37,7 +38,7 @@ PLUGINS = {
 }
 SETTLE = 8  # seconds from the server's start to the first request
 PERIOD = 0.7  # seconds between requests; the costmap is updated every 0.5
-SCAN_PERIOD = 0.2
+SCAN_PERIOD = 0.1
 STRIDE, STRIDES = 0.35, 10  # metres that a driving robot goes between requests, and how often
 SCAN = {"topic": "/scan", "data_type": "LaserScan", "clearing": True, "inf_is_valid": True}
 COSTMAP = {
@@ -75,23 +76,29 @@ def trips(scene: str, grid: OccupancyMap, count: int) -> Iterator[Trip]:
         yield from (((x, y), goal) for x, y in points_at(route, np.arange(STRIDES) * STRIDE))
 
 
-def start_laser(client: Any, robot: Any, grid: OccupancyMap) -> None:
-    from sensor_msgs.msg import LaserScan
+class Laser:
+    """It scans from wherever the robot is."""
 
-    publisher, began = client.node.create_publisher(LaserScan, "scan", 1), time.monotonic()
-    scan = LaserScan(
-        angle_max=2 * math.pi,
-        angle_increment=2 * math.pi / passers_by.BEAMS,
-        range_max=passers_by.RANGE,
-    )
-    scan.header.frame_id = "base_link"
+    def __init__(self, client: Any, robot: Any, grid: OccupancyMap) -> None:
+        from sensor_msgs.msg import LaserScan
 
-    def publish() -> None:
-        scan.header.stamp = robot.now().to_msg()
-        scan.ranges = passers_by.laser_ranges(grid, robot.place, time.monotonic() - began).tolist()
-        publisher.publish(scan)
+        self.sees_people, self._robot, self._grid = True, robot, grid
+        self._began, self._noise = time.monotonic(), np.random.default_rng(0)
+        self._scan = LaserScan(
+            angle_max=2 * math.pi,
+            angle_increment=2 * math.pi / passers_by.BEAMS,
+            range_max=passers_by.RANGE,
+        )
+        self._scan.header.frame_id = "base_link"
+        self._publisher = client.node.create_publisher(LaserScan, "scan", 1)
+        client.node.create_timer(SCAN_PERIOD, self._publish)
 
-    client.node.create_timer(SCAN_PERIOD, publish)
+    def _publish(self) -> None:
+        place, seconds = self._robot.place, time.monotonic() - self._began
+        people = passers_by.people(place, seconds) if self.sees_people else []
+        self._scan.header.stamp = self._robot.now().to_msg()
+        self._scan.ranges = passers_by.laser_ranges(self._grid, place, people, self._noise).tolist()
+        self._publisher.publish(self._scan)
 
 
 def measure(scene: str, grid: OccupancyMap, requests: list[Trip], plugin: str) -> Run:
@@ -102,15 +109,20 @@ def measure(scene: str, grid: OccupancyMap, requests: list[Trip], plugin: str) -
         block = {"plugin": plugin, "allow_unknown": False}
         server = PlannerServer(client, folder, {"GridBased": block}, COSTMAP)
         server.process.shows_output, server.robot.place = "SHOW" in os.environ, requests[0][0]
-        if scene != "still":
-            start_laser(client, server.robot, grid)
+        laser = None if scene == "still" else Laser(client, server.robot, grid)
         server.start(grid)
         time.sleep(SETTLE)
         pid, results = server.process.popen.pid, []
         began, cpu_before = time.monotonic(), cpu_seconds(pid)
-        for number, (start, goal) in enumerate(requests):
+        for start, goal in requests:
+            if laser and scene != "cluttered" and math.dist(start, server.robot.place) > 2 * STRIDE:
+                # The laser sees the people leave before the robot is carried off.
+                laser.sees_people = False
+                time.sleep(PERIOD)
             server.robot.place = start
-            time.sleep(max(began + (number + 1) * PERIOD - time.monotonic(), PERIOD - 0.1))
+            if laser:
+                laser.sees_people = True
+            time.sleep(PERIOD)
             results.append(server.ask(*goal))
         cpu = (cpu_seconds(pid) - cpu_before) / (time.monotonic() - began)
         megabytes = resident_megabytes(pid)
@@ -156,10 +168,12 @@ def speed_up(runs: dict[str, dict[str, Run]], rank: int) -> str:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(usage=__doc__)
-    parser.add_argument("scenes", nargs="*", choices=["live", "driving", "still"], default="live")
+    parser.add_argument(
+        "scenes", nargs="*", choices=["live", "cluttered", "driving", "still"], default="live"
+    )
     parser.add_argument("--maps", nargs="+", choices=ROBOT_MAPS, default=SPEED_MAPS)
     parser.add_argument("--planners", nargs="+", choices=PLUGINS, default=list(PLUGINS))
-    parser.add_argument("--requests", type=int, default=40)
+    parser.add_argument("--requests", type=int, default=30)
     options = parser.parse_args()
     with local_ros():
         for scene in np.atleast_1d(options.scenes):

@@ -1,6 +1,7 @@
 """Three people who walk about near the robot, as a map and as a laser sees them."""
 
 import math
+from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,7 +34,9 @@ def with_people(grid: OccupancyMap, robot: Point, seconds: float) -> NDArray[np.
     return cells
 
 
-def laser_ranges(grid: OccupancyMap, robot: Point, seconds: float) -> NDArray[np.float64]:
+def laser_ranges(
+    grid: OccupancyMap, robot: Point, seen: Iterable[Point], random: np.random.Generator
+) -> NDArray[np.float64]:
     """Counter-clockwise from the x axis, to walls and people, with noise. Infinite for no echo."""
     angles = np.arange(BEAMS) * 2 * math.pi / BEAMS
     steps = np.arange(0, RANGE, grid.resolution / 2)
@@ -41,7 +44,7 @@ def laser_ranges(grid: OccupancyMap, robot: Point, seconds: float) -> NDArray[np
     u, v = grid.to_grid(x, y)
     cells = np.ravel_multi_index((v.astype(int), u.astype(int)), grid.data.shape, mode="clip")
     hit = grid.data.ravel()[cells] == 100
-    for person_x, person_y in people(robot, seconds):
+    for person_x, person_y in seen:
         hit |= (x - person_x) ** 2 + (y - person_y) ** 2 <= BODY**2
-    noise = np.random.default_rng(round(seconds * 1000)).normal(0, NOISE, BEAMS)
+    noise = random.normal(0, NOISE, BEAMS)
     return np.where(hit.any(axis=1), steps[hit.argmax(axis=1)] + noise, np.inf)

@@ -29,6 +29,9 @@ using Footprint = std::vector<geometry_msgs::msg::Point>;
 constexpr auto GLANCE_RETRY = std::chrono::milliseconds(500);
 constexpr auto COSTMAP_PATIENCE = std::chrono::seconds(2);  // two updates, at the stock rate
 
+// Of the request that this thread is serving. Wrapping each for Python would add to every request.
+thread_local const Cancelled * cancelled_now;
+
 py::object to_python(const rclcpp::ParameterValue & value)
 {
   switch (value.get_type()) {
@@ -157,11 +160,12 @@ public:
     header.stamp = node_.lock()->now();
     return with_python([&] {
       read_costmap(std::move(lock));
+      cancelled_now = &cancelled;
       py::list stops;
       for (const auto & goal : goals) {
         stops.append(to_python(goal));
       }
-      const py::tuple answer = plugin_.attr("plan")(to_python(start), stops, cancelled);
+      const py::tuple answer = plugin_.attr("plan")(to_python(start), stops, is_cancelled_);
       if (answer[0].is_none()) {
         fail(answer[1].cast<std::string>(), answer[2].cast<std::string>());
       }
@@ -193,6 +197,7 @@ private:
     return with_python([&] {
       const auto make = py::module_::import("planner_node.nav2.plugin").attr("Plugin");
       plugin_ = make(name, to_python(given), write_log);
+      is_cancelled_ = py::cpp_function([] {return (*cancelled_now)();});
       std::vector<Declaration> declarations;
       for (const auto & entry : plugin_.attr("declarations")()) {
         rcl_interfaces::msg::ParameterDescriptor descriptor;
@@ -259,13 +264,13 @@ private:
     on_set_.reset();
     footprint_.reset();
     if (plugin_) {
-      with_python([&] {plugin_ = py::object();});
+      with_python([&] {plugin_ = is_cancelled_ = py::object();});
     }
   }
 
   rclcpp_lifecycle::LifecycleNode::WeakPtr node_;
   std::shared_ptr<nav2_costmap_2d::Costmap2DROS> costmap_;
-  py::object plugin_;
+  py::object plugin_, is_cancelled_;
   std::optional<std::pair<Footprint, Footprint>> footprint_;  // padded and not, as last passed on
   std::optional<Periodic> glances_;
   rclcpp::node_interfaces::OnSetParametersCallbackHandle::SharedPtr on_set_;

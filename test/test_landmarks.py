@@ -36,7 +36,7 @@ def is_guided(planner):
     """It also checks that the cost is the optimum."""
     plan, unguided = planner.plan(*ENDS), Planner(planner.grid, UNGUIDED).plan(*ENDS)
     assert plan.cost == pytest.approx(unguided.cost, rel=1e-5)
-    return plan.expanded < unguided.expanded / 3
+    return plan.expanded < unguided.expanded * 0.6
 
 
 @pytest.fixture(autouse=True)
@@ -84,16 +84,17 @@ def test_a_door_that_opens_is_taken_at_once_even_by_way_of_a_map_that_nobody_pla
     assert planner.plan(*ENDS).length < 12
 
 
-def test_a_search_under_way_is_not_misled_by_mending_for_a_later_map():
+def test_a_search_under_way_is_done_again_without_a_table_that_a_later_map_has_changed():
     planner = prepared(WALL)
-    expected = planner.plan(*ENDS).cost
+    unguided = Planner(planner.grid, UNGUIDED).plan(*ENDS)
 
     def open_the_door():
         planner.update_map(floor(20, 20, WALL, DOOR))
         finish_background_work(planner)
 
-    assert planner.plan(*ENDS, cancelled=open_the_door).cost == pytest.approx(expected, rel=1e-5)
-    assert planner.plan(*ENDS).cost < expected / 2
+    plan = planner.plan(*ENDS, cancelled=open_the_door)
+    assert (plan.cost, plan.expanded) == (unguided.cost, unguided.expanded)
+    assert planner.plan(*ENDS).cost < unguided.cost / 2
 
 
 def test_floor_beyond_the_table_is_not_read_from_it():

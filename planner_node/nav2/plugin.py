@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from planner_node.concurrency.budget import Cancelled
 from planner_node.errors import PlanningError, Reason, as_planning_error
-from planner_node.geometry.poses import Point, Pose, checked_pose
+from planner_node.geometry.poses import Point, Pose
 from planner_node.nav2.block import block_of, read_block
 from planner_node.nav2.costmap import CostmapCopy, Layout, radii_of
 from planner_node.nav2.logs import Write, logging_to
@@ -132,7 +132,6 @@ class Plugin:
             return Answer(None, EXCEPTION_OF_REASON.get(error.reason, ""), error.summary)
 
     def _plan(self, start: Pose, goals: Sequence[Pose], cancelled: Cancelled) -> Plan:
-        start, goals = checked_pose("start", start), [checked_pose("goal", goal) for goal in goals]
         if self._settings.use_final_approach_orientation:
             goals = [goal[:2] for goal in goals]
         current = [self._routes.find(*ends) for ends in zip([start, *goals], goals, strict=False)]

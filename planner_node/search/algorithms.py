@@ -1,6 +1,6 @@
 """The choices of `algorithm`: what each works out ahead for a costmap, and how it searches."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from planner_node.concurrency.budget import Poll
 from planner_node.config import PlannerConfig
@@ -17,15 +17,15 @@ from planner_node.search.jps import JumpPointSearch
 from planner_node.search.landmark_table import LandmarkTable
 from planner_node.search.landmarks import LandmarkKind, Landmarks
 from planner_node.search.pool import WorkspacePool
-from planner_node.search.pruned_astar import Dive, PrunedAStar
+from planner_node.search.pruned_astar import PrunedAStar
 from planner_node.search.theta import ThetaStar
+from planner_node.search.weighted import LEAST_WEIGHT, WeightedSearch
 from planner_node.search.workspace import Workspace
 
 Table = LandmarkTable | None
-Searches = Iterator[Search | Hierarchical]
+AnySearch = Search | Hierarchical | WeightedSearch
 Watch = Callable[[Events], None] | None  # is given raw events
 
-LEAST_WEIGHT_TO_DIVE = 1.1  # below this, dives fail too often to pay
 SMALL_MAP = 2**16  # cells; searching all of them takes about a millisecond, so it gets no landmarks
 
 
@@ -53,8 +53,7 @@ class Algorithm:
     def work_ahead(self, previous: "Algorithm | None") -> None:
         """Do what must precede a search, and reuse what still holds of the previous one's work."""
 
-    def searches(self, workspace: Workspace, start: int, goal: int, table: Table) -> Searches:
-        """Each is run only if those before it have found no path."""
+    def search(self, workspace: Workspace, start: int, goal: int, table: Table) -> AnySearch:
         raise NotImplementedError
 
     def check_connectivity(self) -> None:
@@ -69,12 +68,14 @@ class Algorithm:
         landmarks = self.landmarks
         if landmarks is not None:
             edition = landmarks.edition
-            chain, expanded = self._run(workspace, start, goal, landmarks.table, poll, watch)
-            landmarks.cells_searched += expanded
+            search = self.search(workspace, start, goal, landmarks.table)
+            chain = search.run(poll, watch)
+            landmarks.cells_searched += search.expanded
             # Otherwise a later map has had the table changed under this search.
             if landmarks.edition == edition:
-                return chain, expanded
-        return self._run(workspace, start, goal, None, poll, watch)
+                return chain, search.expanded
+        search = self.search(workspace, start, goal, None)
+        return search.run(poll, watch), search.expanded
 
     def measure_landmarks(self) -> None:
         """Now, and on this very costmap, so that paths do not depend on the maps before it."""
@@ -84,17 +85,6 @@ class Algorithm:
                 landmarks.abandon()
                 landmarks = self.landmarks = Landmarks(self.costmap, landmarks.kind, self.pool)
             landmarks.measure()
-
-    def _run(
-        self, workspace: Workspace, start: int, goal: int, table: Table, poll: Poll, watch: Watch
-    ) -> tuple[list[int], int]:
-        chain, expanded = [], 0
-        for search in self.searches(workspace, start, goal, table):
-            chain = search.run(poll, watch)
-            expanded += search.expanded
-            if chain:
-                break
-        return chain, expanded
 
     def _use_landmarks(self, previous: "Algorithm | None", cost_penalty: float) -> None:
         costmap, config = self.costmap, self.config
@@ -115,14 +105,13 @@ class _AStar(Algorithm):
         if self._is_fast:
             self._use_landmarks(previous, config.cost_penalty)
 
-    def searches(self, workspace: Workspace, start: int, goal: int, table: Table) -> Searches:
+    def search(self, workspace: Workspace, start: int, goal: int, table: Table) -> AnySearch:
         common = self.costmap.cells, workspace, start, goal
         if not self._is_fast:
-            yield AStar(*common, self.config)
-            return
-        if self.config.weight >= LEAST_WEIGHT_TO_DIVE:
-            yield Dive(self.config.weight, *common, self.admissible, table)
-        yield PrunedAStar(*common, self.admissible, table)
+            return AStar(*common, self.config)
+        if self.config.weight >= LEAST_WEIGHT:
+            return WeightedSearch(self.config.weight, *common, self.admissible, table)
+        return PrunedAStar(*common, self.admissible, table)
 
 
 class _JumpPoints(Algorithm):
@@ -139,22 +128,22 @@ class _JumpPoints(Algorithm):
             self._planes = bit_planes(flags)
         self._use_landmarks(previous, cost_penalty=0)
 
-    def searches(self, workspace: Workspace, start: int, goal: int, table: Table) -> Searches:
+    def search(self, workspace: Workspace, start: int, goal: int, table: Table) -> AnySearch:
         common = self.costmap.cells, workspace, start, goal
-        yield JumpPointSearch(self._planes, *common, self.admissible, table)
+        return JumpPointSearch(self._planes, *common, self.admissible, table)
 
 
 class _Bidirectional(Algorithm):
-    def searches(self, workspace: Workspace, start: int, goal: int, table: Table) -> Searches:
+    def search(self, workspace: Workspace, start: int, goal: int, table: Table) -> AnySearch:
         common = self.costmap.cells, workspace, start, goal
-        yield Bidirectional(*common, self.admissible, self.config.connectivity)
+        return Bidirectional(*common, self.admissible, self.config.connectivity)
 
 
 class _ThetaStar(Algorithm):
     any_angle = True
 
-    def searches(self, workspace: Workspace, start: int, goal: int, table: Table) -> Searches:
-        yield ThetaStar(self.costmap.cells, workspace, start, goal, self.config.connectivity)
+    def search(self, workspace: Workspace, start: int, goal: int, table: Table) -> AnySearch:
+        return ThetaStar(self.costmap.cells, workspace, start, goal, self.config.connectivity)
 
 
 class _Hierarchical(Algorithm):
@@ -167,8 +156,8 @@ class _Hierarchical(Algorithm):
         unchanged = old is not None and old.costmap is self.costmap
         self._clusters = old if old and unchanged else Clusters(self.costmap, self.pool, old)
 
-    def searches(self, workspace: Workspace, start: int, goal: int, table: Table) -> Searches:
-        yield Hierarchical(self._clusters, workspace, start, goal, self.admissible)
+    def search(self, workspace: Workspace, start: int, goal: int, table: Table) -> AnySearch:
+        return Hierarchical(self._clusters, workspace, start, goal, self.admissible)
 
 
 BY_NAME: dict[str, type[Algorithm]] = {

@@ -11,7 +11,9 @@ cdef class BucketSearch(Search):
     cdef LandmarkTable landmarks
     cdef int* goal_nearness  # to each landmark; null without them
     cdef object targets
-    cdef long long limit  # only a cell with a lower f can improve the goal
+    cdef bint may_leap  # over uniform floor: the search has a goal, and no fence
+    cdef readonly long long least_cost  # the start's h
+    cdef public long long limit  # only a cell with a lower f can improve the goal
 
     cdef void reach_goal(self) noexcept nogil
 

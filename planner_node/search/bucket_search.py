@@ -32,17 +32,19 @@ class BucketSearch(Search):
     ) -> None:
         Search.__init__(self, grid, workspace, start, goal)
         self.heuristic, self.limit = heuristic_named(heuristic), LLONG_MAX
+        self.may_leap = goal != NO_GOAL
         if landmarks is not None:
             self.landmarks = cython.cast(LandmarkTable, landmarks, typecheck=True)
             self.goal_nearness = nearness_at(self.landmarks, self.goal_row, self.goal_column)
         h: cython.longlong = cost_to_go(self, self.start // grid.stride, self.start % grid.stride)
-        self.queue = workspace.buckets
+        self.least_cost, self.queue = h, workspace.buckets
         self.queue.restart(h)
         self.reserve(1)
         push(self.queue, h, self.start)
 
     def fence(self, squares: Collection, side: cython.int) -> None:
         """Keep the search inside these squares, each (row, column) in units of `side` cells."""
+        self.may_leap = False
         up: cython.int
         right: cython.int
         for square in squares:

@@ -2,25 +2,27 @@
 
 On uniform floor most paths have twins of the same cost. Only the twin that goes diagonally first
 is followed (the canonical ordering of Sturtevant and Rabin, 2016). So there a cell entered
-diagonally has three successors, and one entered straight has one, which needs no queue.
+diagonally has three successors, and one entered straight has one, which needs no queue. Most
+of the cells on such a straight sweep need not even be touched.
 """
 
 # mypy does not know fused types.
 # mypy: disable-error-code="attr-defined, valid-type"
 
 import cython
-from cython.cimports.libc.math import INFINITY
-from cython.cimports.planner_node.costs.cost_grid import STRAIGHT, can_step, step_cost
+from cython.cimports.planner_node.costs.cost_grid import can_step, step_cost
 from cython.cimports.planner_node.search.best_first import note_opened, settle
 from cython.cimports.planner_node.search.bucket_queue import push_falling
 from cython.cimports.planner_node.search.bucket_search import BucketSearch, cost_to_go, relax
 from cython.cimports.planner_node.search.workspace import improves, is_closed, reach
 
-SWEEP = cython.declare(cython.int, 20)  # cells; a longer one overshoots the search's frontier
-MAX_GREED = 1.5  # more saves little time, and gives paths that take longer to smooth
-# Without landmarks a dive often fails. So it gets this many expansions for each cell between the
-# ends, times (weight - 1) squared.
-PATIENCE = 100
+# Cells in one sweep. It overshoots the search's frontier, which costs less if it leaps.
+SWEEP = cython.declare(cython.int, 20)
+LEAPING_SWEEP = cython.declare(cython.int, 64)
+# Leaps land on every row or column that is a multiple of this, so that sweeps meet and the dearer
+# one stops. Within EDGE cells of other floor, where sweeps begin, they land on every cell.
+LEAP = cython.declare(cython.int, 16)
+EDGE = cython.declare(cython.int, 2)
 
 
 @cython.final
@@ -36,25 +38,18 @@ class PrunedAStar(BucketSearch):
 @cython.final
 @cython.cclass
 class Dive(BucketSearch):
-    """Takes cells in the order of g + greed * h, and expands none twice. It may find no path.
+    """Takes cells in the order of g + greed * h, and expands none twice.
 
-    Weighted A*'s bound is not proven for the canonical ordering. So a dive looks only for paths
-    that cost at most `weight` times the start's h, which is at most the optimum.
+    With the canonical ordering that proves no bound on the cost, and it may even find no path.
     """
 
     greed: cython.double
-    most_cost: cython.longlong
     most_expanded: cython.double
 
-    def __init__(self, weight: float, *arguments: object) -> None:
+    def __init__(self, greed: float, most_expanded: float, *arguments: object) -> None:
         """The rest is as for BucketSearch."""
         BucketSearch.__init__(self, *arguments)
-        stride: cython.int = self.grid.stride
-        h: cython.longlong = cost_to_go(self, self.start // stride, self.start % stride)
-        self.greed, self.most_cost = min(weight, MAX_GREED), int(weight * h)
-        self.most_expanded = INFINITY
-        if self.landmarks is None:
-            self.most_expanded = PATIENCE * (weight - 1) ** 2 * h / STRAIGHT
+        self.greed, self.most_expanded = greed, most_expanded
 
     @cython.cfunc
     @cython.nogil
@@ -83,13 +78,16 @@ def expand_pruned(search: Pruned, cell: cython.int) -> cython.void:
     if not search.grid.uniform_radius[cell] or cell == search.start:
         expand_all_ways(search, cell)
         return
+    stride: cython.int = search.grid.stride
     step: cython.int = cell - search.workspace.cells[cell].parent
-    up: cython.int = (step > 1) - (step < -1)
-    right: cython.int = step - up * search.grid.stride
-    if up and right:
+    up: cython.int = (2 * step > stride) - (2 * step < -stride)
+    right: cython.int = step - up * stride
+    if not up:
+        sweep(search, cell, 0, 1 if step > 0 else -1)
+    elif right == 1 or right == -1:
         expand_diagonally(search, cell, up, right)
     else:
-        sweep(search, cell, step)
+        sweep(search, cell, up, 0)
 
 
 @cython.cfunc
@@ -133,21 +131,36 @@ def expand_diagonally(
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def sweep(search: Pruned, cell: cython.int, step: cython.int) -> cython.void:
+def sweep(search: Pruned, cell: cython.int, up: cython.int, right: cython.int) -> cython.void:
     """Expand straight ahead while the floor is uniform, and queue the cell after that."""
+    row: cython.int = cell // search.grid.stride
+    column: cython.int = cell % search.grid.stride
+    step: cython.int = up * search.grid.stride + right
     straight: cython.longlong = 2 * search.grid.half_step[0][search.grid.levels[cell]]
-    g: cython.longlong = search.workspace.cells[cell].g + straight
-    ahead: cython.int = cell + step
-    for _ in range(SWEEP):
-        if not search.grid.uniform_radius[ahead] or ahead == search.goal:
-            break
+    g: cython.longlong = search.workspace.cells[cell].g
+    length: cython.int = LEAPING_SWEEP if search.may_leap else SWEEP
+    to_goal: cython.int = (search.goal_row - row) * up + (search.goal_column - column) * right
+    if (search.goal_column == column if up else search.goal_row == row) and to_goal > 0:
+        length = min(length, to_goal)
+    done: cython.int = 0
+    radius: cython.int = search.grid.uniform_radius[cell]
+    while True:
+        leap: cython.int = 1
+        if search.may_leap and radius > EDGE:
+            to_line: cython.int = LEAP - ((row * up + column * right + done) & (LEAP - 1))
+            leap = min(radius - EDGE, to_line, length - done)
+        ahead: cython.int = cell + leap * step
+        done += leap
+        g += leap * straight
+        radius = search.grid.uniform_radius[ahead]
+        if done == length or not radius:
+            offer(search, cell, row + done * up, column + done * right, g)
+            return
         if not takes(search, ahead, g):
             return
-        reach(search.workspace, ahead, g, ahead - step)
+        reach(search.workspace, ahead, g, cell)
         settle(search, ahead)
-        ahead += step
-        g += straight
-    offer(search, ahead - step, ahead // search.grid.stride, ahead % search.grid.stride, g)
+        cell = ahead
 
 
 @cython.cfunc
@@ -173,8 +186,7 @@ def offer(
         relax(search, parent, row, column, g)
     elif takes(search, cell, g):
         h: cython.longlong = cost_to_go(search, row, column)
-        if g + h <= search.most_cost:
-            f: cython.longlong = g + cython.cast(cython.longlong, search.greed * h)
-            reach(search.workspace, cell, g, parent)
-            push_falling(search.queue, f, cell)
-            note_opened(search, cell, g, f)
+        f: cython.longlong = g + cython.cast(cython.longlong, search.greed * h)
+        reach(search.workspace, cell, g, parent)
+        push_falling(search.queue, f, cell)
+        note_opened(search, cell, g, f)

@@ -29,6 +29,10 @@ class Workspace:
             costs[index] = self.cells[cells[index]].g if is_reached(self, cells[index]) else -1
         return array
 
+    def cost(self, cell: cython.int) -> int:
+        """The same for one cell."""
+        return self.cells[cell].g if is_reached(self, cell) else -1
+
     def partner(self) -> object:
         """Another, for a search that runs from both ends."""
         if self.second is None:

@@ -5,11 +5,13 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+import numpy as np
 from nav_msgs.msg import OccupancyGrid
 from rclpy.node import Node
 from std_msgs.msg import Header
 
 from planner_node.errors import MapError
+from planner_node.maps.differences import are_equal
 from planner_node.maps.occupancy import OccupancyMap
 from planner_node.ros.common.distro import no_qos_warnings
 from planner_node.ros.common.log import Log
@@ -98,4 +100,5 @@ def _nanoseconds(message: Any) -> int:
 
 def _same(a: OccupancyGrid, b: OccupancyGrid) -> bool:
     # Stamps alone cannot tell: some publishers leave them at zero.
-    return (a.header, a.info) == (b.header, b.info) and bytes(a.data) == bytes(b.data)
+    rows = (np.frombuffer(message.data, np.int8)[np.newaxis] for message in (a, b))
+    return (a.header, a.info) == (b.header, b.info) and are_equal(*rows)
