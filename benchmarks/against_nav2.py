@@ -2,10 +2,10 @@
 
 With Nav2 and this package sourced: PLANNER_DATA=... python benchmarks/against_nav2.py [SCENE ...]
 
-  live       People walk about the robot. Each request is for a new trip, on a changed costmap.
-  cluttered  The same, but the costmap keeps the people's last marks at each place.
-  driving    As in live, but the robot drives on between ten requests for each goal.
-  still      Nothing moves.
+  live     People walk about the robot, so the costmap changes all the time. Trips are anywhere.
+  crowded  The same, but the robot is carried to each trip's start, so it begins among the people.
+  driving  As in crowded, but the robot drives on between ten requests for each goal.
+  still    Nothing moves.
 """
 
 import argparse
@@ -82,7 +82,7 @@ class Laser:
     def __init__(self, client: Any, robot: Any, grid: OccupancyMap) -> None:
         from sensor_msgs.msg import LaserScan
 
-        self.sees_people, self._robot, self._grid = True, robot, grid
+        self._sees_people, self._robot, self._grid = True, robot, grid
         self._began, self._noise = time.monotonic(), np.random.default_rng(0)
         self._scan = LaserScan(
             angle_max=2 * math.pi,
@@ -93,9 +93,16 @@ class Laser:
         self._publisher = client.node.create_publisher(LaserScan, "scan", 1)
         client.node.create_timer(SCAN_PERIOD, self._publish)
 
+    def move_robot(self, place: Point) -> None:
+        """Before a long way, the people leave. Otherwise their marks would stay for good."""
+        if math.dist(place, self._robot.place) > 2 * STRIDE:
+            self._sees_people = False
+            time.sleep(PERIOD)
+        self._robot.place, self._sees_people = place, True
+
     def _publish(self) -> None:
         place, seconds = self._robot.place, time.monotonic() - self._began
-        people = passers_by.people(place, seconds) if self.sees_people else []
+        people = passers_by.people(place, seconds) if self._sees_people else []
         self._scan.header.stamp = self._robot.now().to_msg()
         self._scan.ranges = passers_by.laser_ranges(self._grid, place, people, self._noise).tolist()
         self._publisher.publish(self._scan)
@@ -115,15 +122,10 @@ def measure(scene: str, grid: OccupancyMap, requests: list[Trip], plugin: str) -
         pid, results = server.process.popen.pid, []
         began, cpu_before = time.monotonic(), cpu_seconds(pid)
         for start, goal in requests:
-            if laser and scene != "cluttered" and math.dist(start, server.robot.place) > 2 * STRIDE:
-                # The laser sees the people leave before the robot is carried off.
-                laser.sees_people = False
-                time.sleep(PERIOD)
-            server.robot.place = start
-            if laser:
-                laser.sees_people = True
+            if laser and scene != "live":
+                laser.move_robot(start)
             time.sleep(PERIOD)
-            results.append(server.ask(*goal))
+            results.append(server.ask(*goal, start=start))
         cpu = (cpu_seconds(pid) - cpu_before) / (time.monotonic() - began)
         megabytes = resident_megabytes(pid)
 
@@ -169,7 +171,7 @@ def speed_up(runs: dict[str, dict[str, Run]], rank: int) -> str:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument(
-        "scenes", nargs="*", choices=["live", "cluttered", "driving", "still"], default="live"
+        "scenes", nargs="*", choices=["live", "crowded", "driving", "still"], default="live"
     )
     parser.add_argument("--maps", nargs="+", choices=ROBOT_MAPS, default=SPEED_MAPS)
     parser.add_argument("--planners", nargs="+", choices=PLUGINS, default=list(PLUGINS))

@@ -191,12 +191,13 @@ private:
     for (const auto & [key, parameter] : declared) {
       given.emplace_back(name + "." + key, parameter.get_parameter_value());
     }
+    const double update_frequency = costmap_->get_parameter("update_frequency").as_double();
     const std::function write_log = [logger = node.get_logger()](int level, std::string text) {
         log(logger, level, text);
       };
     return with_python([&] {
       const auto make = py::module_::import("planner_node.nav2.plugin").attr("Plugin");
-      plugin_ = make(name, to_python(given), write_log);
+      plugin_ = make(name, to_python(given), update_frequency, write_log);
       is_cancelled_ = py::cpp_function([] {return (*cancelled_now)();});
       std::vector<Declaration> declarations;
       for (const auto & entry : plugin_.attr("declarations")()) {

@@ -5,15 +5,25 @@ from numpy.typing import NDArray
 
 from planner_node.costs.costmap import Costmap
 from planner_node.geometry.poses import Point
+from planner_node.maps.windows import Window
 
 SAMPLES = 100_000
+TILE = 256
 
 
 def largest_region(costmap: Costmap) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     """Rows and columns of an even sample of its cells. Both are empty if no cell is free."""
-    free = np.flatnonzero(costmap.flags == 0)
-    rows, columns = np.divmod(free[:: 1 + free.size // SAMPLES], costmap.flags.shape[1])
-    regions = costmap.regions.at(rows, columns)
+    flags = costmap.flags
+    step = 1 + (flags.size - np.count_nonzero(flags)) // SAMPLES
+    samples = []
+    # In tiles, since a thread's heap would keep the memory of arrays for the whole map.
+    for tile in Window.whole(flags.shape).tiles(TILE):
+        regions = costmap.regions.within(tile)
+        rows, columns = (axis[::step] for axis in np.nonzero(regions))
+        samples.append(
+            np.array([rows + tile.rows.start, columns + tile.columns.start, regions[rows, columns]])
+        )
+    rows, columns, regions = np.concatenate(samples, axis=1)
     largest = regions == np.bincount(regions, minlength=1).argmax()
     return rows[largest], columns[largest]
 

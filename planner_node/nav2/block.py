@@ -54,7 +54,7 @@ OF_STOCK_SEARCHES = {
     "w_traversal_cost",
 }
 # The server shares a robot's computer, so its landmarks get less memory than the library's.
-LANDMARK_MEGABYTES, LANDMARK_BYTES = 50, 19
+LANDMARK_MEGABYTES, LANDMARK_BYTES = 50, 20
 
 
 def _under_nav2(name: str, default: Any, meaning: str | None = None) -> Any:

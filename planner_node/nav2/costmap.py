@@ -29,13 +29,14 @@ class CostmapCopy:
         self._costs = self._rows(costs).copy()
         self.grid = OccupancyMap(_values(self._costs), layout[2], (*layout[3:], 0.0))
 
-    def update(self, costs: memoryview) -> None:
-        """All of it is compared, since any layer, service or planner may have written to it."""
+    def update(self, costs: memoryview) -> bool:
+        """Whether it has changed. All is compared, since any layer or planner may write to it."""
         new = self._rows(costs)
         if windows := differences(new, self._costs):
             self.grid = self.grid.patched([(window, _values(new[window])) for window in windows])
             for window in windows:
                 self._costs[window] = new[window]
+        return bool(windows)
 
     def _rows(self, costs: memoryview) -> NDArray[np.uint8]:
         return np.ndarray(self.layout[:2], np.uint8, costs)

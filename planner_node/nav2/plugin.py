@@ -1,7 +1,6 @@
 """All that `planner_node::Planner` decides. The C++ half only carries values in and out."""
 
 import logging
-import math
 import threading
 import time
 from collections.abc import Mapping, Sequence
@@ -16,16 +15,15 @@ from planner_node.errors import PlanningError, Reason, as_planning_error
 from planner_node.geometry.poses import Point, Pose
 from planner_node.nav2.block import block_of, read_block
 from planner_node.nav2.costmap import CostmapCopy, Layout, radii_of
+from planner_node.nav2.glances import Glances
 from planner_node.nav2.logs import Write, logging_to
-from planner_node.nav2.recent_routes import MEMORY, RecentRoutes
+from planner_node.nav2.recent_routes import RecentRoutes
 from planner_node.planner import Planner
 from planner_node.planners.plan import Plan, join_plans
 from planner_node.tracking import replan_legs
 
 log = logging.getLogger("planner_node")
 
-# Seconds between two looks at the costmap, while requests are coming and while they are not.
-DRIVING_PERIOD, IDLE_PERIOD = 0.1, 0.5
 PATIENCE = 0.05  # seconds for which `prepare` waits
 
 # The stock trees try recoveries only after an unknown error, a timeout or no valid path. Clearing
@@ -58,10 +56,13 @@ class Answer(NamedTuple):
 class Plugin:
     """One entry of `planner_plugins`. `parameters` are all of the server's, by their full names.
 
-    A ValueError refuses the configuration. Any thread may call any method.
+    `update_frequency` is the costmap's. A ValueError refuses the configuration. Any thread may call
+    any method, but `read` is called by one at a time.
     """
 
-    def __init__(self, name: str, parameters: Mapping[str, Any], write_log: Write) -> None:
+    def __init__(
+        self, name: str, parameters: Mapping[str, Any], update_frequency: float, write_log: Write
+    ) -> None:
         self._name = name
         self._write = lambda level, text: write_log(level, f"{name}: {text}")
         with logging_to(self._write):
@@ -70,7 +71,7 @@ class Plugin:
         self._changing = threading.Lock()  # held while the settings and the footprint are combined
         self._costmap: CostmapCopy | None = None
         self._radii = 0.0, 0.0
-        self._last_request = -math.inf
+        self._glances = Glances(update_frequency)
 
     def declarations(self) -> list[Declaration]:
         settings = self._settings
@@ -104,8 +105,8 @@ class Plugin:
             with self._changing, logging_to(self._write):
                 self._costmap = CostmapCopy(costs, layout)
                 self._configure_planner()
-        else:
-            self._costmap.update(costs)
+        elif self._costmap.update(costs):
+            self._glances.note_change(time.monotonic())
         if self._costmap.grid is not self._planner.grid:
             self._planner.update_map(self._costmap.grid)
 
@@ -117,11 +118,11 @@ class Plugin:
         now = time.monotonic()
         with suppress(PlanningError, MemoryError):  # a request meets the same, and reports it
             self._planner.begin(lambda: time.monotonic() > now + PATIENCE)
-        return DRIVING_PERIOD if now < self._last_request + MEMORY else IDLE_PERIOD
+        return self._glances.wait(time.monotonic())
 
     def plan(self, start: Pose, goals: Sequence[Pose], cancelled: Cancelled) -> Answer:
         """On the costmap that was last read, through each goal in turn. It never raises."""
-        self._last_request = time.monotonic()
+        self._glances.note_request(time.monotonic())
         try:
             return Answer(self._plan(start, goals, cancelled).poses)
         except Exception as raised:
