@@ -45,11 +45,13 @@ class Dive(BucketSearch):
 
     greed: cython.double
     most_expanded: cython.double
+    coarsening: cython.int  # bits dropped from its keys, which would otherwise skip many buckets
 
     def __init__(self, greed: float, most_expanded: float, *arguments: object) -> None:
         """The rest is as for BucketSearch."""
         BucketSearch.__init__(self, *arguments)
         self.greed, self.most_expanded = greed, most_expanded
+        self.coarsening = 2 if self.landmarks is None else 3
 
     @cython.cfunc
     @cython.nogil
@@ -188,5 +190,5 @@ def offer(
         h: cython.longlong = cost_to_go(search, row, column)
         f: cython.longlong = g + cython.cast(cython.longlong, search.greed * h)
         reach(search.workspace, cell, g, parent)
-        push_falling(search.queue, f, cell)
+        push_falling(search.queue, f >> search.coarsening, cell)
         note_opened(search, cell, g, f)
