@@ -89,6 +89,20 @@ def test_two_maps_that_are_patched_from_one_share_no_memory():
         one.patched([(spot, [[101]])])
 
 
+@pytest.mark.parametrize("window", [np.s_[-3:-1, 0:2], np.s_[0:2, 3:5], np.s_[0:3, 0:3]])
+def test_a_patch_must_lie_on_the_map_and_fill_its_window(window):
+    with pytest.raises(MapError, match=r"do not lie within|cannot fill"):
+        OccupancyMap(np.zeros((4, 4)), 1).patched([(window, np.ones((2, 2)))])
+
+
+def test_a_large_patch_costs_only_what_it_changes():
+    planner = Planner(floor(20, 20))
+    old = planner.costmap()
+    cells = floor(20, 20, (7, 7, 7.2, 7.2)).data
+    planner.update_map(planner.grid.patched([(np.s_[10:400, 5:400], cells[10:, 5:])]))
+    assert [window.shape for window in check_equals_fresh(planner).changes_since(old)] == [(28, 28)]
+
+
 def test_a_reach_that_is_too_wide_for_stamps_gives_the_same():
     planner = Planner(floor(30, 30), PlannerConfig(robot_radius=1, inflation_margin=2.5))
     for boxes in ([], [(7, 7, 7.4, 7.4)], [(7.2, 7, 7.6, 7.4, -1)]):

@@ -84,6 +84,16 @@ def test_a_door_that_opens_is_taken_at_once_even_by_way_of_a_map_that_nobody_pla
     assert planner.plan(*ENDS).length < 12
 
 
+def test_specks_that_go_from_far_corners_are_mended_apart(monkeypatch):
+    planner = prepared(WALL, (1, 1, 1.2, 1.2), (19, 19, 19.2, 19.2))
+    monkeypatch.delattr(Landmarks, "measure")
+    for boxes in ([(3, 3, 4, 4)], []):
+        planner.update_map(floor(20, 20, WALL, *boxes))
+        planner.costmap()
+    finish_background_work(planner)
+    assert is_guided(planner)
+
+
 def test_a_search_under_way_is_done_again_without_a_table_that_a_later_map_has_changed():
     planner = prepared(WALL)
     unguided = Planner(planner.grid, UNGUIDED).plan(*ENDS)

@@ -12,6 +12,7 @@ from planner_node.maps.occupancy import MAX_CELLS, OccupancyMap
 from planner_node.maps.windows import Window
 
 WHOLE_CELL = 1e-3  # an origin's shift counts as whole cells within this
+SMALL_PATCH = 128  # cells to a side
 
 
 class Change(NamedTuple):
@@ -32,7 +33,7 @@ def change_between(
     """None if the maps share no cells."""
     whole = Window.whole(new.data.shape)
     if zones is old_zones and (patches := new.patches_since(old)) is not None:
-        return Change(whole, patches)
+        return Change(whole, [part for patch in patches for part in _narrowed(patch, old, new)])
     place = _place_of(old, new)
     if place is None or (shared := place & whole).is_empty:
         return None
@@ -50,6 +51,14 @@ def change_between(
         cropped = place.outside(shared)
         windows += whole.outside(shared) + [strip.grown(1) & shared for strip in cropped]
     return Change(place, windows)
+
+
+def _narrowed(patch: Window, old: OccupancyMap, new: OccupancyMap) -> list[Window]:
+    """A large patch may be mostly unchanged."""
+    if max(patch.shape) <= SMALL_PATCH:
+        return [patch]
+    parts = differences(new.data[patch], old.data[patch])
+    return [part.moved(patch.rows.start, patch.columns.start) for part in parts]
 
 
 def _place_of(old: OccupancyMap, new: OccupancyMap) -> Window | None:

@@ -58,7 +58,7 @@ class OccupancyMap:
 
     def patched(self, patches: Sequence[tuple[Window, ArrayLike]]) -> "OccupancyMap":
         """A map with other values in these windows. It takes time in proportion to them."""
-        checked = [(window, _checked_cells(values)) for window, values in patches]
+        checked = [self._checked_patch(window, values) for window, values in patches]
         revision = self._revision.successor([window for window, _ in checked])
         for window, values in checked:
             revision.array[window] = values
@@ -70,6 +70,20 @@ class OccupancyMap:
     def patches_since(self, old: "OccupancyMap") -> Sequence[Window] | None:
         """None unless this is what `old.patched` gave."""
         return self._revision.changes if self._revision.follows(old._revision) else None
+
+    def _checked_patch(self, window: Window, values: ArrayLike) -> tuple[Window, NDArray[np.int8]]:
+        """The kernels trust these windows, and have no bounds checks."""
+        window, cells = Window(*window), _checked_cells(values)
+        (rows, columns), (height, width) = window, self._data.shape
+        fits = 0 <= rows.start < rows.stop <= height and 0 <= columns.start < columns.stop <= width
+        if window.shape != cells.shape:
+            raise MapError(f"{cells.shape} cells cannot fill a window of {window.shape}")
+        if not fits:
+            raise MapError(
+                f"its {cells.shape[1]} x {cells.shape[0]} cells at ({columns.start}, {rows.start}) "
+                f"do not lie within the {width} x {height} map"
+            )
+        return window, cells
 
     def _hold(self, revision: Revision) -> None:
         """Read-only, so that no caller can change a map under a running plan."""

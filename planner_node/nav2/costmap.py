@@ -32,11 +32,13 @@ class CostmapCopy:
     def update(self, costs: memoryview) -> bool:
         """Whether it has changed. All is compared, since any layer or planner may write to it."""
         new = self._rows(costs)
-        if windows := differences(new, self._costs):
-            self.grid = self.grid.patched([(window, _values(new[window])) for window in windows])
-            for window in windows:
-                self._costs[window] = new[window]
-        return bool(windows)
+        # Each is read once, so that both copies agree even if a writer skips the costmap's lock.
+        patches = [(window, new[window].copy()) for window in differences(new, self._costs)]
+        if patches:
+            self.grid = self.grid.patched([(window, _values(part)) for window, part in patches])
+            for window, part in patches:
+                self._costs[window] = part
+        return bool(patches)
 
     def _rows(self, costs: memoryview) -> NDArray[np.uint8]:
         return np.ndarray(self.layout[:2], np.uint8, costs)

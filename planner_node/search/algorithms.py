@@ -67,12 +67,12 @@ class Algorithm:
         """The corners of the path, as `Search.run` gives them, and the number of cells expanded."""
         landmarks = self.landmarks
         if landmarks is not None:
-            edition = landmarks.edition
-            search = self.search(workspace, start, goal, landmarks.table)
+            edition, table = landmarks.edition, landmarks.table
+            search = self.search(workspace, start, goal, table)
             chain = search.run(poll, watch)
             landmarks.cells_searched += search.expanded
             # Otherwise a later map has had the table changed under this search.
-            if landmarks.edition == edition:
+            if table is None or landmarks.edition == edition:
                 return chain, search.expanded
         search = self.search(workspace, start, goal, None)
         return search.run(poll, watch), search.expanded

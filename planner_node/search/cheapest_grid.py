@@ -17,6 +17,7 @@ from planner_node.maps.windows import Window
 
 BATCH = cython.declare(cython.int, 8192)  # cells between two polls
 ROUNDING = cython.declare(cython.int, 1)  # in the table's units; a gain this small is no gain
+TILE = 256
 
 
 @cython.final
@@ -38,7 +39,7 @@ class CheapestGrid:
         None if one of them lies outside this grid's window. That is not taken in.
         """
         lowered = []
-        for window in windows:
+        for window in [part for large in windows for part in _in_tiles(large)]:
             if (cheaper := self.around_cheaper(new, box_of(window))) is not None:
                 if cheaper & self.window != cheaper:
                     return None
@@ -105,7 +106,10 @@ class CheapestGrid:
     def queue_window(
         self, table: LandmarkTable, landmark: cython.int, box: Box, queue: OpenList
     ) -> cython.int:
-        """Every step that is new or cheaper begins in the window, or in the ring around it."""
+        """Every step that is new or cheaper begins in the window, or in the ring around it.
+
+        Rows and columns here count from the border, as the table's do.
+        """
         queue.reserve((box.top - box.bottom + 2) * (box.right - box.left + 2))
         row: cython.int
         column: cython.int
@@ -145,3 +149,8 @@ class CheapestGrid:
                     if INT_MAX - (onward >> table.shift) - ROUNDING > known[0]:
                         known[0] = INT_MAX - (onward >> table.shift)
                         queue.push(onward, 0, cell + self.grid.offset[direction])
+
+
+def _in_tiles(window: Window) -> list:
+    """So that cheaper cells that lie far apart do not share one window."""
+    return [window] if max(window.shape) <= TILE else list(window.tiles(TILE))

@@ -4,6 +4,7 @@ They are true of the cheapest that each cell has been since they were measured, 
 passer-by. Where a cell gets cheaper still, the table is mended in the background.
 """
 
+import math
 import threading
 import time
 from contextlib import suppress
@@ -27,11 +28,16 @@ LANDMARK_BYTES = 4  # a cell
 COUNTS = (16, 12, 8, 4)  # whole vectors of four
 SETTLING = 2.0  # seconds for which a map must keep its place before landmarks are worth measuring
 SHELF_LIFE = 60.0  # seconds, at least, before they are measured again for what has got dearer
-REST = 4  # after mending, this many times as long passes before the next
+REST = 4  # after mending, this many times as long passes before the next, up to SETTLING
+MOST_TO_MEND = 0.25  # of the table's cells; if more get cheaper, measuring anew is quicker
 
 
 class _AbandonedError(Exception):
     pass
+
+
+def _area(windows: list[Window]) -> int:
+    return sum(math.prod(window.shape) for window in windows)
 
 
 class LandmarkKind(NamedTuple):
@@ -68,9 +74,11 @@ class Landmarks:
 
     def follow(self, old: Costmap, new: Costmap) -> "Landmarks":
         """These, which have served `old`, or else others for the `new` costmap."""
+        if self._abandoned.get().is_set():
+            return Landmarks(new, self.kind, self._pool)
         if new is old:
             return self
-        if not (new.is_update and new.is_like(old)) or self._abandoned.get().is_set():
+        if not (new.is_update and new.is_like(old)):
             return Landmarks(new, self.kind, self._pool)
         with self._noting.get():
             if self._cheapest is None:
@@ -81,7 +89,7 @@ class Landmarks:
             return Landmarks(new, self.kind, self._pool, time.monotonic())
         self.has_seen_change = True
         lowered = self._cheapest.lower(new.cells, new.changes_since(old))
-        if lowered is None:
+        if lowered is None or _area(lowered) > _area([self._box]) * MOST_TO_MEND:
             return Landmarks(new, self.kind, self._pool)
         if lowered:
             with self._noting.get():
@@ -109,13 +117,17 @@ class Landmarks:
             self.measure()
 
     def _mend_later(self) -> None:
-        with self._working.get(), suppress(_AbandonedError, MemoryError):
-            while self._lowered and self._filled and self._cheapest:
-                self._abandoned.get().wait(self._rested - time.monotonic())
-                began, lowered = time.monotonic(), list(self._lowered)
-                self._cheapest.mend(self._filled, lowered, self._poll)
-                self._rested = time.monotonic() + REST * (time.monotonic() - began)
-                self._offer_table(mended=len(lowered))
+        try:
+            with self._working.get():
+                while self._lowered and self._filled and self._cheapest:
+                    self._abandoned.get().wait(self._rested - time.monotonic())
+                    began, lowered = time.monotonic(), list(self._lowered)
+                    self._cheapest.mend(self._filled, lowered, self._poll)
+                    ended = time.monotonic()
+                    self._rested = ended + min(REST * (ended - began), SETTLING)
+                    self._offer_table(mended=len(lowered))
+        except (_AbandonedError, MemoryError):
+            self.abandon()  # so that the next map gets others
 
     def _offer_table(self, mended: int = 0) -> None:
         with self._noting.get():
@@ -127,8 +139,7 @@ class Landmarks:
         """Bounds grow weak as obstacles come to stay. So they are measured again, but never at
         more expense than the searches themselves have had.
         """
-        height, width = self._box.shape
-        has_paid = self.cells_searched > self._count(self._box) * height * width
+        has_paid = self.cells_searched > self._count(self._box) * _area([self._box])
         return has_paid and time.monotonic() > self._due + SHELF_LIFE
 
     def _poll(self) -> None:
@@ -136,8 +147,7 @@ class Landmarks:
             raise _AbandonedError
 
     def _count(self, box: Window) -> int:
-        height, width = box.shape
-        room = self.kind.megabytes * 1e6 / (height * width * LANDMARK_BYTES)
+        room = self.kind.megabytes * 1e6 / (_area([box]) * LANDMARK_BYTES)
         return next((count for count in COUNTS if count <= room), 0)
 
     def _filled_table(self, costmap: Costmap) -> LandmarkTable | None:

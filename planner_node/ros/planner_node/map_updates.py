@@ -6,7 +6,6 @@ from typing import Any
 from rclpy.node import Node
 from rclpy.subscription import Subscription
 
-from planner_node.errors import MapError
 from planner_node.maps.occupancy import OccupancyMap
 from planner_node.maps.windows import Window
 from planner_node.ros.common.messages import cells_from
@@ -27,11 +26,5 @@ def subscribe(node: Node, topic: str, callback: Callable[[Any], None]) -> Subscr
 
 
 def patched(grid: OccupancyMap, patch: Any) -> OccupancyMap:
-    height, width = grid.data.shape
-    if not (0 <= patch.x <= width - patch.width and 0 <= patch.y <= height - patch.height):
-        raise MapError(
-            f"its {patch.width} x {patch.height} cells at ({patch.x}, {patch.y}) do not lie "
-            f"within the {width} x {height} map"
-        )
     window = Window.whole((patch.height, patch.width)).moved(patch.y, patch.x)
     return grid.patched([(window, cells_from(patch.data, patch.width, patch.height))])
