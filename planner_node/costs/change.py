@@ -23,8 +23,7 @@ class Change(NamedTuple):
 
     def area(self, spread: int = 0) -> int:
         """In cells, with each window grown by `spread`. Overlaps count more than once."""
-        shapes = [window.shape for window in self.windows]
-        return sum([(height + 2 * spread) * (width + 2 * spread) for height, width in shapes])
+        return sum(window.area(spread) for window in self.windows)
 
 
 def change_between(

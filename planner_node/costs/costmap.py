@@ -100,7 +100,7 @@ class Costmap:
     def _inflate_whole(self) -> None:
         self._hold(_blank_planes(self._whole))
         self._changed: Sequence[Window] = [self._whole]
-        tiles = list(self._whole.tiles(max(TILE, 2 * self.inflation.reach)))
+        tiles = self._tiles(self._whole)
         for_each(tiles, self._inflate)
         # It reads across tiles, so it comes second.
         for_each(tiles, lambda tile: measure_uniformity(self.cells, self.uniform_radius, tile))
@@ -133,6 +133,9 @@ class Costmap:
         self.uniform_radius: NDArray[np.uint8] = planes[2]
         self.cells: CostGrid = CostGrid(self.bordered, self.inflation.cost_penalty)
 
+    def _tiles(self, window: Window) -> list[Window]:
+        return list(window.tiles(max(TILE, 2 * self.inflation.reach)))
+
     def _inflate(self, window: Window) -> None:
         context = window.grown(self.inflation.reach) & self._whole
         flags, levels = self.inflation.apply(with_zones(self.grid, self.zones, context))
@@ -142,7 +145,7 @@ class Costmap:
     def _stamp(self, window: Window) -> None:
         stamps = stamps_for(self.inflation)
         if stamps is None:
-            for_each(list(window.tiles(max(TILE, 2 * self.inflation.reach))), self._inflate)
+            for_each(self._tiles(window), self._inflate)
         elif self.zones is None:
             stamps.apply(self.grid.data, window, self.flags, self.levels)
         else:

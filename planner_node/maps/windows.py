@@ -29,6 +29,11 @@ class Window(NamedTuple):
         rows, columns = self
         return rows.stop - rows.start, columns.stop - columns.start
 
+    def area(self, spread: int = 0) -> int:
+        """In cells, as it would be if it were grown by `spread`."""
+        height, width = self.shape
+        return (height + 2 * spread) * (width + 2 * spread)
+
     @property
     def is_empty(self) -> bool:
         return min(self.shape) <= 0

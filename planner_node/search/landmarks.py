@@ -4,7 +4,6 @@ They are true of the cheapest that each cell has been since they were measured, 
 passer-by. Where a cell gets cheaper still, the table is mended in the background.
 """
 
-import math
 import threading
 import time
 from contextlib import suppress
@@ -34,10 +33,6 @@ MOST_TO_MEND = 0.25  # of the table's cells; if more get cheaper, measuring anew
 
 class _AbandonedError(Exception):
     pass
-
-
-def _area(windows: list[Window]) -> int:
-    return sum(math.prod(window.shape) for window in windows)
 
 
 class LandmarkKind(NamedTuple):
@@ -89,7 +84,7 @@ class Landmarks:
             return Landmarks(new, self.kind, self._pool, time.monotonic())
         self.has_seen_change = True
         lowered = self._cheapest.lower(new.cells, new.changes_since(old))
-        if lowered is None or _area(lowered) > _area([self._box]) * MOST_TO_MEND:
+        if lowered is None or sum(map(Window.area, lowered)) > self._box.area() * MOST_TO_MEND:
             return Landmarks(new, self.kind, self._pool)
         if lowered:
             with self._noting.get():
@@ -139,7 +134,7 @@ class Landmarks:
         """Bounds grow weak as obstacles come to stay. So they are measured again, but never at
         more expense than the searches themselves have had.
         """
-        has_paid = self.cells_searched > self._count(self._box) * _area([self._box])
+        has_paid = self.cells_searched > self._count(self._box) * self._box.area()
         return has_paid and time.monotonic() > self._due + SHELF_LIFE
 
     def _poll(self) -> None:
@@ -147,7 +142,7 @@ class Landmarks:
             raise _AbandonedError
 
     def _count(self, box: Window) -> int:
-        room = self.kind.megabytes * 1e6 / (_area([box]) * LANDMARK_BYTES)
+        room = self.kind.megabytes * 1e6 / (box.area() * LANDMARK_BYTES)
         return next((count for count in COUNTS if count <= room), 0)
 
     def _filled_table(self, costmap: Costmap) -> LandmarkTable | None:
