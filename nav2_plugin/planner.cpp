@@ -13,9 +13,9 @@
 #include <optional>
 
 #include "distro.hpp"
-#include "periodic.hpp"
 #include "pluginlib/class_list_macros.hpp"
 #include "pluginlib/exceptions.hpp"
+#include "updates.hpp"
 
 namespace py = pybind11;
 
@@ -26,7 +26,6 @@ namespace
 
 using Footprint = std::vector<geometry_msgs::msg::Point>;
 
-constexpr auto GLANCE_RETRY = std::chrono::milliseconds(500);
 constexpr auto COSTMAP_PATIENCE = std::chrono::seconds(2);  // two updates, at the stock rate
 
 // Of the request that this thread is serving. Wrapping each for Python would add to every request.
@@ -133,12 +132,13 @@ public:
     }
     on_set_ = node->add_on_set_parameters_callback(
       [this](const std::vector<rclcpp::Parameter> & changes) {return set_parameters(changes);});
+    costmap->getLayeredCostmap()->addPlugin(updates_);
   }
 
   // Not on a timer: a wait for the costmap's lock would stop the heartbeats of the server's bond.
-  void activate() override {glances_.emplace([this] {return glance();});}
+  void activate() override {updates_->follow([this] {return prepare();});}
 
-  void deactivate() override {glances_.reset();}
+  void deactivate() override {updates_->stop_following();}
 
   void cleanup() override {release();}
 
@@ -191,13 +191,12 @@ private:
     for (const auto & [key, parameter] : declared) {
       given.emplace_back(name + "." + key, parameter.get_parameter_value());
     }
-    const double update_frequency = costmap_->get_parameter("update_frequency").as_double();
     const std::function write_log = [logger = node.get_logger()](int level, std::string text) {
         log(logger, level, text);
       };
     return with_python([&] {
       const auto make = py::module_::import("planner_node.nav2.plugin").attr("Plugin");
-      plugin_ = make(name, to_python(given), update_frequency, write_log);
+      plugin_ = make(name, to_python(given), write_log);
       is_cancelled_ = py::cpp_function([] {return (*cancelled_now)();});
       std::vector<Declaration> declarations;
       for (const auto & entry : plugin_.attr("declarations")()) {
@@ -227,21 +226,21 @@ private:
     return result;
   }
 
-  // Returns the time until the next.
-  Periodic::Seconds glance()
+  // Takes in an update, so that a request finds little to do. Returns the time to rest.
+  Updates::Seconds prepare()
   {
     try {
       std::unique_lock lock(*costmap_->getCostmap()->getMutex());
       if (costmap_->isCurrent()) {
         return with_python([&] {
           read_costmap(std::move(lock));
-          return Periodic::Seconds(plugin_.attr("prepare")().cast<double>());
+          return Updates::Seconds(plugin_.attr("prepare")().cast<double>());
         });
       }
     } catch (const std::exception & error) {  // a request meets the same, and reports it
       RCLCPP_DEBUG(costmap_->get_logger(), "%s", error.what());
     }
-    return GLANCE_RETRY;
+    return {};
   }
 
   // Lends the costmap to the plugin, and then lets go of its lock. It needs the GIL.
@@ -252,16 +251,22 @@ private:
       plugin_.attr("set_footprint")(to_python(footprint.first), to_python(footprint.second));
       footprint_ = footprint;
     }
+    const auto update = updates_->count();
+    if (update == last_read_) {
+      return;
+    }
     const auto & map = *costmap_->getCostmap();
     const py::ssize_t width = map.getSizeInCellsX(), height = map.getSizeInCellsY();
     plugin_.attr("read")(
       py::memoryview::from_memory(map.getCharMap(), width * height, /*readonly=*/ true),
       py::make_tuple(height, width, map.getResolution(), map.getOriginX(), map.getOriginY()));
+    last_read_ = update;
   }
 
   void release()
   {
-    glances_.reset();
+    updates_->stop_following();
+    last_read_ = 0;
     on_set_.reset();
     footprint_.reset();
     if (plugin_) {
@@ -273,7 +278,8 @@ private:
   std::shared_ptr<nav2_costmap_2d::Costmap2DROS> costmap_;
   py::object plugin_, is_cancelled_;
   std::optional<std::pair<Footprint, Footprint>> footprint_;  // padded and not, as last passed on
-  std::optional<Periodic> glances_;
+  const std::shared_ptr<Updates> updates_ = std::make_shared<Updates>();
+  uint64_t last_read_ = 0;  // the count of updates then; the costmap's lock guards it
   rclcpp::node_interfaces::OnSetParametersCallbackHandle::SharedPtr on_set_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 
+#include <cstdlib>
 #include <mutex>
 
 namespace planner_node
@@ -18,6 +19,12 @@ void start_python()
   Dl_info library;
   dladdr(reinterpret_cast<void *>(&Py_IsInitialized), &library);
   dlopen(library.dli_fname, RTLD_NOW | RTLD_GLOBAL);
+
+  // Each request comes on a new thread, for whose frames Python would map and unmap fresh pages.
+  PyObjectArenaAllocator from_heap{
+    nullptr, [](void *, size_t size) {return std::malloc(size);},
+    [](void *, void * block, size_t) {std::free(block);}};
+  PyObject_SetArenaAllocator(&from_heap);
 
   PyConfig config;
   PyConfig_InitPythonConfig(&config);

@@ -13,7 +13,6 @@ from worlds import BEYOND_PILLAR, JITTERING, floor, pillar, two_rooms
 from planner_node import OccupancyMap, PlannerConfig
 from planner_node.costs.costmap import Costmap
 from planner_node.nav2 import plugin as plugin_module
-from planner_node.nav2.glances import Glances
 from planner_node.nav2.plugin import Plugin
 from planner_node.nav2.recent_routes import MEMORY
 from planner_node.planners.grid.planner import GridPlanner
@@ -36,7 +35,7 @@ class Server:
     def __init__(self, grid=None, name="Grid", **block):
         self.log = []
         parameters = {f"{name}.{key}": value for key, value in block.items()}
-        self.plugin = Plugin(name, parameters, 2.0, lambda *line: self.log.append(line))
+        self.plugin = Plugin(name, parameters, lambda *line: self.log.append(line))
         self.plugin.set_footprint(CIRCLE, CIRCLE)
         if grid is not None:
             self.plugin.read(*lent(grid))
@@ -199,20 +198,6 @@ def test_it_looks_at_the_costmap_more_often_while_requests_come(monkeypatch):
     assert server.plugin.prepare() == idle
 
 
-@pytest.mark.parametrize("frequency", [1.0, 2.0, 5.0])
-def test_its_glances_fall_into_step_with_the_costmaps_updates(frequency):
-    glances, now, seen, lags, looks = Glances(frequency), 0.17, -1, [], 0
-    while now < 40:
-        glances.note_request(now)
-        if int(now * frequency) > seen:
-            seen = int(now * frequency)
-            lags.append(now - seen / frequency)
-            glances.note_change(now)
-        now, looks = now + glances.wait(now), looks + 1
-    assert max(lags[10:]) < 0.02
-    assert looks < 4 * len(lags)
-
-
 def test_each_request_sees_what_has_come_and_gone_since_the_last():
     server = Server(floor(20, 14))
     for x in (2, 2.3, 6.4, 9, 12.8, 2):
@@ -272,7 +257,7 @@ def test_a_2d_block_is_taken_and_a_misspelt_or_misplaced_name_is_warned_of():
     assert not Server(motion_model="differential").warnings()
     assert "did you mean robot_radius" in Server(robot_raduis=0.3).warnings()[0]
     log = []
-    Plugin("Grid", {"robot_radius": 0.3, "use_sim_time": True}, 2.0, lambda *line: log.append(line))
+    Plugin("Grid", {"robot_radius": 0.3, "use_sim_time": True}, lambda *line: log.append(line))
     assert ["put it under Grid" in text for _, text in log] == [True]
 
 
@@ -309,7 +294,7 @@ def test_the_launch_file_replaces_only_the_stock_2d_planners(tmp_path):
     assert tree["planner_server"]["ros__parameters"]["Old"]["weight"] == "2", (
         "it is not given twice"
     )
-    assert Plugin("Flat", server, 2.0, print)
+    assert Plugin("Flat", server, print)
     assert tree["bt_navigator"]["ros__parameters"] == {"odom_topic": "/r1/odom"}
 
 

@@ -29,8 +29,8 @@ class CostmapCopy:
         self._costs = self._rows(costs).copy()
         self.grid = OccupancyMap(_values(self._costs), layout[2], (*layout[3:], 0.0))
 
-    def update(self, costs: memoryview) -> bool:
-        """Whether it has changed. All is compared, since any layer or planner may write to it."""
+    def update(self, costs: memoryview) -> None:
+        """All is compared, since a layer may write beyond the bounds that it is given."""
         new = self._rows(costs)
         # Each is read once, so that both copies agree even if a writer skips the costmap's lock.
         patches = [(window, new[window].copy()) for window in differences(new, self._costs)]
@@ -38,7 +38,6 @@ class CostmapCopy:
             self.grid = self.grid.patched([(window, _values(part)) for window, part in patches])
             for window, part in patches:
                 self._costs[window] = part
-        return bool(patches)
 
     def _rows(self, costs: memoryview) -> NDArray[np.uint8]:
         return np.ndarray(self.layout[:2], np.uint8, costs)

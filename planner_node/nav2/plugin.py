@@ -1,6 +1,7 @@
 """All that `planner_node::Planner` decides. The C++ half only carries values in and out."""
 
 import logging
+import math
 import threading
 import time
 from collections.abc import Mapping, Sequence
@@ -15,7 +16,6 @@ from planner_node.errors import PlanningError, Reason, as_planning_error
 from planner_node.geometry.poses import Point, Pose
 from planner_node.nav2.block import block_of, read_block
 from planner_node.nav2.costmap import CostmapCopy, Layout, radii_of
-from planner_node.nav2.glances import Glances
 from planner_node.nav2.logs import Write, logging_to
 from planner_node.nav2.recent_routes import RecentRoutes
 from planner_node.planner import Planner
@@ -24,7 +24,10 @@ from planner_node.tracking import replan_legs
 
 log = logging.getLogger("planner_node")
 
-PATIENCE = 0.05  # seconds for which `prepare` waits
+# All are seconds.
+PATIENCE = 0.05  # for which `prepare` waits
+TRIP_PAUSE = 10.0  # with no request for this long, the robot is not on a trip
+REST_ON_TRIP, REST_WHEN_IDLE = 0.08, 0.45  # between two calls of `prepare`, at least
 
 # The stock trees try recoveries only after an unknown error, a timeout or no valid path. Clearing
 # the costmap or backing up often frees an end, so StartOccupied and GoalOccupied are not used.
@@ -56,13 +59,11 @@ class Answer(NamedTuple):
 class Plugin:
     """One entry of `planner_plugins`. `parameters` are all of the server's, by their full names.
 
-    `update_frequency` is the costmap's. A ValueError refuses the configuration. Any thread may call
-    any method, but `read` is called by one at a time.
+    A ValueError refuses the configuration. Any thread may call any method, but `read` is called by
+    one at a time.
     """
 
-    def __init__(
-        self, name: str, parameters: Mapping[str, Any], update_frequency: float, write_log: Write
-    ) -> None:
+    def __init__(self, name: str, parameters: Mapping[str, Any], write_log: Write) -> None:
         self._name = name
         self._write = lambda level, text: write_log(level, f"{name}: {text}")
         with logging_to(self._write):
@@ -71,7 +72,7 @@ class Plugin:
         self._changing = threading.Lock()  # held while the settings and the footprint are combined
         self._costmap: CostmapCopy | None = None
         self._radii = 0.0, 0.0
-        self._glances = Glances(update_frequency)
+        self._last_request = -math.inf
 
     def declarations(self) -> list[Declaration]:
         settings = self._settings
@@ -105,24 +106,24 @@ class Plugin:
             with self._changing, logging_to(self._write):
                 self._costmap = CostmapCopy(costs, layout)
                 self._configure_planner()
-        elif self._costmap.update(costs):
-            self._glances.note_change(time.monotonic())
+        else:
+            self._costmap.update(costs)
         if self._costmap.grid is not self._planner.grid:
             self._planner.update_map(self._costmap.grid)
 
     def prepare(self) -> float:
         """Called after each `read` that is not for a request, so that requests find little to do.
 
-        Returns the seconds until the next. A large inflation goes on by itself meanwhile.
+        Returns the seconds to rest. A large inflation goes on by itself meanwhile.
         """
         now = time.monotonic()
         with suppress(PlanningError, MemoryError):  # a request meets the same, and reports it
             self._planner.begin(lambda: time.monotonic() > now + PATIENCE)
-        return self._glances.wait(time.monotonic())
+        return REST_ON_TRIP if now < self._last_request + TRIP_PAUSE else REST_WHEN_IDLE
 
     def plan(self, start: Pose, goals: Sequence[Pose], cancelled: Cancelled) -> Answer:
         """On the costmap that was last read, through each goal in turn. It never raises."""
-        self._glances.note_request(time.monotonic())
+        self._last_request = time.monotonic()
         try:
             return Answer(self._plan(start, goals, cancelled).poses)
         except Exception as raised:

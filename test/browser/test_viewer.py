@@ -102,6 +102,8 @@ def test_the_pointer_shows_a_cells_g_h_and_f(explain):
         "0.5",
         "--weight",
         "2",
+        "--accelerate",
+        "false",
         "--smoothing",
         "none",
     )
