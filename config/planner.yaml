@@ -6,8 +6,8 @@
     # diagonals. One of octile, euclidean, manhattan, chebyshev, zero.
     heuristic: octile
 
-    # f = g + weight * h. The grid path costs at most this many times the optimum. A number from 1
-    # to 100.
+    # Trades cost for speed: the grid path costs at most this many times the optimum. A number from
+    # 1 to 100.
     weight: 1.0
 
     # Neighbours of a cell in the grid search. One of 4, 8.

@@ -18,7 +18,7 @@ class PlannerConfig(Settings):
     )
     weight: float = parameter(
         1.0,
-        "f = g + weight * h. The grid path costs at most this many times the optimum.",
+        "Trades cost for speed: the grid path costs at most this many times the optimum.",
         bounds=(1, 100),
     )
     connectivity: int = parameter(8, "Neighbours of a cell in the grid search.", choices=(4, 8))
