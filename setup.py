@@ -15,7 +15,7 @@ MANIFEST = ElementTree.parse("package.xml")
 INDEX = "share/ament_index/resource_index"
 JOBS = min(os.cpu_count() or 1, 4)
 # Without fused multiply-add, x86-64 and Arm round alike, and so do a kernel's two passes.
-FLAGS = ["-O3", "-g0", "-ffp-contract=off", "-fno-math-errno"]
+FLAGS = ["-O3", "-g0", "-ffp-contract=off", "-fno-math-errno", "-Wno-unused-function"]
 DIRECTIVES = {
     "language_level": 3,
     "boundscheck": False,
@@ -104,7 +104,7 @@ setup(
         "tqdm",
     ],
     extras_require={
-        "test": ["pytest", "hypothesis", "setuptools"],
+        "test": ["pytest", "hypothesis", "setuptools", "shapely>=2", "ompl"],
         "bench": ["pyastar2d", "tcod", "dijkstra3d"],
     },
     entry_points={

@@ -2,8 +2,31 @@
 
 import zlib
 from dataclasses import dataclass, replace
+from typing import Any
 
-from planner_node.schema import Settings, parameter
+from planner_node.geometry.footprint import (
+    Body,
+    Footprint,
+    body_of,
+    checked_footprint,
+    footprint_text,
+)
+from planner_node.schema import Parameter, Settings, parameter
+
+
+class _FootprintParameter(Parameter):
+    @property
+    def allowed(self) -> str:
+        return "a polygon, as [[x, y], ...], or [] for none"
+
+    def written(self, value: Footprint | None) -> str:
+        return footprint_text(value)
+
+    def checked(self, name: str, value: Any) -> Footprint | None:
+        try:
+            return checked_footprint(value)
+        except ValueError as error:
+            raise ValueError(f"{name} must be {self.allowed}, and this one {error}") from None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,14 +69,42 @@ class PlannerConfig(Settings):
         "Metres that the path keeps from every obstacle: the circle around the robot.",
         bounds=(0, 1000),
     )
-    outer_radius: float = parameter(
-        0.0,
-        "For a long robot whose controller checks its true shape: metres to its farthest corner. "
-        "The ring from robot_radius out to here is avoided wherever there is room.",
-        bounds=(0, 1000),
+    footprint: Footprint | None = parameter(
+        None,
+        "The robot's outline in metres about its base point, with x ahead. It replaces the circle "
+        "of robot_radius.",
+        _FootprintParameter,
+    )
+    footprint_padding: float = parameter(
+        0.01, "Metres that the footprint keeps from every obstacle.", bounds=(0, 10)
+    )
+    motion_model: str = parameter(
+        "differential",
+        "differential can turn on the spot, omni can also slide, and ackermann steers like a car.",
+        choices=("differential", "omni", "ackermann"),
+    )
+    minimum_turning_radius: float = parameter(
+        0.0, "Metres, at the base point. Only ackermann has one, and needs it.", bounds=(0, 1000)
+    )
+    allow_reversing: bool = parameter(
+        False, "Whether a car, or a robot with a footprint, may drive backwards."
+    )
+    reverse_penalty: float = parameter(
+        2.0, "Multiplies the cost of a metre in reverse.", bounds=(1, 1000)
+    )
+    cusp_penalty: float = parameter(
+        1.0, "Metres of cost for each change between forwards and reverse.", bounds=(0, 1000)
+    )
+    spin_penalty: float = parameter(
+        0.3, "Metres of cost for each radian turned on the spot.", bounds=(0, 1000)
+    )
+    goal_heading_mode: str = parameter(
+        "default",
+        "bidirectional also accepts the opposite of the goal's yaw, and all_direction any yaw.",
+        choices=("default", "bidirectional", "all_direction"),
     )
     inflation_margin: float = parameter(
-        0.33, "Metres of soft cost beyond the radius.", bounds=(0, 1000)
+        0.33, "Metres of soft cost beyond the body.", bounds=(0, 1000)
     )
     cost_scaling_factor: float = parameter(
         3.0, "How fast soft cost falls with distance, per metre.", bounds=(0, 1000)
@@ -84,6 +135,24 @@ class PlannerConfig(Settings):
     max_planning_time: float = parameter(
         5.0, "Seconds allowed for each goal of a request, not for preparing a map.", positive=True
     )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.motion_model == "ackermann" and not self.minimum_turning_radius:
+            raise ValueError(
+                "minimum_turning_radius must be above 0 for the motion_model ackermann; on a "
+                "running node, set it first"
+            )
+
+    @property
+    def is_shaped(self) -> bool:
+        """Whether the robot's heading bears on where it can go."""
+        return self.footprint is not None or self.motion_model == "ackermann"
+
+    @property
+    def body(self) -> Body:
+        padding = self.footprint_padding if self.footprint else self.robot_radius
+        return body_of(self.footprint, padding)
 
     def checksum(self) -> str:
         """Short text that tells these values from others. Memory does not bear on the route."""

@@ -11,15 +11,19 @@ from planner_node.concurrency.prepared import Prepared
 from planner_node.config import PlannerConfig
 from planner_node.costs.costmap import Costmap
 from planner_node.errors import PlanningError, Reason
+from planner_node.geometry.path import AnyPath
 from planner_node.geometry.poses import Pose, checked_pose
 from planner_node.maps.occupancy import OccupancyMap
 from planner_node.maps.windows import Window
 from planner_node.planners.grid import checking
-from planner_node.planners.grid.checking import AnyPath
 from planner_node.planners.grid.ends import depart
 from planner_node.planners.grid.planner import GridPlanner
 from planner_node.planners.plan import Plan
 from planner_node.planners.request import Request, Watch, check_count, on_map
+from planner_node.planners.shaped import checking as shaped_checking
+from planner_node.planners.shaped.floor import Floor
+from planner_node.planners.shaped.planner import ShapedPlanner
+from planner_node.planners.shaped.robot import robot_of
 from planner_node.search.algorithms import BY_NAME, Algorithm, overestimates, prepare_algorithm
 from planner_node.search.pool import WorkspacePool
 from planner_node.tours import matrix
@@ -42,6 +46,7 @@ class Planner:
         self._world = World()
         self._workspaces = WorkspacePool()
         self._algorithm: Prepared[Algorithm] = Prepared()
+        self._floor: Prepared[Floor] = Prepared()
         self._has_warned_of_yaw = False
         if grid is not None:
             self.update_map(grid)
@@ -94,7 +99,10 @@ class Planner:
 
     def prepare(self) -> None:
         """Finish now whatever is worked out ahead for this map."""
-        algorithm = self._prepared(self._world.view(), never_stop)
+        view = self._world.view()
+        algorithm = self._prepared(view, never_stop)
+        if view.config.is_shaped:
+            self._floor_of(view, algorithm.costmap, never_stop)
         algorithm.measure_landmarks()
         if (size := algorithm.costmap.cells.size) <= MAX_CLAIMED_AHEAD:
             with self._workspaces.borrow(size) as workspace:
@@ -110,7 +118,8 @@ class Planner:
         It goes by the newest map, mask and parameters, and never waits for them to be inflated.
         """
         try:
-            return checking.first_unsafe(self._world.view(), path)
+            view = self._world.view()
+            return (shaped_checking if view.config.is_shaped else checking).first_unsafe(view, path)
         except PlanningError:  # no map, or a radius past the limit: nothing is safe
             return 0.0
 
@@ -121,14 +130,22 @@ class Planner:
     def cost_of(self, points: AnyPath) -> float:
         """The cost of a plan or a polyline on the newest map; infinite if it is not clear."""
         view = self._world.view()
-        return checking.cost_if_safe(view, self._world.costmap(view, never_stop), points)
+        costmap = self._world.costmap(view, never_stop)
+        if view.config.is_shaped:
+            floor = self._floor_of(view, costmap, never_stop)
+            return shaped_checking.cost_if_safe(view, floor, points)
+        return checking.cost_if_safe(view, costmap, points)
 
-    def begin(self, cancelled: Cancelled = None, goals: int = 1) -> GridPlanner:
+    def begin(self, cancelled: Cancelled = None, goals: int = 1) -> GridPlanner | ShapedPlanner:
         """A planner for one request, on the map as it is now: see `PlannerSource`."""
         view, poll = self._world.view(), cancel_poll(cancelled)
         algorithm = self._prepared(view, poll)
+        floor = view.config.is_shaped and self._floor_of(view, algorithm.costmap, poll)
         budget = Budget(view.config.max_planning_time, poll, goals)
-        return GridPlanner(Request(view, algorithm.costmap, budget), algorithm)
+        request = Request(view, algorithm.costmap, budget)
+        return (
+            ShapedPlanner(request, algorithm, floor) if floor else GridPlanner(request, algorithm)
+        )
 
     def plan(
         self,
@@ -181,7 +198,7 @@ class Planner:
         order = order_stops(
             planner.request, start, stops, return_to_start, skip_unreachable, progress
         )
-        return plan_tour(planner, start, stops, order, return_to_start)
+        return plan_tour(planner, start, stops, order, return_to_start, skip_unreachable)
 
     def reachable_from(self, start: Pose) -> NDArray[np.bool_]:
         """Which cells a path from the start can end in."""
@@ -196,6 +213,19 @@ class Planner:
         view, poll = self._world.view(), cancel_poll(cancelled)
         costmap = self._world.costmap(view, poll)
         return Request(view, costmap, Budget(view.config.max_planning_time, poll, goals))
+
+    def _floor_of(self, view: View, costmap: Costmap, poll: Poll) -> Floor:
+        if (floor := self._floor.of(view)) is not None:
+            return floor
+        robot = robot_of(view.config, view.grid.resolution)
+
+        def measure(last: Floor | None) -> Floor:
+            return Floor(costmap, robot, last)
+
+        def measure_at_once(last: Floor | None) -> Floor | None:
+            return measure(last) if last and last.changes_to(costmap, robot) is not None else None
+
+        return self._floor.get(view, measure, poll, measure_at_once)
 
     def _prepared(self, view: View, poll: Poll) -> Algorithm:
         if (algorithm := self._algorithm.of(view)) is not None:

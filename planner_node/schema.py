@@ -1,7 +1,7 @@
 """Parameters described once, as dataclass fields, for validation, ROS and the command line."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, fields
 from difflib import get_close_matches
 from numbers import Real
@@ -40,6 +40,10 @@ class Parameter:
             return "a number above 0"
         return "true or false" if isinstance(self.default, bool) else "text"
 
+    def written(self, value: Any) -> Any:
+        """As ROS holds it, and as a user types it."""
+        return value
+
     def checked(self, name: str, value: Any) -> Any:
         """The value in the parameter's own type, or a ValueError that says what is allowed."""
         meant = value.item() if isinstance(value, np.generic) else value
@@ -73,15 +77,17 @@ class Parameter:
         return in_range and (isinstance(self.default, float) or number % 1 == 0)
 
 
-def parameter(default: T, meaning: str, **limits: Any) -> T:
+def parameter(
+    default: T, meaning: str, kind: Callable[..., Parameter] = Parameter, **limits: Any
+) -> T:
     """A field of a `Settings` dataclass."""
-    described = Parameter(default, meaning, **limits)
+    described = kind(default, meaning, **limits)
     return cast(T, field(default=default, metadata={"parameter": described}))
 
 
 @dataclass(frozen=True)
 class Settings:
-    """A frozen group of parameters, each valid by itself, since ROS sets them one at a time."""
+    """A frozen group of parameters."""
 
     def __new__(cls: type[S], **values: Any) -> S:
         for name in values.keys() - cls.parameters():
@@ -91,6 +97,12 @@ class Settings:
     @classmethod
     def parameters(cls) -> dict[str, Parameter]:
         return {entry.name: entry.metadata["parameter"] for entry in fields(cls)}
+
+    def written(self) -> dict[str, Any]:
+        """The values, as ROS holds them."""
+        return {
+            name: entry.written(getattr(self, name)) for name, entry in self.parameters().items()
+        }
 
     def __post_init__(self) -> None:
         for name, described in self.parameters().items():

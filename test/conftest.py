@@ -12,7 +12,7 @@ CHECKOUT = Path(__file__).resolve().parents[1]
 if not any(CHECKOUT.glob(f"planner_node/*/*{EXTENSION_SUFFIXES[0]}")):
     sys.path[:] = [entry for entry in sys.path if Path(entry).resolve() != CHECKOUT]
 
-pytest.register_assert_rewrite("oracle", "promises")
+pytest.register_assert_rewrite("oracle", "promises", "shape_oracle", "shapes")
 
 settings.register_profile(
     "seeded",

@@ -49,7 +49,7 @@ class Oracle:
         cost = np.where(data == -1, 50, data) * 2.5
         repelling = np.argwhere(self.occupied | self.unknown)
         if len(repelling):
-            radius = max(config.robot_radius, config.outer_radius)
+            radius = config.robot_radius
             reach = (radius + config.inflation_margin) / resolution + 2
             cells = np.argwhere(np.ones(data.shape))
             distance = cKDTree(repelling).query(cells, distance_upper_bound=reach)[0]

@@ -1,5 +1,6 @@
 """The Python half of the Nav2 plugin, called as the C++ half calls it."""
 
+import json
 import logging
 import math
 import threading
@@ -61,7 +62,7 @@ def test_a_path_has_exact_ends_and_keeps_the_whole_circle_from_lethal_cells():
     assert server.log == [
         (
             logging.INFO,
-            "Grid: from the costmap's footprint: robot_radius 0.220 m, outer_radius 0.000 m",
+            "Grid: from the costmap's footprint: robot_radius 0.220 m",
         )
     ]
 
@@ -96,11 +97,11 @@ def test_a_stock_blocks_settings_are_obeyed():
 
 
 def test_the_size_follows_the_footprint_unless_the_block_gives_one():
-    server = Server(two_rooms(door=0.5))
+    server = Server(two_rooms(door=0.55))
     for footprint, padding, passes in ((BOX, 0, True), (BOX, 0.1, False), (CIRCLE, 0, True)):
         server.plugin.set_footprint(footprint + np.sign(footprint) * padding, footprint)
         assert (server.answer().poses is not None) == passes
-    assert "robot_radius 0.200 m, outer_radius 0.447 m" in server.log[1][1]
+    assert "a polygon of 0.800 x 0.400 m" in server.log[1][1]
     for radius, passes in ((0.3, False), (0, True)):
         assert not server.plugin.set_parameters({"Grid.robot_radius": radius})
         assert (server.answer().poses is not None) == passes
@@ -222,7 +223,9 @@ def test_it_keeps_its_route_while_the_costmap_grows():
 def test_every_parameter_is_declared_and_each_instance_has_its_own():
     one, other = Server(floor(6, 4), "One", weight=2), Server(floor(6, 4), "Other")
     declared = {entry.name: entry.value for entry in one.plugin.declarations()}
-    assert declared.keys() >= {f"One.{name}" for name in PlannerConfig.parameters()}
+    assert {f"One.{name}" for name in PlannerConfig.parameters()} - declared.keys() == {
+        "One.footprint"
+    }
     assert (declared["One.weight"], declared["One.allow_unknown"]) == (2.0, True)
     for server in (one, other):
         assert not server.plugin.set_parameters(
@@ -237,11 +240,11 @@ def test_every_parameter_is_declared_and_each_instance_has_its_own():
 @pytest.mark.parametrize(
     ("block", "cause"),
     [
-        ({"minimum_turning_radius": 1.5}, "minimum_turning_radius: .* turning radius"),
-        ({"lattice_filepath": "diff.json"}, "lattice_filepath: "),
-        ({"motion_model_for_search": "REEDS_SHEPP"}, "motion_model_for_search: "),
-        ({"angle_quantization_bins": 72}, "add `minimum_turning_radius: 0.0`"),
-        ({"motion_model": "ackermann", "minimum_turning_radius": 0}, "motion_model: "),
+        ({"lattice_filepath": "diff.json"}, "lattice_filepath: 'diff.json' gives no motion model"),
+        ({"motion_model_for_search": "OMNI"}, "motion_model_for_search: OMNI is not"),
+        ({"analytic_expansion_ratio": 3.5}, "add `motion_model: differential` if"),
+        ({"angle_quantization_bins": 72, "rotation_penalty": 5}, "of both Smac Hybrid and Lattice"),
+        ({"motion_model": "ackermann", "minimum_turning_radius": 0}, "minimum_turning_radius must"),
         ({"footprint": "[[1, 1], [1, -1], [-1, 0]]"}, "give it to the costmap"),
         ({"weight": 0}, "weight must be"),
     ],
@@ -249,6 +252,38 @@ def test_every_parameter_is_declared_and_each_instance_has_its_own():
 def test_a_block_that_it_cannot_obey_is_refused(block, cause):
     with pytest.raises(ValueError, match=cause):
         Server(**block)
+
+
+@pytest.mark.parametrize(
+    ("block", "motion"),
+    [
+        ({"use_astar": True}, ("differential", 0, False)),
+        ({"minimum_turning_radius": 1.5}, ("ackermann", 1.5, False)),
+        ({"motion_model_for_search": "REEDS_SHEPP"}, ("ackermann", 0.4, True)),
+        ({"angle_quantization_bins": 72, "minimum_turning_radius": 0}, ("differential", 0, False)),
+        ({"allow_reverse_expansion": True}, ("ackermann", 0.5, True)),
+        ({"lattice_filepath": "ackermann"}, ("ackermann", 2, False)),
+        ({"lattice_filepath": "diff", "allow_reverse_expansion": True}, ("differential", 2, True)),
+        ({"lattice_filepath": "omni", "allow_reverse_expansion": True}, ("omni", 2, False)),
+    ],
+)
+def test_a_stock_planners_block_gives_the_same_robot(tmp_path, monkeypatch, block, motion):
+    monkeypatch.chdir(tmp_path)
+    if model := block.get("lattice_filepath"):
+        metadata = {"motion_model": model, "turning_radius": 2}
+        (tmp_path / model).write_text(json.dumps({"lattice_metadata": metadata}))
+    server = Server(**block)
+    values = {entry.name: entry.value for entry in server.plugin.declarations()}
+    names = "motion_model", "minimum_turning_radius", "allow_reversing"
+    assert tuple(values[f"Grid.{name}"] for name in names) == motion and not server.warnings()
+
+
+@pytest.mark.parametrize("footprint", [CIRCLE, BOX])
+@pytest.mark.parametrize(("mode", "yaw"), [("BIDIRECTIONAL", 3 - math.pi), ("ALL_DIRECTION", 0)])
+def test_goal_heading_mode_is_obeyed(footprint, mode, yaw):
+    server = Server(floor(6, 4), goal_heading_mode=mode)
+    server.plugin.set_footprint(footprint, footprint)
+    assert server.path((5, 1, 3))[-1] == pytest.approx((5, 1, yaw))
 
 
 def test_a_2d_block_is_taken_and_a_misspelt_or_misplaced_name_is_warned_of():
@@ -264,13 +299,14 @@ def test_a_2d_block_is_taken_and_a_misspelt_or_misplaced_name_is_warned_of():
 USERS_FILE = """
 /**/planner_server:
   ros__parameters:
-    planner_plugins: [Old, Flat, Car, Ours]
+    planner_plugins: [Old, Flat, Car, Ours, Other]
 planner_server:
   ros__parameters:
     Old: {plugin: "nav2_navfn_planner/NavfnPlanner", tolerance: 0.1, weight: 3}
     Flat: {plugin: "nav2_smac_planner::SmacPlanner2D", minimum_turning_radius: 0.4}
     Car: {plugin: "nav2_smac_planner::SmacPlannerHybrid", minimum_turning_radius: 1.5}
     Ours: {plugin: "planner_node::Planner"}
+    Other: {plugin: "other::Planner"}
 bt_navigator: {ros__parameters: {odom_topic: <robot_namespace>/odom}}
 """
 
@@ -283,14 +319,18 @@ def launched(folder, text, **values):
     return node_parameters(file, "planner_server", "r1"), list(replaced), tree
 
 
-def test_the_launch_file_replaces_only_the_stock_2d_planners(tmp_path):
+def test_the_launch_file_replaces_only_the_stock_planners(tmp_path):
     server, replaced, tree = launched(tmp_path, USERS_FILE, weight="2")
-    assert replaced == ["Old", "Flat"]
+    assert replaced == ["Old", "Flat", "Car"]
     assert {name for name, value in server.items() if value == OURS} == {
-        f"{name}.plugin" for name in ("Old", "Flat", "Ours")
+        f"{name}.plugin" for name in ("Old", "Flat", "Car", "Ours")
     }
     assert (server["Old.tolerance"], server["Old.weight"], server["Ours.weight"]) == (0.1, "2", "2")
-    assert (server["Car.minimum_turning_radius"], "Car.weight" in server) == (1.5, False)
+    assert (server["Car.motion_model"], server["Flat.motion_model"]) == (
+        "ackermann",
+        "differential",
+    )
+    assert (server["Car.minimum_turning_radius"], "Other.weight" in server) == (1.5, False)
     assert tree["planner_server"]["ros__parameters"]["Old"]["weight"] == "2", (
         "it is not given twice"
     )
@@ -299,4 +339,4 @@ def test_the_launch_file_replaces_only_the_stock_2d_planners(tmp_path):
 
 
 def test_the_launch_file_replaces_the_servers_default_planner(tmp_path):
-    assert launched(tmp_path, "amcl: {ros__parameters: {}}")[0] == {"GridBased.plugin": OURS}
+    assert launched(tmp_path, "amcl: {ros__parameters: {}}")[0]["GridBased.plugin"] == OURS

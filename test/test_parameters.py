@@ -56,7 +56,7 @@ def test_a_misspelt_name_is_refused_with_the_nearest_real_one():
 
 def test_the_shipped_files_hold_the_defaults_in_any_namespace():
     values = node_parameters(CHECKOUT / "config/planner.yaml", "planner_node", "fleet/robot1")
-    assert values == vars(PlannerConfig()) | vars(NodeSettings())
+    assert values == PlannerConfig().written() | NodeSettings().written()
 
 
 def test_the_manual_gives_every_parameter_with_its_default():

@@ -140,12 +140,6 @@ def test_a_wall_of_70_is_a_wall_unless_the_threshold_is_raised():
     assert planned(grid, (1, 1), (3, 1), occupied_threshold=100).cost == pytest.approx(2.14)
 
 
-def test_a_long_robot_passes_a_door_only_by_its_inner_circle():
-    grid, outer = two_rooms(door=0.5), math.hypot(0.4, 0.2)
-    assert refusal(grid, (1, 1), (5, 1), robot_radius=outer).reason is Reason.NO_PATH
-    planned(grid, (1, 1), (5, 1), robot_radius=0.2, outer_radius=outer)
-
-
 @pytest.mark.parametrize("ends", [((0.5, 0.5), (5.5, 2.5)), ((5.5, 2.5), (0.5, 0.5))])
 def test_a_line_that_clips_a_corner_is_not_taken(ends):
     assert len(planned(drawn("......", ".#....", "......"), *ends, **POINT).waypoints) > 2

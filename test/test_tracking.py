@@ -8,7 +8,6 @@ from worlds import BEYOND_PILLAR, JITTERING, RING, floor, pillar, two_rooms
 
 from planner_node import Planner, PlannerConfig, Reason, RouteGraph, load_map
 from planner_node.bench.clearance import Clearance
-from planner_node.geometry.footprint import footprint_radii
 from planner_node.geometry.polyline import progress_along
 from planner_node.geometry.spacing import even_poses
 from planner_node.lanes import LanePlanner
@@ -151,11 +150,6 @@ def test_repeated_stops_give_no_repeated_pose_and_a_failure_names_its_leg():
     with pytest.raises(LegError, match="goal 3 of 3") as caught:
         Itinerary().plan(planner, (1, 1), [(2, 1), (2, 2), (5, 1)])
     assert (caught.value.reason, len(caught.value.reached)) == (Reason.NO_PATH, 2)
-
-
-def test_a_footprint_has_an_inner_and_an_outer_circle():
-    corners = np.array([(0.5, 0.2), (-0.3, 0.2), (-0.3, -0.2), (0.5, -0.2)])
-    assert footprint_radii(corners) == pytest.approx((0.2, math.hypot(0.5, 0.2)))
 
 
 def test_the_simulated_robot_follows_a_path_closely_and_stops_for_an_empty_one():

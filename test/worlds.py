@@ -79,7 +79,6 @@ def worlds(draw, **fixed):
         "connectivity": pick(8, 8, 8, 4),
         "smoothing": pick("theta", "theta", "none"),
         "robot_radius": resolution * pick(0, 0, 0.3, 0.5, 1, 1.5, 2.2, 4.4),
-        "outer_radius": resolution * pick(0, 0, 0, 3),
         "inflation_margin": resolution * pick(0, 1, 3.3, 6.6),
         "cost_scaling_factor": pick(0, 3, 10),
         "cost_penalty": pick(0, 0.37, 2, 2, 100),

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from planner_node import OccupancyMap, Planner, PlannerConfig, PlanningError
-from planner_node.geometry.poses import Point
+from planner_node.geometry.poses import Pose
 
 OURS = "planner_node"
 
@@ -29,13 +29,13 @@ class Answer(NamedTuple):
 class Contender(NamedTuple):
     """Only `plan` is timed. It takes what `pose` makes of a point; `answer` reads its result."""
 
-    pose: Callable[[Point], Any]
+    pose: Callable[[Pose], Any]
     plan: Callable[[Any, Any], Any]
     answer: Callable[[Any], Answer]
 
 
 def ours(planner: Planner) -> Contender:
-    def plan(start: Point, goal: Point) -> Any:
+    def plan(start: Pose, goal: Pose) -> Any:
         try:
             return planner.plan(start, goal)
         except PlanningError:
@@ -86,8 +86,8 @@ def peer_weights(grid: OccupancyMap, config: PlannerConfig) -> NDArray[np.float3
 
 
 def peer(name: str, grid: OccupancyMap, weights: NDArray[np.float32]) -> Contender:
-    def cell(point: Point) -> Cell:
-        u, v = grid.to_grid(*point)
+    def cell(point: Pose) -> Cell:
+        u, v = grid.to_grid(point[0], point[1])
         return int(v), int(u)
 
     def answer(cells: Any) -> Answer:

@@ -1,5 +1,7 @@
 """Requests to measure on: seeded pairs for any map, and Moving AI's published scenarios."""
 
+import math
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -7,7 +9,8 @@ import numpy as np
 
 from planner_node.config import PlannerConfig
 from planner_node.costs.costmap import Costmap
-from planner_node.geometry.poses import Point
+from planner_node.geometry.poses import Point, Pose
+from planner_node.planner import Planner
 
 POINT_ROBOT = PlannerConfig(
     robot_radius=0, inflation_margin=0, cost_penalty=0, pose_spacing=1.5, max_planning_time=60
@@ -23,6 +26,8 @@ ROBOT_MAPS = {
     "willow_garage": "willow_garage/willow-2010-02-18-0.10.yaml",
 }
 SPEED_MAPS = "depot", "warehouse", "100by100_20"
+SPARE = 0.25  # metres round a shaped robot at each end
+DRAWS = 50  # for each pair that is wanted
 
 
 class Scenario(NamedTuple):
@@ -55,3 +60,18 @@ def reachable_pairs(costmap: Costmap, count: int, seed: int) -> list[tuple[Point
     starts = random.integers(rows.size, size=count)
     members = {region: np.flatnonzero(regions == region) for region in set(regions[starts])}
     return [(centre(start), centre(random.choice(members[regions[start]]))) for start in starts]
+
+
+def pairs_for(planner: Planner, count: int, seed: int) -> list[tuple[Pose, Pose]]:
+    """`reachable_pairs`. A shaped robot's have random yaws, and room for its body at both ends."""
+    config = planner.config
+    if not config.is_shaped:
+        return [*reachable_pairs(planner.costmap(), count, seed)]
+    size = "footprint_padding" if config.footprint else "robot_radius"
+    wider = Planner(planner.grid, replace(config, **{size: getattr(config, size) + SPARE}))
+    random, pairs = np.random.default_rng(seed), list[tuple[Pose, Pose]]()
+    for points in reachable_pairs(planner.costmap(), count * DRAWS, seed):
+        start, goal = ((*point, random.uniform(-math.pi, math.pi)) for point in points)
+        if len(pairs) < count and wider.is_clear([start]) and wider.is_clear([goal]):
+            pairs.append((start, goal))
+    return pairs

@@ -18,7 +18,7 @@ from planner_node import OccupancyMap, Planner, PlannerConfig
 from planner_node.bench import contenders
 from planner_node.bench.clearance import Clearance
 from planner_node.bench.contenders import OURS, Contender
-from planner_node.geometry.poses import Point
+from planner_node.geometry.poses import Pose
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Workload:
     name: str
     grid: OccupancyMap
     config: PlannerConfig
-    pairs: Sequence[tuple[Point, Point]]
+    pairs: Sequence[tuple[Pose, Pose]]
 
 
 @dataclass(frozen=True)

@@ -69,7 +69,8 @@ def add_parameters(
     group = parser.add_argument_group(title)
     for name, described in parameters.items():
         spellings = dict.fromkeys([flag(name), f"--{name}"])
-        text = f"{described.meaning} ({described.allowed}; default {described.default})"
+        default = described.written(described.default)
+        text = f"{described.meaning} ({described.allowed}; default {default})"
         if isinstance(described.default, bool):
             group.add_argument(*spellings, nargs="?", const="true", metavar="BOOL", help=text)
             group.add_argument(

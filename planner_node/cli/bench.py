@@ -4,7 +4,7 @@ import argparse
 import os
 from pathlib import Path
 
-from planner_node.bench.scenarios import ROBOT_MAPS, SPEED_MAPS, reachable_pairs
+from planner_node.bench.scenarios import ROBOT_MAPS, SPEED_MAPS, pairs_for
 from planner_node.cli.arguments import UsageError, add_parameters, config_from
 from planner_node.maps import BUILTIN, load_map
 from planner_node.planner import Planner
@@ -39,12 +39,13 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.server and len(arguments.maps) != 1:
         raise UsageError("--server needs exactly one map: the one that the servers have")
     config = config_from(arguments)
+    wants_peers = not (arguments.no_peers or config.is_shaped)  # they plan for a point
     trials: list[Trial] = []
     for name, file in _maps(arguments.maps):
         grid = load_map(file)
-        pairs = reachable_pairs(Planner(grid, config).costmap(), arguments.pairs, arguments.seed)
+        pairs = pairs_for(Planner(grid, config), arguments.pairs, arguments.seed)
         if not pairs:
-            raise UsageError(f"no cell of {file} is free: check robot_radius and allow_unknown")
+            raise UsageError(f"no cell of {file} is free: check the robot's size and allow_unknown")
         workload = Workload(name, grid, config, pairs)
         if arguments.server:
             try:
@@ -53,11 +54,11 @@ def run(arguments: argparse.Namespace) -> None:
                 raise UsageError(f"--server needs ROS 2 and nav2_msgs: {error}") from None
             trials += run_on_servers(workload, arguments.server)
         else:
-            peers = [] if arguments.no_peers else contenders.installed_peers()
+            peers = contenders.installed_peers() if wants_peers else []
             trials += run_locally(workload, [contenders.OURS, *peers])
 
     print(tables.summary(trials))
-    if not (arguments.server or arguments.no_peers or contenders.installed_peers()):
+    if wants_peers and not (arguments.server or contenders.installed_peers()):
         print("\nTo compare with peers: pip install pyastar2d tcod dijkstra3d")
     if arguments.csv:
         tables.write_csv(trials, arguments.csv)

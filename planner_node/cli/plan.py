@@ -28,6 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     planner = planner_from(arguments)
+    config = planner.config
     if arguments.prepare:
         planner.prepare()
     plan = planner.plan(arguments.start, arguments.goal)
@@ -35,20 +36,22 @@ def run(arguments: argparse.Namespace) -> None:
         from planner_node.cli.picture import Picture
 
         picture = Picture(planner.costmap(), Path(arguments.map).name)
-        if planner.config.smoothing != "none":
-            planner.config = replace(planner.config, smoothing="none")
+        if config.smoothing != "none" and not config.is_shaped:
+            planner.config = replace(config, smoothing="none")
             picture.add_grid_path(planner.plan(arguments.start, arguments.goal))
-        picture.add_path(plan)
+        picture.add_path(plan, config)
         picture.save(arguments.image)
     if arguments.json:
         print(json.dumps(asdict(plan), default=np.ndarray.tolist))
         return
+    bends = f"{len(plan.cusps)} cusps" if config.is_shaped else f"{len(plan.waypoints)} waypoints"
     print(
-        f"{plan.length:.2f} m, cost {plan.cost:.2f}, {len(plan.waypoints)} waypoints, "
-        f"{len(plan.poses)} poses; {plan.expanded} cells expanded in {plan.seconds * 1e3:.2f} ms"
+        f"{plan.length:.2f} m, cost {plan.cost:.2f}, {bends}, {len(plan.poses)} poses; "
+        f"{plan.expanded} cells expanded in {plan.seconds * 1e3:.2f} ms"
     )
     if plan.goal_moved:
         end = describe(plan.waypoints[-1].round(3))
-        print(f"The goal is blocked, so the path ends {plan.goal_moved:.2f} m from it, at {end}")
+        why = "cannot be reached exactly" if config.is_shaped else "is blocked"
+        print(f"The goal {why}, so the path ends {plan.goal_moved:.2f} m from it, at {end}")
     if arguments.image:
         print(f"Wrote {arguments.image}")

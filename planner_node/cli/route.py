@@ -68,7 +68,7 @@ def run(arguments: argparse.Namespace) -> None:
         picture = Picture(costmap, arguments.graph.name)
         picture.add_lanes(graph, open_lanes)
         if plan:
-            picture.add_path(plan)
+            picture.add_path(plan, planner.config)
         else:
             picture.add_line(np.array([graph.nodes[name] for name in route.nodes]), "route")
         picture.save(image)

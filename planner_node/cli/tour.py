@@ -46,7 +46,7 @@ def run(arguments: argparse.Namespace) -> None:
         from planner_node.cli.picture import Picture
 
         picture = Picture(planner.costmap(), Path(arguments.map).name)
-        picture.add_path(tour.plan)
+        picture.add_path(tour.plan, planner.config)
         picture.add_stops(stops, tour.order)
         picture.save(image)
     if arguments.json:

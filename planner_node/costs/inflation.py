@@ -30,6 +30,7 @@ _LEVEL_BY_VALUE = np.rint(
 
 ROUNDING = 1e-9  # cells; a distance that equals the radius on paper must not count as less
 MAX_REACH = 1000  # cells
+HALF_DIAGONAL = math.sqrt(0.5)
 
 _ALONG_COLUMNS = [[False, True, False]] * 3  # scipy misreads integers here, and old scipy arrays
 
@@ -39,7 +40,7 @@ class Inflation:
     """All that the cost of a cell depends on, besides the map. Distances are in cells."""
 
     radius: float
-    outer_radius: float  # at least the radius; the margin begins here
+    half_width: float  # of the body; at least the radius. The margin begins here
     margin: float
     decay: float
     occupied_threshold: int
@@ -49,17 +50,20 @@ class Inflation:
 
     @classmethod
     def of(cls, config: PlannerConfig, resolution: float) -> "Inflation":
-        outer_radius = max(config.robot_radius, config.outer_radius)
-        reach = (outer_radius + config.inflation_margin) / resolution
+        body = config.body
+        reach = (body.reach + config.inflation_margin) / resolution
         if reach > MAX_REACH:
+            size = "footprint" if config.footprint else "robot_radius"
             raise PlanningError(
                 Reason.INVALID_REQUEST,
-                f"robot_radius and inflation_margin span {reach:.0f} cells of {resolution:g} m, "
+                f"{size} and inflation_margin span {reach:.0f} cells of {resolution:g} m, "
                 f"and the limit is {MAX_REACH}; check their units and the map's resolution",
             )
+        # A shaped robot's cells only guide it, so none is blocked that its base point could be in.
+        slack = HALF_DIAGONAL if config.is_shaped else 0
         return cls(
-            radius=config.robot_radius / resolution,
-            outer_radius=outer_radius / resolution,
+            radius=max(body.inner_radius / resolution - slack, 0.0),
+            half_width=body.half_width / resolution,
             margin=config.inflation_margin / resolution,
             decay=config.cost_scaling_factor * resolution,
             occupied_threshold=config.occupied_threshold,
@@ -71,7 +75,7 @@ class Inflation:
     @cached_property
     def reach(self) -> int:
         """No cell affects another that is more rows or columns away than this."""
-        return math.ceil(self.outer_radius + self.margin + 0.5)
+        return math.ceil(self.half_width + self.margin + 0.5)
 
     def flags(self, values: NDArray[np.int8]) -> NDArray[np.uint8]:
         """Each cell's flags, given only the cells in this window."""
@@ -127,8 +131,9 @@ def _half_width_by_rows(inflation: Inflation) -> NDArray[np.int32]:
 
 @lru_cache(maxsize=4)
 def _level_by_squared_distance(inflation: Inflation) -> NDArray[np.uint8]:
-    beyond = np.sqrt(np.arange(inflation.reach**2 + 2)) - 0.5 - inflation.outer_radius + ROUNDING
+    distances = np.sqrt(np.arange(inflation.reach**2 + 2)) - 0.5 + ROUNDING
+    beyond = distances - inflation.half_width
     levels = np.rint(LEVELS_PER_UNIT * np.exp(-inflation.decay * np.maximum(beyond, 0)))
     levels[beyond >= inflation.margin] = 0
-    levels[beyond < 0] = BESIDE_UNKNOWN
+    levels[distances < max(inflation.radius, inflation.half_width - HALF_DIAGONAL)] = BESIDE_UNKNOWN
     return levels.astype(np.uint8)

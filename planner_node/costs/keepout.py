@@ -26,7 +26,7 @@ class Zones:
         self._layout = _layout(grid, inflation)
         # Only the map's frame is kept: these zones outlive its cells.
         self._frame = OccupancyMap([[0]], grid.resolution, grid.origin)
-        self._threshold, self._rim = inflation.occupied_threshold, math.ceil(inflation.radius)
+        self._threshold, self._rim = inflation.occupied_threshold, math.ceil(inflation.half_width)
         self._dearest = inflation.inscribed_threshold - 1  # so that soft cost closes no cell
         self._values: NDArray[np.int8] = np.zeros(grid.data.shape, np.int8)
         self._is_filled = np.zeros(np.add(grid.data.shape, TILE - 1) // TILE, bool)
@@ -117,4 +117,5 @@ def with_zones(grid: OccupancyMap, zones: Zones | None, window: Window) -> NDArr
 
 def _layout(grid: OccupancyMap, inflation: Inflation) -> tuple[object, ...]:
     thresholds = inflation.occupied_threshold, inflation.inscribed_threshold
-    return grid.data.shape, grid.resolution, grid.origin, thresholds, math.ceil(inflation.radius)
+    rim = math.ceil(inflation.half_width)
+    return grid.data.shape, grid.resolution, grid.origin, thresholds, rim

@@ -1,12 +1,122 @@
-"""A robot's outline as the two circles that the planner works with."""
+"""A robot's outline: reading and checking it, and measuring it."""
+
+import json
+import math
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
+import yaml
 from numpy.typing import NDArray
 
-from planner_node.geometry.polyline import nearest_on
+from planner_node.geometry.poses import Point
+
+Footprint = tuple[Point, ...]
+Points = NDArray[np.float64]  # rows of x and y
+
+MAX_CORNERS = 128
+MAX_REACH = 50.0  # metres from the base point
+SAMPLES = 65  # along each side of the outline's box; odd, so that its middle lines are among them
+MAX_SPINE = 6
 
 
-def footprint_radii(corners: NDArray[np.float64]) -> tuple[float, float]:
-    """From the robot's base point to the polygon's nearest edge, and to its farthest corner."""
-    inner = nearest_on(np.vstack([corners, corners[:1]]), (0, 0))[1]
-    return inner, float(np.hypot(*corners.T).max())
+def checked_footprint(value: Any) -> Footprint | None:
+    """From pairs, or from Nav2's text for them. A ValueError says what is wrong."""
+    try:
+        pairs = yaml.safe_load(value) if isinstance(value, str) else value
+        if pairs is None or (isinstance(pairs, list | tuple) and not pairs):
+            return None
+        corners = np.array(pairs, float)
+    except (yaml.YAMLError, TypeError, ValueError, OverflowError, RecursionError):
+        corners = np.empty(0)
+    if corners.shape[1:] != (2,):
+        raise ValueError("is not a list of pairs")
+    if not np.isfinite(corners).all():
+        raise ValueError("is not finite")
+    # A closed ring repeats its first corner.
+    corners = corners[(corners != np.roll(corners, -1, axis=0)).any(axis=1)]
+    if not 3 <= len(corners) <= MAX_CORNERS:
+        raise ValueError(f"has {len(corners)} corners, and needs from 3 to {MAX_CORNERS}")
+    if np.hypot(*corners.T).max() > MAX_REACH:
+        raise ValueError(f"reaches over {MAX_REACH:g} m from the base point; is it in metres?")
+    if _crosses_itself(corners):
+        raise ValueError("crosses or touches itself; give the corners in order round the robot")
+    return tuple(map(tuple, corners.tolist()))
+
+
+def footprint_text(footprint: Footprint | None) -> str:
+    return json.dumps(footprint or [])
+
+
+class Body(NamedTuple):
+    """All that must keep clear: whatever is within `padding` of the outline. Lengths are metres."""
+
+    outline: Points  # anticlockwise about the base point; a circle's is that point alone
+    padding: float
+    spine: Points  # the centres of the widest circles inside it
+    half_width: float  # their radius
+    inner_radius: float  # of the circle about the base point; negative if that is outside the body
+    reach: float  # from the base point to its farthest
+
+
+@lru_cache(maxsize=8)
+def body_of(footprint: Footprint | None, padding: float) -> Body:
+    """Without a footprint, the `padding` is a circle's radius."""
+    base = np.zeros((1, 2))
+    if footprint is None:
+        return Body(base, padding, base, padding, padding, padding)
+    outline = np.array(footprint)
+    if _cross(outline, np.roll(outline, -1, axis=0)).sum() < 0:
+        outline = outline[::-1]
+    xs, ys = np.linspace(outline.min(axis=0), outline.max(axis=0), SAMPLES).T
+    samples = np.vstack([base, outline, np.dstack(np.meshgrid(xs, ys)).reshape(-1, 2)])
+    depths = _depths(outline, samples)
+    deepest = depths >= 0.99 * depths.max() - 1e-9
+    spine = _spread_out(samples[deepest], 0.75 * depths.max())
+    radii = depths[deepest].min(), depths[0], np.hypot(*outline.T).max()
+    half_width, inner_radius, reach = (float(radius) + padding for radius in radii)
+    return Body(outline, padding, spine, half_width, inner_radius, reach)
+
+
+def _cross(a: Points, b: Points) -> NDArray[np.float64]:
+    return a[..., 0] * b[..., 1] - a[..., 1] * b[..., 0]
+
+
+def _distances_to_edges(outline: Points, points: Points) -> NDArray[np.float64]:
+    """A row for each point, and a column for the edge from each corner to the next."""
+    edges, offsets = np.roll(outline, -1, axis=0) - outline, points[:, np.newaxis] - outline
+    squares = np.maximum((edges**2).sum(axis=-1), 1e-30)
+    along = np.clip((offsets * edges).sum(axis=-1) / squares, 0, 1)
+    return np.linalg.norm(offsets - along[..., np.newaxis] * edges, axis=-1)
+
+
+def _depths(outline: Points, points: Points) -> NDArray[np.float64]:
+    """Each point's distance from the outline, negative outside it."""
+    to_corners = outline - points[:, np.newaxis]
+    to_next = np.roll(to_corners, -1, axis=1)
+    winding = np.arctan2(_cross(to_corners, to_next), (to_corners * to_next).sum(axis=-1))
+    is_inside = winding.sum(axis=1) > math.pi
+    return np.where(is_inside, 1, -1) * _distances_to_edges(outline, points).min(axis=1)
+
+
+def _crosses_itself(corners: Points) -> bool:
+    edges = np.roll(corners, -1, axis=0) - corners
+    sides = np.sign(_cross(edges, corners[:, np.newaxis] - corners))
+    straddles = sides * np.roll(sides, -1, axis=0) < 0
+    # Each corner lies on its own two edges.
+    touches = (_distances_to_edges(corners, corners) < 1e-9).sum(axis=1) > 2
+    np.fill_diagonal(straddles, False)
+    is_own = np.roll(np.eye(len(corners), dtype=bool), 1, axis=0)
+    straddles &= ~(is_own | is_own.T)
+    return bool(touches.any() or (straddles & straddles.T).any())
+
+
+def _spread_out(points: Points, spacing: float) -> Points:
+    """The outermost, and then each that is farthest from those chosen, while it is so far."""
+    chosen = [points[np.hypot(*(points - points.mean(axis=0)).T).argmax()]]
+    while len(chosen) < MAX_SPINE:
+        gaps = np.linalg.norm(points[:, np.newaxis] - chosen, axis=-1).min(axis=1)
+        if gaps.max() <= (spacing if len(chosen) > 1 else spacing / 4):
+            break
+        chosen.append(points[gaps.argmax()])
+    return np.array(chosen)

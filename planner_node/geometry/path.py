@@ -1,10 +1,12 @@
 """The way that a robot is to drive."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
+from planner_node.geometry.poses import Pose
 from planner_node.geometry.spacing import MAX_POSES
 
 # A slice of this is the `directions` of any path that only drives forwards. It takes no memory.
@@ -16,12 +18,21 @@ class Path:
     """In metres and radians in the map's frame. Its arrays are read-only."""
 
     poses: NDArray[np.float64]  # rows of x, y, yaw, at most `pose_spacing` apart
-    directions: NDArray[np.int8]  # of travel, at each pose: 1 is forwards
-    waypoints: NDArray[np.float64]  # rows of x, y: the ends and the corners
+    directions: NDArray[np.int8]  # of the step from each pose: 1 forwards, -1 back, 0 a spin
+    waypoints: NDArray[np.float64]  # rows of x, y: the ends, the corners, and the poses on arcs
     length: float
     way_out: float  # how much of its beginning leads from an unsafe start to free floor
+
+    @property
+    def cusps(self) -> NDArray[np.intp]:
+        """The indices of the poses from which it sets off the other way."""
+        moving = np.flatnonzero(self.directions)
+        return moving[1:][np.diff(self.directions[moving]) != 0]
 
     def __post_init__(self) -> None:
         self.poses.setflags(write=False)
         self.directions.setflags(write=False)
         self.waypoints.setflags(write=False)
+
+
+AnyPath = Path | Iterable[Pose]

@@ -7,6 +7,7 @@ from planner_node.errors import PlanningError, Reason
 
 Point = tuple[float, float]
 Pose = Sequence[float]  # x, y and optionally yaw
+GridPose = tuple[float, float, float]  # u and v in cells, and the heading from the u axis
 
 
 def checked_pose(name: str, pose: Pose) -> tuple[float, ...]:

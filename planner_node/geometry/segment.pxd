@@ -1,4 +1,5 @@
 cimport cython
+from libc.math cimport fabs, sqrt
 
 cdef struct Spot:  # a Point, unboxed
     double u
@@ -12,7 +13,6 @@ cdef class Segment:
     cdef double length(self) noexcept
     cdef double u_at(self, double v, double if_level) noexcept
     cdef double distance_to_square(self, double centre_u, double centre_v) noexcept
-    cdef double distance_to_offset(self, double u, double v) noexcept
 
 
 @cython.final
@@ -28,3 +28,34 @@ cdef class Walk:
     cdef bint advance(self) noexcept
     cdef void measure_share(self) noexcept
     cdef bint leaves_by_corner(self, double within) noexcept
+
+
+# In these, (u, v) is a point or a square's centre, as seen from the other point or from the origin
+# of a segment that runs by (du, dv).
+
+cdef inline double point_to_square(double u, double v) noexcept nogil:
+    return sqrt(max(fabs(u) - 0.5, 0.0) ** 2 + max(fabs(v) - 0.5, 0.0) ** 2)
+
+
+cdef inline double point_to_segment(double u, double v, double du, double dv) noexcept nogil:
+    cdef double squared = du * du + dv * dv
+    cdef double along = min(max((u * du + v * dv) / squared, 0.0), 1.0) if squared else 0
+    return sqrt((u - along * du) ** 2 + (v - along * dv) ** 2)
+
+
+cdef inline double segment_to_square(double u, double v, double du, double dv) noexcept nogil:
+    # They meet unless one of the two axes, or the segment's normal, separates them.
+    if (
+        fabs(u - du / 2) <= 0.5 + fabs(du) / 2
+        and fabs(v - dv / 2) <= 0.5 + fabs(dv) / 2
+        and fabs(u * dv - v * du) <= (fabs(du) + fabs(dv)) / 2
+    ):
+        return 0
+    return min(
+        point_to_square(u, v),
+        point_to_square(u - du, v - dv),
+        point_to_segment(u - 0.5, v - 0.5, du, dv),
+        point_to_segment(u - 0.5, v + 0.5, du, dv),
+        point_to_segment(u + 0.5, v - 0.5, du, dv),
+        point_to_segment(u + 0.5, v + 0.5, du, dv),
+    )

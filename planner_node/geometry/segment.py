@@ -8,6 +8,7 @@ The fields are declared in segment.pxd.
 
 import cython
 from cython.cimports.libc.math import INFINITY, fabs, floor, sqrt
+from cython.cimports.planner_node.geometry.segment import segment_to_square
 
 # Crossings of a row and a column that are this close, as shares of the segment, are one corner.
 TOGETHER = cython.declare(cython.double, 1e-12)
@@ -27,30 +28,7 @@ class Segment:
         return self.u + self.du * min(max(fraction, 0.0), 1.0)
 
     def distance_to_square(self, centre_u: cython.double, centre_v: cython.double) -> cython.double:
-        u: cython.double = centre_u - self.u
-        v: cython.double = centre_v - self.v
-        # They meet unless one of the two axes, or the segment's normal, separates them.
-        if (
-            fabs(u - self.du / 2) <= 0.5 + fabs(self.du) / 2
-            and fabs(v - self.dv / 2) <= 0.5 + fabs(self.dv) / 2
-            and fabs(u * self.dv - v * self.du) <= (fabs(self.du) + fabs(self.dv)) / 2
-        ):
-            return 0
-        return min(
-            point_to_square(u, v),
-            point_to_square(u - self.du, v - self.dv),
-            self.distance_to_offset(u - 0.5, v - 0.5),
-            self.distance_to_offset(u - 0.5, v + 0.5),
-            self.distance_to_offset(u + 0.5, v - 0.5),
-            self.distance_to_offset(u + 0.5, v + 0.5),
-        )
-
-    def distance_to_offset(self, u: cython.double, v: cython.double) -> cython.double:
-        """To a point that is given relative to the segment's origin."""
-        squared: cython.double = self.du * self.du + self.dv * self.dv
-        along: cython.double = (u * self.du + v * self.dv) / squared if squared else 0
-        along = min(max(along, 0.0), 1.0)
-        return sqrt((u - along * self.du) ** 2 + (v - along * self.dv) ** 2)
+        return segment_to_square(centre_u - self.u, centre_v - self.v, self.du, self.dv)
 
 
 class Walk:
@@ -102,9 +80,3 @@ class Walk:
 @cython.exceptval(check=False)
 def first_crossing(start: cython.double, change: cython.double) -> cython.double:
     return (floor(start) + (change > 0) - start) / change
-
-
-@cython.cfunc
-@cython.exceptval(check=False)
-def point_to_square(u: cython.double, v: cython.double) -> cython.double:
-    return sqrt(max(fabs(u) - 0.5, 0.0) ** 2 + max(fabs(v) - 0.5, 0.0) ** 2)

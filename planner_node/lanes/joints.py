@@ -35,9 +35,12 @@ class Joint(NamedTuple):
 
 
 def is_open(costmap: Costmap, a: Point, b: Point) -> bool:
-    """Whether a stretch of lane, given in the world's frame, is safe."""
+    """Whether a stretch of lane, given in the world's frame, has room for the body's width."""
     origin, target = costmap.grid.locate(*a), costmap.grid.locate(*b)
-    return origin is not None and target is not None and costmap.obstacles.is_safe(origin, target)
+    if origin is None or target is None:
+        return False
+    half_width = costmap.inflation.half_width
+    return costmap.obstacles.keeps(origin, target, half_width, half_width, False)
 
 
 class Joints:

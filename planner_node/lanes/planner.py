@@ -19,8 +19,11 @@ from planner_node.lanes.route_graph import GraphRoute, RouteGraph, checked_optio
 from planner_node.planner import Planner
 from planner_node.planners.grid.checking import cost_if_safe
 from planner_node.planners.grid.planner import GridPlanner
-from planner_node.planners.plan import Plan, plan_along
+from planner_node.planners.plan import Plan, final_yaw, plan_along
 from planner_node.planners.request import Watch
+from planner_node.planners.shaped.planner import ShapedPlanner
+
+FloorPlanner = GridPlanner | ShapedPlanner
 
 _serial_numbers = count()
 
@@ -77,14 +80,22 @@ class LanePlanner:
 class LaneRouter:
     """The `PathPlanner` of a `LanePlanner`. `floor` plans onto the lanes and off them."""
 
-    def __init__(self, lanes: LanePlanner, floor: GridPlanner, open_lanes: list[Edge]) -> None:
+    def __init__(self, lanes: LanePlanner, floor: FloorPlanner, open_lanes: list[Edge]) -> None:
         self.request = floor.request
         self._graph, self._options = lanes.graph, lanes.options
-        self._floor, self._open_lanes = floor, open_lanes
+        self._open_lanes = open_lanes
+        # For a shaped robot the route is found for its base point, and its corners are then turned.
+        self._shaped = floor if isinstance(floor, ShapedPlanner) else None
+        self._floor = floor.for_the_base_point() if isinstance(floor, ShapedPlanner) else floor
         self._made_by = f"lanes {lanes.serial_number} {floor.request.view.config_checksum}"
 
     def plan(
-        self, start: Pose, goal: Pose, tolerance: float | None = None, watch: Watch = None
+        self,
+        start: Pose,
+        goal: Pose,
+        tolerance: float | None = None,
+        watch: Watch = None,
+        onward: Pose | None = None,
     ) -> Plan:
         return self.route(start, goal, tolerance, watch)[1]
 
@@ -93,7 +104,11 @@ class LaneRouter:
         if route.made_by != self._made_by:
             return None
         along, gap = nearest_on(route.waypoints, start, progress)
-        return self._floor.merge_onto(start, route, along) if gap <= LEEWAY else None
+        if gap > LEEWAY:
+            return None
+        if self._shaped:
+            return self._shaped.merge_onto(start, route, progress)
+        return self._floor.merge_onto(start, route, along)
 
     def route(
         self, start: Pose, goal: Pose, tolerance: float | None, watch: Watch
@@ -117,7 +132,7 @@ class LaneRouter:
         plan = plan_along(
             waypoints,
             self.request.view.config.pose_spacing,
-            direct.poses[-1, 2] if len(goal) == 3 or len(waypoints) == 1 else None,
+            final_yaw(self.request.view.config.goal_heading_mode, start, goal, waypoints),
             way_out=direct.way_out,
             cost=cost,
             goal_moved=direct.goal_moved,
@@ -125,6 +140,8 @@ class LaneRouter:
             seconds=time.monotonic() - began,
             made_by=self._made_by,
         )
+        if self._shaped:
+            plan = self._shaped.plan_along(start, goal, plan, tolerance)
         return self._between_nodes(route, entries[0], exits[0]), plan
 
     def _by_way_of(

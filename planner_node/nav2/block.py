@@ -6,37 +6,11 @@ from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from planner_node.config import PlannerConfig
+from planner_node.nav2.motion import OBEYED, OF_BOTH, OF_HYBRID, OF_LATTICE, motion_of
 from planner_node.schema import parameter, suggestion
 
 log = logging.getLogger("planner_node")
 
-# These are of Smac Hybrid and Lattice alone, which plan for a turning radius even if none is given.
-OF_CARS = {
-    "allow_primitive_interpolation",
-    "allow_reverse_expansion",
-    "analytic_expansion_max_cost",
-    "analytic_expansion_max_cost_override",
-    "analytic_expansion_max_length",
-    "analytic_expansion_ratio",
-    "angle_quantization_bins",
-    "cache_obstacle_heuristic",
-    "change_penalty",
-    "coarse_search_resolution",
-    "debug_visualizations",
-    "downsample_obstacle_heuristic",
-    "goal_heading_mode",
-    "lattice_filepath",
-    "lookup_table_size",
-    "minimum_turning_radius",
-    "motion_model_for_search",
-    "non_straight_penalty",
-    "retrospective_penalty",
-    "reverse_penalty",
-    "rotation_penalty",
-    "smooth_path",
-    "use_quadratic_cost_penalty",
-}
-GRID_MOTION_MODELS = ("MOORE", "VON_NEUMANN")  # older Smac 2D's values of motion_model_for_search
 # These tune a stock planner's search, and say nothing of the robot. So does all under `smoother`.
 OF_STOCK_SEARCHES = {
     "cost_travel_multiplier",
@@ -52,9 +26,12 @@ OF_STOCK_SEARCHES = {
     "w_euc_cost",
     "w_heuristic_cost",
     "w_traversal_cost",
+    *(OF_HYBRID | OF_LATTICE | OF_BOTH),
 }
 # The server shares a robot's computer, so its landmarks get less memory than the library's.
 LANDMARK_MEGABYTES, LANDMARK_BYTES = 50, 20
+# Nav2 tests a polygon by the cells of a drawn outline, which may lie this many cells outside it.
+OUTLINE_ERROR = 0.5
 
 
 def _under_nav2(name: str, default: Any, meaning: str | None = None) -> Any:
@@ -73,6 +50,9 @@ class PluginSettings(PlannerConfig):
         0.0,
         "Metres that the path keeps from every obstacle. 0 takes it from the costmap's footprint.",
     )
+    footprint_padding: float = _under_nav2(
+        "footprint_padding", 0.0, "Metres beyond the costmap's own padding and half a cell."
+    )
     landmark_memory: float = _under_nav2(
         "landmark_memory",
         -1.0,
@@ -86,11 +66,14 @@ class PluginSettings(PlannerConfig):
         False, "Whether the path ends facing the way that it runs, and not with the goal's yaw."
     )
 
-    def planner_config(self, cells: int, inner_radius: float, outer_radius: float) -> PlannerConfig:
-        """For a costmap of this size, whose footprint has these radii."""
+    def planner_config(
+        self, cells: int, resolution: float, shape: Mapping[str, Any]
+    ) -> PlannerConfig:
+        """For a costmap of this size, whose footprint gives these parameters."""
         values = {entry.name: getattr(self, entry.name) for entry in fields(PlannerConfig)}
         if not self.robot_radius:
-            values.update(robot_radius=inner_radius, outer_radius=self.outer_radius or outer_radius)
+            values.update(shape)
+        values["footprint_padding"] += OUTLINE_ERROR * resolution
         if self.landmark_memory < 0:
             by_size = LANDMARK_MEGABYTES + cells * LANDMARK_BYTES / 1e6
             values.update(landmark_memory=min(by_size, PlannerConfig.landmark_memory))
@@ -109,32 +92,20 @@ def block_of(name: str, parameters: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-def car_settings(block: Mapping[str, Any]) -> list[str]:
-    """The names that ask for a turning radius or a lattice, unless the radius is given as 0."""
-    if str(block.get("motion_model", "omni")).lower() not in ("differential", "omni"):
-        return ["motion_model"]
-    if block.get("minimum_turning_radius") == 0:
-        return []
-    on_grid = str(block.get("motion_model_for_search")).upper() in GRID_MOTION_MODELS
-    return sorted(block.keys() & OF_CARS - ({"motion_model_for_search"} if on_grid else set()))
-
-
 def read_block(name: str, parameters: Mapping[str, Any]) -> PluginSettings:
-    """Raises ValueError if a value is bad, or if the robot may not be one that we can plan for."""
+    """Raises ValueError if a value is bad, or if it is unclear how the robot may move."""
     block, own = block_of(name, parameters), PluginSettings.parameters()
-    if asked := car_settings(block):
-        raise ValueError(
-            f"{', '.join(asked)}: this block is for a robot with a turning radius or a motion "
-            "lattice, and this planner's paths turn on the spot. Keep Smac for such a robot. If "
-            "yours can turn on the spot, add `minimum_turning_radius: 0.0`"
-        )
     if "footprint" in block:
         raise ValueError("footprint: give it to the costmap, from which the planner takes it")
-    settings = PluginSettings().changed(block)
-    others = {key.partition(".")[0] for key in block} - {"plugin", "motion_model", *own}
-    if unused := sorted(others & (OF_STOCK_SEARCHES | OF_CARS)):
+    motion = motion_of(block)
+    settings = PluginSettings().changed(motion | block)
+    if motion:
+        implied = ", ".join(f"{key} {getattr(settings, key)}" for key in motion)
+        log.info("from Smac's settings: %s", implied)
+    others = {key.partition(".")[0] for key in block} - {"plugin", *OBEYED, *own}
+    if unused := sorted(others & OF_STOCK_SEARCHES):
         log.info("not used by this planner: %s", ", ".join(unused))
-    for key in sorted(others - OF_STOCK_SEARCHES - OF_CARS):
+    for key in sorted(others - OF_STOCK_SEARCHES):
         log.warning("ignoring the unknown parameter %s%s", key, suggestion(key, own))
     for key in sorted(parameters.keys() & own):
         log.warning("ignoring the server's parameter %s; put it under %s", key, name)

@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from planner_node.geometry.footprint import footprint_radii
+from planner_node.config import PlannerConfig
+from planner_node.geometry.polyline import nearest_on
 from planner_node.geometry.poses import Point
 from planner_node.maps.differences import differences
 from planner_node.maps.occupancy import OCCUPIED, UNKNOWN, OccupancyMap
@@ -47,12 +49,12 @@ def _values(costs: NDArray[np.uint8]) -> NDArray[np.int8]:
     return np.ndarray(costs.shape, np.int8, costs.tobytes().translate(_VALUE_OF_COST))
 
 
-def radii_of(padded: Sequence[Point], unpadded: Sequence[Point]) -> tuple[float, float]:
-    """The circle that must be clear, and the larger one that a long robot sweeps in a turn."""
-    inner, outer = footprint_radii(np.array(padded, float))
+def shape_of(padded: Sequence[Point], unpadded: Sequence[Point]) -> dict[str, Any]:
+    """The planner's parameters for a costmap's footprint. A ValueError refuses it."""
     reaches = [math.hypot(*corner) for corner in unpadded]
     is_round = math.isclose(min(reaches), max(reaches), rel_tol=1e-5)
     if is_round and len(reaches) == CIRCLE_CORNERS:
         # The polygon lies inside the circle that it stands for.
-        return max(inner, *reaches), 0.0
-    return inner, outer
+        inner = nearest_on(np.array([*padded, padded[0]]), (0, 0))[1]
+        return {"robot_radius": max(inner, *reaches)}
+    return {"footprint": PlannerConfig(footprint=tuple(padded)).footprint}

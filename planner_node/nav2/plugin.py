@@ -15,7 +15,7 @@ from planner_node.concurrency.budget import Cancelled
 from planner_node.errors import PlanningError, Reason, as_planning_error
 from planner_node.geometry.poses import Point, Pose
 from planner_node.nav2.block import block_of, read_block
-from planner_node.nav2.costmap import CostmapCopy, Layout, radii_of
+from planner_node.nav2.costmap import CostmapCopy, Layout, shape_of
 from planner_node.nav2.logs import Write, logging_to
 from planner_node.nav2.recent_routes import RecentRoutes
 from planner_node.planner import Planner
@@ -71,14 +71,15 @@ class Plugin:
         self._planner, self._routes = Planner(), RecentRoutes(time.monotonic)
         self._changing = threading.Lock()  # held while the settings and the footprint are combined
         self._costmap: CostmapCopy | None = None
-        self._radii = 0.0, 0.0
+        self._shape: dict[str, Any] = {}
         self._last_request = -math.inf
 
     def declarations(self) -> list[Declaration]:
-        settings = self._settings
+        settings, values = self._settings, self._settings.written()
         return [
-            Declaration(f"{self._name}.{key}", getattr(settings, key), entry.meaning, entry.allowed)
+            Declaration(f"{self._name}.{key}", values[key], entry.meaning, entry.allowed)
             for key, entry in settings.parameters().items()
+            if key != "footprint"
         ]
 
     def set_parameters(self, parameters: Mapping[str, Any]) -> str:
@@ -94,11 +95,13 @@ class Plugin:
     def set_footprint(self, padded: Sequence[Point], unpadded: Sequence[Point]) -> None:
         """Called before the first `read`, and when it changes."""
         with self._changing, logging_to(self._write):
-            self._radii = radii_of(padded, unpadded)
+            self._shape = shape_of(padded, unpadded)
             self._configure_planner()
             if not self._settings.robot_radius:
-                text = "from the costmap's footprint: robot_radius %.3f m, outer_radius %.3f m"
-                log.info(text, *self._radii)
+                size = f"robot_radius {self._planner.config.robot_radius:.3f} m"
+                if footprint := self._shape.get("footprint"):
+                    size = "a polygon of {:.3f} x {:.3f} m".format(*np.ptp(footprint, axis=0))
+                log.info("from the costmap's footprint: %s", size)
 
     def read(self, costs: memoryview, layout: Layout) -> None:
         """Copy what has changed. `costs` is the costmap's own memory, which the caller locks."""
@@ -143,12 +146,13 @@ class Plugin:
             # Nav2 takes the path's end for the goal, so nothing else would tell of this.
             if leg.goal_moved and not (earlier and earlier.goal_moved):
                 x, y = leg.waypoints[-1]
-                moved = f"the goal is blocked, so it was moved {leg.goal_moved:.2f} m"
+                why = "out of exact reach" if self._planner.config.is_shaped else "blocked"
+                moved = f"the goal is {why}, so it was moved {leg.goal_moved:.2f} m"
                 self._write(logging.WARNING, f"{moved}, to ({x:.2f}, {y:.2f})")
         return join_plans(legs)
 
     def _configure_planner(self) -> None:
-        cells = self._costmap.grid.data.size if self._costmap else 0
-        config = self._settings.planner_config(cells, *self._radii)
+        height, width, resolution = self._costmap.layout[:3] if self._costmap else (0, 0, 0.0)
+        config = self._settings.planner_config(height * width, resolution, self._shape)
         if config != self._planner.config:
             self._planner.config = config

@@ -14,9 +14,17 @@ class PathPlanner(Protocol):
     request: Request
 
     def plan(
-        self, start: Pose, goal: Pose, tolerance: float | None = None, watch: Watch = None
+        self,
+        start: Pose,
+        goal: Pose,
+        tolerance: float | None = None,
+        watch: Watch = None,
+        onward: Pose | None = None,
     ) -> Plan:
-        """The ends must have passed `checked_pose`. `tolerance` overrides the parameter."""
+        """The ends must have passed `checked_pose`. `tolerance` overrides the parameter.
+
+        `onward` is the stop after this one, which may bear on the heading to arrive in.
+        """
 
     def rejoin(self, start: Pose, route: Plan, progress: float = 0.0) -> Plan | None:
         """From the start onto an earlier plan, of which `progress` metres are driven, and along it.

@@ -15,7 +15,7 @@ from std_msgs.msg import Header
 
 from planner_node.bench.contenders import Answer, Contender
 from planner_node.bench.trials import Trial, Workload, run_trial
-from planner_node.geometry.poses import Point
+from planner_node.geometry.poses import Pose
 from planner_node.ros.common.messages import DEFAULT_FRAME, points_from, pose_message
 
 PATIENCE = 30.0  # seconds
@@ -64,8 +64,8 @@ def _trial(workload: Workload, server: str, context: rclpy.Context) -> Trial:
     return replace(trial, first_plan_seconds=float(first.seconds[0]), megabytes=math.nan)
 
 
-def _stamped(point: Point) -> PoseStamped:
-    return PoseStamped(header=Header(frame_id=DEFAULT_FRAME), pose=pose_message((*point, 0.0)))
+def _stamped(pose: Pose) -> PoseStamped:
+    return PoseStamped(header=Header(frame_id=DEFAULT_FRAME), pose=pose_message((*pose, 0.0)[:3]))
 
 
 def _answer(result: Any) -> Answer:

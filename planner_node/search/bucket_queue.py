@@ -10,8 +10,8 @@ A search must therefore allow for a cell's cost to improve after it has been exp
 
 import cython
 from cython.cimports.libc.stdlib import free
+from cython.cimports.planner_node.growth import grown
 from cython.cimports.planner_node.search.bucket_queue import BUCKET_BITS, BUCKETS, NO_ENTRY, Link
-from cython.cimports.planner_node.search.growth import grown
 
 
 class BucketQueue:

@@ -9,7 +9,7 @@ cost improves; searches skip the stale entry when it comes up.
 
 import cython
 from cython.cimports.libc.stdlib import free
-from cython.cimports.planner_node.search.growth import grown
+from cython.cimports.planner_node.growth import grown
 from cython.cimports.planner_node.search.open_list import Entry
 
 

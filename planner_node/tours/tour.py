@@ -45,11 +45,7 @@ def order_stops(
             ends = choose_ends(request, departure, goal, config.tolerance)
             places[index] = stop if ends.goal == goal else grid.to_world(*ends.goal)
         except PlanningError as error:
-            if error.reason not in UNREACHABLE:
-                raise
-            if not skip_unreachable:
-                name = f"stop {index}, at ({stop[0]:g}, {stop[1]:g}), cannot be reached"
-                raise PlanningError(error.reason, f"{name}: {error}") from None
+            _skip_or_raise(error, index, stop, skip_unreachable)
     costs = cost_matrix(request, WorkspacePool(), [start, *places.values()], progress)
     indices, rows = list(places), visiting_order(costs, return_to_start, poll)
     # A stop at the start costs nothing at either end of a round trip, and is expected first.
@@ -62,18 +58,35 @@ def plan_tour(
     stops: Sequence[Pose],
     order: list[int],
     return_to_start: bool,
+    skip_unreachable: bool,
 ) -> Tour:
+    """A shaped robot may yet fail to reach a stop that `order_stops` has kept."""
     legs: list[Plan] = []
-    position = start
-    for index in order:
-        legs.append(planner.plan(position, stops[index]))
-        position = legs[-1].poses[-1].tolist()
+    position, wanted, order = start, order, []
+    onwards = [*(stops[index] for index in wanted[1:]), start if return_to_start else None]
+    for index, onward in zip(wanted, onwards, strict=False):
+        try:
+            legs.append(planner.plan(position, stops[index], onward=onward))
+        except PlanningError as error:
+            _skip_or_raise(error, index, stops[index], skip_unreachable)
+        else:
+            order.append(index)
+            position = legs[-1].poses[-1].tolist()
     if return_to_start or not legs:
         legs.append(_way_back(planner, position, start))
-    if len(legs) > 1 and len(legs[0].poses) == 1 and len(stops[order[0]]) == 2:
+    is_at_first_stop = len(legs) > 1 and len(legs[0].poses) == 1
+    if is_at_first_stop and len(stops[order[0]]) == 2:
         legs[0] = replace(legs[0], poses=legs[1].poses[:1])  # it faces the way that it sets out
     skipped = sorted(set(range(len(stops))) - set(order))
     return Tour(order, join_plans(legs, keep_stop_yaws=True), legs, skipped)
+
+
+def _skip_or_raise(error: PlanningError, index: int, stop: Pose, may_skip: bool) -> None:
+    if error.reason not in UNREACHABLE:
+        raise error
+    if not may_skip:
+        name = f"stop {index}, at ({stop[0]:g}, {stop[1]:g}), cannot be reached"
+        raise PlanningError(error.reason, f"{name}: {error}") from None
 
 
 def _way_back(planner: PathPlanner, position: Pose, start: Pose) -> Plan:
@@ -82,4 +95,4 @@ def _way_back(planner: PathPlanner, position: Pose, start: Pose) -> Plan:
     way_out = depart(request, on_map(grid, "start", start, Reason.START_OUTSIDE_MAP)).way_out
     home = start[:2] if len(way_out) == 1 else grid.to_world(*way_out[-1])
     leg = planner.plan(position, (*home, *start[2:]))
-    return replace(leg, goal_moved=math.dist(home, start[:2]))
+    return replace(leg, goal_moved=math.dist(leg.waypoints[-1], start[:2]))

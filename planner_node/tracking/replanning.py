@@ -6,9 +6,10 @@ from dataclasses import replace
 from itertools import zip_longest
 
 from planner_node.concurrency.budget import Cancelled
+from planner_node.config import PlannerConfig
 from planner_node.errors import PlanningError
 from planner_node.geometry.path import Path
-from planner_node.geometry.polyline import SAME_PLACE, progress_along
+from planner_node.geometry.polyline import SAME_PLACE, distances_along, progress_along
 from planner_node.geometry.poses import Pose, checked_pose
 from planner_node.geometry.spacing import check_pose_count
 from planner_node.planner import Planner
@@ -41,7 +42,8 @@ def replan(
     """A plan from `start`, and whether it keeps to the `current` route for this goal.
 
     It does unless that route is blocked, was made by another planner or with other parameters, ends
-    farther from the goal than is now possible, or is 5% dearer than a new one.
+    farther from the goal than is now possible, or is 5% dearer than a new one. A manoeuvre with
+    reversing is finished even then.
     """
     legs, kept = replan_legs(
         planner.begin(cancelled), start, [goal], [current], tolerance=tolerance, watch=watch
@@ -65,10 +67,10 @@ def replan_legs(
     """
     legs: list[Plan] = []
     all_kept, poses = True, 1
-    for goal, route in zip_longest(goals, current):
+    for goal, onward, route in zip_longest(goals, goals[1:], current):
         try:
             start, goal = checked_pose("start", start), checked_pose("goal", goal)
-            fresh = planner.plan(start, goal, tolerance, watch)
+            fresh = planner.plan(start, goal, tolerance, watch, _if_valid(onward))
             kept = route and _if_as_good(planner, start, route, progress, fresh)
         except PlanningError as error:
             raise LegError(error, legs, len(goals)) from None
@@ -78,6 +80,22 @@ def replan_legs(
     return legs, all_kept
 
 
+def _if_valid(goal: Pose | None) -> Pose | None:
+    """A bad one is reported when its own leg is planned."""
+    try:
+        return None if goal is None else checked_pose("goal", goal)
+    except PlanningError:
+        return None
+
+
+def _is_manoeuvring(plan: Plan, config: PlannerConfig) -> bool:
+    """Whether it is reversing, or soon will be. Another plan would not count the cusps made."""
+    if not config.is_shaped:
+        return False
+    soon = math.pi * max(config.minimum_turning_radius, config.body.reach)
+    return bool((plan.directions[distances_along(plan.poses[:, :2]) < soon] < 0).any())
+
+
 def _if_as_good(
     planner: PathPlanner, start: Pose, route: Plan, progress: float, fresh: Plan
 ) -> Plan | None:
@@ -85,7 +103,10 @@ def _if_as_good(
     if route.goal_moved > fresh.goal_moved + SAME_PLACE:
         return None
     rejoined = planner.rejoin(start, route, progress)
-    if rejoined is None or fresh.cost < WORTH_SWITCHING * rejoined.cost:
+    if rejoined is None or (
+        fresh.cost < WORTH_SWITCHING * rejoined.cost
+        and not _is_manoeuvring(rejoined, planner.request.view.config)
+    ):
         return None
     return replace(rejoined, expanded=fresh.expanded, seconds=fresh.seconds + rejoined.seconds)
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from planner_node.config import PlannerConfig
 from planner_node.costs.inflation import Inflation
@@ -32,10 +33,14 @@ class View(NamedTuple):
         self, points: Sequence[Point], reach: int = 0, for_check: bool = False
     ) -> Obstacles:
         """For testing what lies within `reach` cells of a polyline, without inflating the map."""
+        zones = self.zones_along(points, reach + self.inflation.radius)
+        return Obstacles(self.grid, zones, self.inflation, for_check)
+
+    def zones_along(self, points: Sequence[Point], reach: float) -> NDArray[np.int8] | None:
+        """Their values, of which those within `reach` cells of a polyline can be read."""
         zones = None
         if self.zones is not None:
             stations = np.arange(0, distances_along(points)[-1] + SPACING, SPACING)
-            reach += math.ceil(self.inflation.radius) + SPACING
             for u, v in points_at(points, stations):
-                zones = self.zones.filled(Window.holding((u, v)).grown(reach))
-        return Obstacles(self.grid, zones, self.inflation, for_check)
+                zones = self.zones.filled(Window.holding((u, v)).grown(math.ceil(reach) + SPACING))
+        return zones

@@ -103,9 +103,9 @@ def test_without_a_current_costmap_it_is_refused_as_a_stock_planner_is(make, tro
 
 
 def test_a_cars_block_is_refused_and_the_server_lives(make):
-    server = make({"GridBased": {"plugin": OURS, "minimum_turning_radius": 1.5}})
+    server = make({"GridBased": {"plugin": OURS, "analytic_expansion_ratio": 3.5}})
     assert not server.transition("configure")
-    server.process.says("GridBased: minimum_turning_radius: this block is for a robot with")
+    server.process.says("GridBased: analytic_expansion_ratio: this block is Smac's")
     assert server.get("planner_plugins") == ["GridBased"]
 
 
@@ -166,7 +166,7 @@ def test_a_footprint_that_changes_and_a_map_that_grows_are_followed(make):
     wide = Polygon(points=[Point32(x=x, y=y) for x, y in corners])
     server.client.publish("global_costmap/footprint", wide)
     until(lambda: not len(server.path(5, 1)))
-    server.process.says("robot_radius 0.610 m, outer_radius 0.936 m")
+    server.process.says("a polygon of 1.420 x 1.220 m")
     server.show(OccupancyMap(floor(10, 10, (4.9, 0, 5.1, 7)).data, 0.05, (-2, -2, 0)))
     server.await_path(7, 1, such_that=lambda path: path[:, 1].max() > 5.6)
 

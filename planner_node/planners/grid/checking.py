@@ -1,7 +1,6 @@
 """Putting a path in the world's frame to the one check, in costs/safety.py."""
 
 import math
-from collections.abc import Iterable
 
 import numpy as np
 
@@ -11,14 +10,12 @@ from planner_node.costs.costmap import Costmap
 from planner_node.costs.obstacles import Obstacles
 from planner_node.costs.safety import Allowance
 from planner_node.errors import PlanningError
-from planner_node.geometry.path import Path
+from planner_node.geometry.path import AnyPath, Path
 from planner_node.geometry.polyline import distances_along, points_at
-from planner_node.geometry.poses import Point, Pose
+from planner_node.geometry.poses import Point
 from planner_node.planners.grid.joins import polyline_cost
 from planner_node.planners.grid.way_out import find_way_out
 from planner_node.world.view import View
-
-AnyPath = Path | Iterable[Pose]
 
 LEEWAY = 1.5  # cells beyond the radius; a way out ends at the centre of a cell, not at the radius
 

@@ -86,9 +86,11 @@ def _no_path(request: Request, firsts: list[Cell], lasts: list[Cell]) -> Plannin
         )
     else:
         barriers = "obstacles" if view.mask is None else "obstacles or the keepout mask's zones"
+        robot = f"a robot_radius of {view.config.robot_radius:g} m"
+        if view.config.footprint:
+            robot = f"a body {2 * view.config.body.half_width:.3g} m wide"
         message = (
-            f"{barriers} close every way to the goal for a robot_radius of "
-            f"{view.config.robot_radius:g} m; look at the inflated map for a door that is shut or "
-            "too narrow"
+            f"{barriers} close every way to the goal for {robot}; look at the inflated map for a "
+            "door that is shut or too narrow"
         )
     return PlanningError(Reason.NO_PATH, message)

@@ -15,7 +15,7 @@ from planner_node.planners.grid.checking import cost_if_safe
 from planner_node.planners.grid.ends import choose_ends, depart
 from planner_node.planners.grid.joins import polyline_cost
 from planner_node.planners.grid.route import find_route
-from planner_node.planners.plan import Plan, plan_along
+from planner_node.planners.plan import Plan, final_yaw, plan_along
 from planner_node.planners.request import Request, Watch, checked_tolerance, on_map
 from planner_node.search.algorithms import Algorithm
 from planner_node.search.events import in_metres
@@ -36,7 +36,12 @@ class GridPlanner:
         return GridPlanner(self.request._replace(budget=budget), self._algorithm)
 
     def plan(
-        self, start: Pose, goal: Pose, tolerance: float | None = None, watch: Watch = None
+        self,
+        start: Pose,
+        goal: Pose,
+        tolerance: float | None = None,
+        watch: Watch = None,
+        onward: Pose | None = None,
     ) -> Plan:
         began = time.monotonic()
         view, costmap, budget = request = self.request
@@ -61,12 +66,10 @@ class GridPlanner:
         if ends.goal == target:
             waypoints[-1] = goal[:2]
         waypoints[0] = start[:2]
-        # A robot that need not move, and is given no yaw, keeps its own.
-        facing = goal if len(goal) == 3 or len(waypoints) > 1 else start
         return plan_along(
             waypoints,
             config.pose_spacing,
-            facing[2] if len(facing) == 3 else None,
+            final_yaw(config.goal_heading_mode, start, goal, waypoints),
             way_out=way_out * grid.resolution,
             cost=cost * grid.resolution,
             goal_moved=0.0 if ends.goal == target else math.dist(waypoints[-1], goal[:2]),

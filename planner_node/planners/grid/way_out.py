@@ -42,7 +42,7 @@ def find_way_out(view: View, start: Point, poll: Poll, costmap: Costmap | None =
 
     The view's `costmap`, where there is one, saves time and changes nothing.
     """
-    metres = view.config.robot_radius + WAY_OUT_RANGE
+    metres = view.config.body.reach + WAY_OUT_RANGE
     reach = math.ceil(metres / view.grid.resolution) + 1
     obstacles = costmap.obstacles if costmap else view.obstacles_along([start], reach)
     if obstacles.is_in_obstacle(start):

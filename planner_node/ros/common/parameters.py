@@ -35,7 +35,7 @@ class Parameters:
         declared = []
         for group in self._groups:
             for name, described in group.parameters().items():
-                value = getattr(group, name)
+                value = described.written(getattr(group, name))
                 node.declare_parameter(name, value, _descriptor(described), ignore_override=True)
                 declared.append(name)
         for name in sorted(given):

@@ -1,23 +1,30 @@
 """Naming our plugin in a user's Nav2 parameter file. This module needs no ROS."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-from planner_node.nav2.block import block_of, car_settings
+from planner_node.nav2.block import block_of
+from planner_node.nav2.motion import of_hybrid, of_lattice
 from planner_node.ros.launching.params_file import MARKER, node_parameters
 
 OURS = "planner_node::Planner"
 NAVFN = "nav2_navfn_planner::NavfnPlanner"  # the server's default
 STOCK_2D = (NAVFN, "nav2_smac_planner::SmacPlanner2D", "nav2_theta_star_planner::ThetaStarPlanner")
+# Each stock planner heeds only its own settings, whatever else is left over in its block.
+MOTION_OF_PLUGIN: dict[str, Callable[[Mapping[str, Any]], dict[str, Any]]] = {
+    **dict.fromkeys(STOCK_2D, lambda _: {"motion_model": "differential"}),
+    "nav2_smac_planner::SmacPlannerHybrid": of_hybrid,
+    "nav2_smac_planner::SmacPlannerLattice": of_lattice,
+}
 
 
 def with_our_plugin(
     file: str, namespace: str, values: Mapping[str, Any]
 ) -> tuple[dict[str, Any], dict[str, str]]:
-    """The file's tree with our plugin in place of each stock 2D planner, and what each one was.
+    """The file's tree with our plugin in place of each stock planner, and what each one was.
 
     Each block that then names ours also gets the `values`.
     """
@@ -30,11 +37,11 @@ def with_our_plugin(
     for name in names:
         block = block_of(name, server)
         plugin = str(block.get("plugin", NAVFN)).replace("/", "::")  # Humble's have a slash
-        if plugin in STOCK_2D:
+        if plugin in MOTION_OF_PLUGIN:
             replaced[name], changes[f"{name}.plugin"] = plugin, OURS
-            if car_settings(block):  # left over, since the stock planner paid them no heed
-                changes[f"{name}.minimum_turning_radius"] = 0.0
-        if plugin in (*STOCK_2D, OURS):
+            motion = MOTION_OF_PLUGIN[plugin](block) if "motion_model" not in block else {}
+            changes |= {f"{name}.{key}": value for key, value in motion.items()}
+        if plugin in (*MOTION_OF_PLUGIN, OURS):
             changes |= {f"{name}.{key}": value for key, value in values.items()}
 
     text = (

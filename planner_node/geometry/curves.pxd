@@ -1,0 +1,49 @@
+cimport cython
+
+from planner_node.geometry.motion cimport Move, Place
+from planner_node.geometry.segment cimport Spot
+
+cdef enum:
+    MAX_CURVES = 256
+
+cdef struct Curve:
+    Move moves[5]
+    int count
+    int last_gear
+    double price  # its cost on open floor
+
+cdef struct Wish:  # what a curve is to join
+    Place start
+    Place end
+    bint any_heading  # at the end
+    int gear_before  # 0 for none
+    int gear_after
+    double limit  # of the price
+
+ctypedef Curve* CurvePointer
+
+
+@cython.final
+cdef class Steering:
+    cdef readonly double radius, reverse_penalty, cusp_price, spin_price
+    cdef readonly bint may_spin, may_slide, may_reverse
+    cdef public double turn_price
+    cdef Wish wish
+    cdef Spot goal
+    cdef double turn, turn_cosine, turn_sine, spread
+    cdef Curve middle
+    cdef Curve curves[MAX_CURVES]
+    cdef int count
+
+    cdef double price_of(self, Move move) noexcept nogil
+    cdef void find(self, Wish wish, double spread) noexcept nogil
+    cdef CurvePointer take_cheapest(self) noexcept nogil
+    cdef Spot between_centres(self, int first, int last) noexcept nogil
+    cdef void by_a_line(self, int first, int last) noexcept nogil
+    cdef void by_arcs(self, int first, int last) noexcept nogil
+    cdef void by_quarter_turns(self, int first, int last) noexcept nogil
+    cdef void by_sliding(self) noexcept nogil
+    cdef Move arc(self, int side, double turn) noexcept nogil
+    cdef Move line(self, double radii) noexcept nogil
+    cdef void offer(self, int first, int last, Spot span, Move a, Move b, Move c) noexcept nogil
+    cdef void keep(self, Move before, Move after) noexcept nogil

@@ -1,0 +1,234 @@
+"""Making a path cheaper and plainer, with the same curves and the same check that made it.
+
+The path is a chain of knots, each joined to the one before by a curve. Short cuts choose the knots
+from a row of stations. Each knot is then nudged, or dropped, wherever that lowers the cost.
+"""
+
+# mypy cannot see the fields that the .pxd file declares.
+# mypy: disable-error-code="attr-defined, has-type"
+
+from collections.abc import Callable
+
+import cython
+from cython.cimports.libc.math import INFINITY, atan2, fabs
+from cython.cimports.libc.stdlib import calloc, free
+from cython.cimports.planner_node.geometry.curves import Wish
+from cython.cimports.planner_node.geometry.motion import (
+    Move,
+    Place,
+    gear_of,
+    moved,
+    norm,
+    place_at,
+    wrapped,
+)
+from cython.cimports.planner_node.geometry.track import Track
+from cython.cimports.planner_node.planners.shaped.driver import Driver
+from cython.cimports.planner_node.planners.shaped.smoothing import Knot, Knots
+
+BATCH = cython.declare(cython.int, 64)  # knots between two polls
+TRIES = cython.declare(cython.int, 2)  # curves for each link
+MISSES = cython.declare(
+    cython.int, 2
+)  # links to a station that may fail, before it looks no farther
+MAX_STRANDED = cython.declare(cython.int, 16)  # stations in a row that no link reaches
+# Prices that only smoothing counts, as shares of the robot's stride.
+FOR_A_KNOT, FOR_A_RADIAN = 0.03, 0.25
+
+
+class Smoother:
+    def __init__(
+        self, driver: Driver, stride: float, gear: int, any_heading: bool, poll: Callable
+    ) -> None:
+        """For paths that follow a move in this `gear`, and may or may not end in any heading."""
+        self.driver, self.stride, self.poll = driver, stride, poll
+        self.gear, self.any_heading = gear, any_heading
+        self.knot_price = FOR_A_KNOT * stride
+
+    def __dealloc__(self) -> None:
+        free(self.knots)
+
+    def through(self, stations: Track, is_driveable: cython.bint, nudges: tuple) -> Track | None:
+        """The best chain from the first station to the last, if any is found.
+
+        If the stations are themselves a clear and driveable track, one always is. `nudges` are the
+        distances to try, as shares of the stride.
+        """
+        free(self.knots)
+        self.count = stations.count
+        self.knots = cython.cast(Knots, calloc(self.count, cython.sizeof(Knot)))
+        if not self.knots:
+            raise MemoryError
+        self.driver.steering.turn_price = FOR_A_RADIAN * self.stride
+        try:
+            if not self.take_short_cuts(stations, is_driveable):
+                return None
+            for nudge in nudges:
+                self.nudge_all(nudge * self.stride)
+        finally:
+            self.driver.steering.turn_price = 0
+        track: Track = stations.part(0, 1)
+        index: cython.int = self.knots[0].after
+        while index:
+            knot: Knots = self.knots + index
+            track.add_curve(cython.address(knot.curve), knot.place, self.is_free_end(index))
+            index = knot.after
+        return track
+
+    def take_short_cuts(self, stations: Track, is_driveable: cython.bint) -> cython.bint:
+        index: cython.int
+        gear: cython.int = 0
+        for index in range(self.count - 1, -1, -1):
+            self.knots[index].place, self.knots[index].total = stations.places[index], INFINITY
+            if is_driveable and index < self.count - 1:
+                gear = gear_of(stations.move(index)) or gear
+            self.knots[index].gear_after = gear
+        self.knots[0].total, self.knots[0].curve.last_gear = 0, self.gear
+        reached: cython.int = 0
+        index = 1
+        while index < self.count:
+            self.poll()
+            stop: cython.int = min(index + BATCH, self.count)
+            with cython.nogil:
+                while index < stop and index - reached <= MAX_STRANDED:
+                    if is_driveable:
+                        self.keep_move(index, stations.move(index - 1))
+                    self.reach(index, reached)
+                    reached = index if self.knots[index].total < INFINITY else reached
+                    index += 1
+            if index < stop:
+                return False
+        index = self.count - 1
+        while index and reached == self.count - 1:
+            self.knots[self.knots[index].before].after = index
+            index = self.knots[index].before
+        return reached == self.count - 1
+
+    def keep_move(self, index: cython.int, move: Move) -> cython.void:
+        knot: Knots = self.knots + index
+        before: Knots = knot - 1
+        gear: cython.int = gear_of(move) or before.curve.last_gear
+        knot.curve.count, knot.curve.moves[0], knot.curve.last_gear = 1, move, gear
+        price: cython.double = self.driver.steering.price_of(move)
+        if price == INFINITY:  # rounding has tipped a slide backwards
+            price = norm(move.ahead, move.aside)
+        knot.cost = self.driver.cost(before.place, move, price, INFINITY) + self.knot_price
+        knot.cost += self.driver.steering.turn_price * fabs(move.turn)
+        knot.cost += self.driver.cusp_cost(before.place, before.curve.last_gear, gear)
+        knot.before, knot.total = index - 1, before.total + knot.cost
+
+    def reach(self, index: cython.int, last_reached: cython.int) -> cython.void:
+        """From where the last station was reached from, as in Theta*, and from ever farther back."""
+        inherited: cython.int = self.knots[last_reached].before
+        self.offer(inherited, index)
+        misses: cython.int = 0
+        back: cython.int = 0 if self.knots[index].total == INFINITY else 1
+        while misses < MISSES + 2 * (
+            index == self.count - 1 or self.knots[index].total == INFINITY
+        ):
+            origin: cython.int = max(last_reached - back, 0)
+            while self.knots[origin].total == INFINITY:
+                origin -= 1
+            if origin != inherited:
+                misses += not self.offer(origin, index)
+            if not origin:
+                break
+            back = 2 * (last_reached - origin) + 1
+
+    def offer(self, origin: cython.int, index: cython.int) -> cython.bint:
+        knot: Knots = self.knots + index
+        before: Knots = self.knots + origin
+        limit: cython.double = knot.total + self.cusp_after(knot) - before.total
+        trial: Knot = knot[0]
+        if not self.join(before, cython.address(trial), self.is_free_end(index), limit):
+            return False
+        trial.before, trial.total = origin, before.total + trial.cost
+        knot[0] = trial
+        return True
+
+    def join(
+        self, before: Knots, knot: Knots, any_heading: cython.bint, limit: cython.double
+    ) -> cython.bint:
+        """Give the knot a curve, if one costs less than the limit with any cusp that follows it."""
+        limit -= self.knot_price
+        if limit <= norm(knot.place.u - before.place.u, knot.place.v - before.place.v):
+            return False
+        wish: Wish = Wish(
+            before.place, knot.place, any_heading, before.curve.last_gear, knot.gear_after, limit
+        )
+        cost: cython.double = self.driver.link(wish, TRIES, cython.address(knot.curve))
+        knot.cost = cost + self.knot_price - self.cusp_after(knot)
+        return cost < INFINITY
+
+    def cusp_after(self, knot: Knots) -> cython.double:
+        return self.driver.cusp_cost(knot.place, knot.curve.last_gear, knot.gear_after)
+
+    def is_free_end(self, index: cython.int) -> cython.bint:
+        return self.any_heading and index == self.count - 1
+
+    def nudge_all(self, distance: cython.double) -> cython.int:
+        index: cython.int = self.knots[0].after
+        while index and self.knots[index].after:
+            self.poll()
+            left: cython.int = BATCH // 4
+            with cython.nogil:
+                while left and self.knots[index].after:
+                    self.nudge(index, distance)
+                    index = self.knots[index].after
+                    left -= 1
+        return 0
+
+    def nudge(self, index: cython.int, distance: cython.double) -> cython.void:
+        knot: Knots = self.knots + index
+        before: Knots = self.knots + knot.before
+        after: Knots = self.knots + knot.after
+        after.gear_after = first_gear(self.knots + after.after) if after.after else 0
+        trial: Knot = after[0]
+        limit: cython.double = knot.cost + after.cost + self.cusp_after(after)
+        if self.join(before, cython.address(trial), self.is_free_end(knot.after), limit):
+            trial.before, before.after = knot.before, knot.after
+            after[0] = trial
+            return
+        # As a line from the knot before to the one after would run.
+        chord: cython.double = atan2(after.place.v - before.place.v, after.place.u - before.place.u)
+        turn: cython.double = wrapped(2 * (chord - knot.place.heading)) / 2
+        step: cython.double = distance / self.stride / 2
+        turn = min(max(turn, -2 * step), 2 * step) if fabs(turn) > step / 2 else step
+        way: cython.int
+        for way in range(3):
+            move: Move = Move(distance * (way == 2), distance * (way == 0), turn * (way == 1))
+            if not self.shift(index, move, 1):
+                self.shift(index, move, -1)
+
+    def shift(self, index: cython.int, move: Move, sign: cython.int) -> cython.bint:
+        knot: Knots = self.knots + index
+        after: Knots = self.knots + knot.after
+        first: Knot = knot[0]
+        second: Knot = after[0]
+        shifted: Place = moved(knot.place, move, sign)
+        first.place, first.gear_after = place_at(shifted.u, shifted.v, shifted.heading), 0
+        limit: cython.double = knot.cost + after.cost + self.cusp_after(after) - self.knot_price / 4
+        rest: cython.double = norm(after.place.u - shifted.u, after.place.v - shifted.v)
+        if not (
+            self.join(self.knots + knot.before, cython.address(first), False, limit - rest)
+            and self.join(
+                cython.address(first),
+                cython.address(second),
+                self.is_free_end(knot.after),
+                limit - first.cost,
+            )
+        ):
+            return False
+        knot[0], after[0] = first, second
+        return True
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def first_gear(knot: Knots) -> cython.int:
+    index: cython.int
+    for index in range(knot.curve.count):
+        if gear_of(knot.curve.moves[index]):
+            return gear_of(knot.curve.moves[index])
+    return 0

@@ -1,0 +1,183 @@
+"""The promises of a shaped path, checked with shapely. It shares no code with the planner."""
+
+import math
+
+import numpy as np
+import shapely
+from scipy import ndimage
+
+SAMPLE = 0.25  # cells that any corner may move between two tested poses
+
+
+def wrapped(angle):
+    return (angle + math.pi) % math.tau - math.pi
+
+
+def driven(pose, ahead, aside, turn, shares):
+    """Rows of x, y and yaw, along a steady motion."""
+    x, y, yaw = pose
+    travel = complex(ahead, aside) * np.exp(1j * yaw)
+    places = travel * shares * np.sinc(turn * shares / math.tau) * np.exp(0.5j * turn * shares)
+    return np.column_stack([x + places.real, y + places.imag, yaw + turn * shares])
+
+
+def steps_of(poses):
+    """For each step, the metres ahead and aside, and the turn."""
+    turns = wrapped(np.diff(poses[:, 2]))
+    chords = np.diff(poses[:, 0]) + 1j * np.diff(poses[:, 1])
+    travel = chords * np.exp(-1j * (poses[:-1, 2] + turns / 2)) / np.sinc(turns / math.tau)
+    return travel.real, travel.imag, turns
+
+
+def squares(grid, marked, shift):
+    """Those of the marked cells, moved by `shift` so that large coordinates lose no digits."""
+    rows, columns = np.nonzero(marked)
+    corners = (columns + 1j * rows)[:, None] + np.array([0, 1, 1 + 1j, 1j])
+    origin = complex(grid.origin[0] - shift[0], grid.origin[1] - shift[1])
+    corners = origin + corners * grid.resolution * np.exp(1j * grid.origin[2])
+    return shapely.polygons(np.dstack([corners.real, corners.imag])) if len(rows) else []
+
+
+class ShapeOracle:
+    def __init__(self, grid, config, mask=None):
+        self.grid, self.config, self.shift = grid, config, np.array([*grid.origin[:2], 0])
+        self.outline = np.array(config.footprint or [(0, 0)]) @ [1, 1j]
+        self.padding = config.footprint_padding if config.footprint else config.robot_radius
+        self.reach = np.abs(self.outline).max()
+        self.spare = max(2 * grid.resolution, 0.1)
+        self.rounding = 1e-9 + 4 * np.spacing(np.abs(self.shift).max())
+        self.occupied = grid.data >= config.occupied_threshold
+        # A body that lies wholly inside an obstacle is found by its corners.
+        rims = self.occupied & ~ndimage.binary_erosion(self.occupied)
+        solid = list(squares(grid, rims, self.shift))
+        if mask is not None:
+            solid += list(squares(mask, mask.data >= config.occupied_threshold, self.shift))
+        self.solid = shapely.STRtree(solid)
+        self.closed = (grid.data == -1) & (not config.allow_unknown)
+        self.from_closed = ndimage.distance_transform_edt(
+            ~np.pad(self.closed, 1, constant_values=1)
+        )
+
+    def corners(self, poses):
+        poses = poses - self.shift
+        corners = (poses[:, :2] @ [1, 1j])[:, None] + self.outline * np.exp(1j * poses[:, 2:])
+        return np.dstack([corners.real, corners.imag])
+
+    def bodies(self, poses):
+        corners = self.corners(poses)
+        return shapely.polygons(corners) if len(self.outline) > 1 else shapely.points(corners[:, 0])
+
+    def densely(self, poses):
+        dense = [poses[:1]]
+        for pose, ahead, aside, turn in zip(poses, *steps_of(poses), strict=False):
+            travel = (math.hypot(ahead, aside) + abs(turn) * self.reach) / self.grid.resolution
+            count = math.ceil(travel / SAMPLE) or 1
+            dense.append(driven(pose, ahead, aside, turn, np.arange(1, count + 1) / count))
+        return np.vstack(dense)
+
+    def cells_under(self, poses):
+        u, v = self.grid.to_grid(poses[:, 0], poses[:, 1])
+        return np.floor(v).astype(int), np.floor(u).astype(int)
+
+    def are_clear(self, poses, spare=0.0):
+        """For each pose, whether the body is, and the base point is where it may be."""
+        (rows, columns), (height, width) = self.cells_under(poses), self.closed.shape
+        from_closed = self.from_closed[rows.clip(-1, height) + 1, columns.clip(-1, width) + 1]
+        clear = from_closed > (spare and spare / self.grid.resolution + 1.5)
+        distance = max(self.padding + spare - self.rounding, 1e-12)
+        clear[self.solid.query(self.bodies(poses), "dwithin", distance)[0]] = False
+        first_corner = self.corners(poses)[:, 0] + self.shift[:2]
+        rows, columns = self.cells_under(first_corner)
+        is_on_map = (rows >= 0) & (rows < height) & (columns >= 0) & (columns < width)
+        return clear & ~(is_on_map & self.occupied[rows % height, columns % width])
+
+    def check_clearance(self, poses):
+        """Only a beginning that is in contact may be, and it gets no deeper."""
+        dense = self.densely(poses)
+        clear = self.are_clear(dense)
+        out = clear.argmax()
+        assert clear[out:].all(), f"the body is not clear at {dense[out:][~clear[out:]][0]}"
+        if len(dense) > out + 1:
+            traces = shapely.linestrings(self.corners(dense[out:]).transpose(1, 0, 2))
+            distance = max(self.padding - self.rounding - 1e-3 * self.grid.resolution, 1e-12)
+            assert not self.solid.query(traces, "dwithin", distance).size, "a corner clips a cell"
+        if out and len(self.solid.geometries):
+            gaps = self.solid.query_nearest(self.bodies(dense[:out]), None, True, False, False)[1]
+            assert gaps.min() >= min(gaps[0], self.padding) - 0.03 * self.grid.resolution, "deeper"
+
+    def check_driveable(self, plan):
+        config, poses = self.config, plan.poses
+        ahead, aside, turns = steps_of(poses)
+        lengths, slack = np.hypot(ahead, aside), 1e-6 + 2 * self.rounding
+        spins = (poses[1:, :2] == poses[:-1, :2]).all(axis=1)
+        assert (lengths <= config.pose_spacing + slack).all()
+        assert (turns[spins] != 0).all(), "a pose is repeated"
+        may_slide = (np.abs(turns) < 1e-9) & (config.motion_model == "omni")
+        assert (may_slide | (np.abs(aside) < slack)).all(), "it skids"
+        if config.motion_model == "ackermann":
+            assert not spins.any(), "a car spins"
+            assert (np.abs(turns) * config.minimum_turning_radius <= lengths + slack).all(), "tight"
+        gears = plan.directions[:-1]
+        assert ((gears == 0) == spins).all()
+        assert (ahead * gears >= -slack - 1e-4 * lengths).all(), "a direction is wrong"
+        assert config.allow_reversing or (gears >= 0).all(), "it reverses"
+        assert abs(lengths.sum() - plan.length) <= slack * len(poses)
+
+    def check_ends(self, plan, start, goal):
+        config, end = self.config, plan.poses[-1]
+        assert tuple(plan.poses[0]) == tuple(start)
+        if plan.goal_moved:
+            assert abs(plan.goal_moved - math.dist(end[:2], goal[:2])) < 1e-9
+            assert plan.goal_moved <= config.tolerance + 1e-6 + self.rounding
+        else:
+            assert tuple(end[:2]) == tuple(goal[:2])
+        if len(goal) == 3 and config.goal_heading_mode != "all_direction":
+            is_opposite = abs(wrapped(end[2] - goal[2] + math.pi)) < 1e-6
+            assert end[2] == goal[2] or (
+                is_opposite and config.goal_heading_mode == "bidirectional"
+            )
+
+    def check(self, plan, start, goal):
+        self.check_ends(plan, start, goal)
+        self.check_driveable(plan)
+        self.check_clearance(plan.poses)
+
+    def random_pose(self, random, spare, tries=50):
+        """One with room to spare, or None."""
+        height, width = self.grid.data.shape
+        for _ in range(tries):
+            x, y = self.grid.to_world(random.uniform(0, width, 64), random.uniform(0, height, 64))
+            poses = np.column_stack([x, y, random.uniform(-math.pi, math.pi, 64)])
+            if (clear := self.are_clear(poses, spare)).any():
+                return tuple(poses[clear.argmax()].tolist())
+        return None
+
+    def random_move(self, random):
+        """One that the robot can make, as metres ahead and aside, and a turn."""
+        config, size = self.config, self.reach + self.padding + self.spare
+        ahead = random.uniform(0.2, random.choice([2, 8])) * size
+        ahead *= random.choice([1, 1, -1]) if config.allow_reversing else 1
+        radius = config.minimum_turning_radius if config.motion_model == "ackermann" else size
+        turn = np.clip(random.choice([0, 1, -1, random.normal(0, 0.3)]), -1, 1) * ahead / radius
+        if config.motion_model != "ackermann" and random.random() < 0.4:
+            return 0, 0, random.uniform(-3, 3)
+        if config.motion_model == "omni" and random.random() < 0.4:
+            return ahead * random.random(), ahead * random.uniform(-1, 1), 0
+        return ahead, 0, np.clip(turn, -3, 3)
+
+    def along(self, pose, move):
+        """Poses between which no corner moves over half a cell."""
+        travel = math.hypot(*move[:2]) + abs(move[2]) * self.reach
+        count = math.ceil(2 * travel / self.grid.resolution) + 1
+        return driven(pose, *move, np.linspace(0, 1, count))
+
+    def drive_at_random(self, random, pose, moves):
+        """Where the robot gets to, with the promised room to spare. It drives up to things."""
+        for _ in range(moves):
+            poses = self.along(pose, self.random_move(random))
+            clear = self.are_clear(poses, self.spare + self.grid.resolution / 4)
+            reached = len(poses) if clear.all() else clear.argmin()
+            # A robot that cannot reverse would be stuck at the first wall.
+            if clear.all() or (reached and (self.config.allow_reversing or random.random() < 0.1)):
+                pose = tuple(poses[reached - 1].tolist())
+        return pose

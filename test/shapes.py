@@ -1,0 +1,184 @@
+"""Shaped robots for tests, random requests for them, and the parking cases."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+shapely = pytest.importorskip("shapely", "2", reason="pip install 'shapely>=2'")
+
+from shape_oracle import ShapeOracle  # noqa: E402
+
+from planner_node import OccupancyMap, Planner, PlannerConfig, PlanningError, Reason  # noqa: E402
+
+
+def box(back, front, half_width):
+    return [(front, half_width), (back, half_width), (back, -half_width), (front, -half_width)]
+
+
+def car(radius, allow_reversing=True):
+    model = {"motion_model": "ackermann", "minimum_turning_radius": radius}
+    return model | {"allow_reversing": allow_reversing}
+
+
+LONG = box(-0.5, 0.5, 0.3)
+FORKED = [
+    *((0.9, 0.3), (-0.4, 0.3), (-0.4, -0.3), (0.9, -0.3)),
+    *((0.9, -0.2), (0.2, -0.2), (0.2, 0.2), (0.9, 0.2)),
+]
+REAL_ROBOTS = {
+    "Husky": {"footprint": box(-0.55, 0.55, 0.45)},
+    "Ridgeback": {"footprint": box(-0.48, 0.48, 0.397), "motion_model": "omni"},
+    "long tail": {"footprint": box(-1.01, 0.215, 0.42), "allow_reversing": True},
+    "Hunter 2": {"footprint": box(-0.16, 0.82, 0.37), **car(1.31)},
+    "F1TENTH": {"footprint": box(-0.125, 0.455, 0.155), **car(0.74, allow_reversing=False)},
+}
+PARKING_CAR = {"footprint": box(-0.929, 3.76, 0.971), **car(3.006)}
+
+
+def planned(grid, start, goal, mask=None, **parameters):
+    """A plan that has been checked against every promise."""
+    planner = Planner(grid, PlannerConfig(**{"footprint": LONG} | parameters))
+    planner.update_keepout(mask)
+    plan = planner.plan(start, goal)
+    ShapeOracle(grid, planner.config, mask).check(plan, start, goal)
+    assert planner.is_clear(plan) and planner.is_clear(plan.poses.tolist())
+    assert planner.cost_of(plan) == pytest.approx(plan.cost)
+    return plan
+
+
+def refusal(*request, **parameters):
+    with pytest.raises(PlanningError) as raised:
+        planned(*request, **parameters)
+    return raised.value
+
+
+def cusps(plan):
+    return len(plan.cusps)
+
+
+def drawn_in_metres(bounds, solid, resolution=0.05):
+    """Each cell whose square overlaps the shapely geometry is occupied."""
+    left, bottom, right, top = bounds
+    xs, ys = np.meshgrid(
+        left + resolution * np.arange(round((right - left) / resolution)),
+        bottom + resolution * np.arange(round((top - bottom) / resolution)),
+    )
+    shapely.prepare(solid)
+    inset = resolution * 1e-3
+    cells = shapely.box(xs + inset, ys + inset, xs + resolution - inset, ys + resolution - inset)
+    return OccupancyMap(shapely.intersects(solid, cells) * 100, resolution, (left, bottom, 0))
+
+
+def parking_case(file, resolution=0.025):
+    """A map, a start and a goal, from one of the TPCAP competition's files."""
+    numbers = np.array(file.read_text().strip().strip(",").split(","), float)
+    start, goal, count = numbers[:3], numbers[3:6], int(numbers[6])
+    origin = np.minimum(start, goal)[:2] - 8
+    vertices = numbers[7 + count :].reshape(-1, 2) - origin
+    rings = np.split(vertices, numbers[7 : 7 + count].astype(int).cumsum()[:-1])
+    solid = shapely.union_all([shapely.make_valid(shapely.Polygon(ring)) for ring in rings])
+    cells = drawn_in_metres((0, 0, *(np.abs(start - goal)[:2] + 16)), solid, resolution).data
+    return OccupancyMap(cells, resolution, (*origin, 0)), tuple(start), tuple(goal)
+
+
+def random_world(random):
+    resolution = random.choice([0.01, 0.025, 0.05, 0.05, 0.06, 0.1, 0.25])
+    size = max(random.uniform(0.2, 0.7), resolution * random.uniform(0.5, 3))
+    size = min(size, 30 * resolution)
+    angles = np.linspace(0, math.tau, 7, endpoint=False) + random.uniform(0, 0.5, 7)
+    star = np.column_stack([np.cos(angles), np.sin(angles)]) * random.uniform(0.3, 1, (7, 1))
+    back, half_width = random.uniform(-1.5, -0.05), random.uniform(0.2, 0.7)
+    outlines = LONG, box(back, back + random.uniform(0.6, 2), half_width), FORKED, star, None
+    outline = outlines[random.integers(5)]
+    if outline is FORKED:  # its base point may lie between the forks
+        outline = np.subtract(outline, (random.choice([0, 0.5]), 0))
+    model = random.choice(["differential", "omni", "ackermann", "ackermann"])
+    config = PlannerConfig(
+        footprint=None
+        if outline is None
+        else np.multiply(outline, size)[:: random.choice([1, -1])],
+        robot_radius=size * random.uniform(0, 0.7),
+        footprint_padding=random.choice([0, 0.01, 0.01, 0.05]),
+        motion_model="ackermann" if outline is None else model,
+        minimum_turning_radius=size * random.uniform(0.3, 3),
+        allow_reversing=random.random() < 0.5,
+        reverse_penalty=random.choice([1, 2, 2, 10]),
+        cusp_penalty=random.choice([0, 1, 1, 5]),
+        spin_penalty=random.choice([0, 0.3, 0.3, 3]),
+        goal_heading_mode=random.choice(["default"] * 6 + ["bidirectional", "all_direction"]),
+        cost_penalty=random.choice([0, 2, 2]),
+        weight=random.choice([1, 1, 1, 2]),
+        smoothing=random.choice(["theta"] * 5 + ["none"]),
+        allow_unknown=random.random() < 0.3,
+        tolerance=random.choice([0, 0.5]),
+    )
+
+    def cluttered(shape, values, count):
+        cells = np.zeros(shape, np.int8)
+        for _ in range(count):
+            sides = np.ceil(
+                random.permutation([random.uniform(0, 6), random.random() ** 3 * 2]) * unit
+            )
+            row, column = random.integers(shape)
+            cells[row : row + int(sides[0]), column : column + int(sides[1])] = random.choice(
+                values
+            )
+        return cells
+
+    unit = size / resolution
+    shape = np.maximum(random.uniform(6, 14, 2) * unit, 16).astype(int)
+    cells = cluttered(shape, [100] * 6 + [-1, 40], random.integers(14))
+    cells[tuple(random.integers(shape, size=(random.integers(8), 2)).T)] = 100
+    origin = (
+        *random.normal(size=2) * random.choice([5, 5, 5, 4e6]),
+        random.choice([0, 1]) * angles[3],
+    )
+    grid, mask = OccupancyMap(cells, resolution, origin), None
+    if random.random() < 0.15:
+        mask = OccupancyMap(cluttered(shape, [100], 2), resolution, origin)
+    return grid, config, mask
+
+
+def check_a_tunnel(seed):
+    """The only floor is what a random drive sweeps, with just the promised room to spare."""
+    random = np.random.default_rng(seed)
+    world, config, _ = random_world(random)
+    oracle, resolution = (
+        ShapeOracle(OccupancyMap([[0]], world.resolution), config),
+        world.resolution,
+    )
+    poses = [np.array([[0, 0, random.uniform(-3, 3)]])]
+    for _ in range(random.integers(1, 9)):
+        poses.append(oracle.along(poses[-1][-1], oracle.random_move(random)))
+    poses = np.vstack(poses)
+    room = oracle.padding + oracle.spare + resolution / 4
+    bodies = [*oracle.bodies(poses), shapely.LineString(poses[:, :2])]
+    swept = shapely.union_all(shapely.buffer(bodies, room))
+    bounds = np.add(swept.bounds, np.multiply([-2, -2, 2, 2], resolution))
+    grid = drawn_in_metres(bounds, shapely.box(*bounds) - swept, resolution)
+    return planned(grid, *poses[[0, -1]].tolist(), **vars(config) | {"tolerance": 0})
+
+
+def check_random_requests(seed):
+    """Two on one map: between the ends of a drive, and between any poses. Returns the outcomes."""
+    random = np.random.default_rng(seed)
+    grid, config, mask = random_world(random)
+    oracle, outcomes = ShapeOracle(grid, config, mask), []
+    if start := oracle.random_pose(random, oracle.spare + grid.resolution / 4, tries=3):
+        goal = oracle.drive_at_random(random, start, random.integers(1, 25))
+        planned(grid, start, goal[: random.choice([3, 3, 3, 2])], mask, **vars(config))
+        outcomes.append("driven")
+    places = [grid.to_world(*random.random(2) * grid.data.shape[::-1]) for _ in range(2)]
+    start, goal = ((*place, random.uniform(-7, 7)) for place in places)
+    try:
+        plan = planned(grid, start, goal, mask, **vars(replace(config, max_planning_time=0.3)))
+        outcomes.append("led out" if plan.way_out else "moved" if plan.goal_moved else "solved")
+    except PlanningError as error:
+        assert error.reason in REFUSALS
+        outcomes.append(error.reason.name)
+    return outcomes
+
+
+REFUSALS = Reason.START_OCCUPIED, Reason.GOAL_OCCUPIED, Reason.NO_PATH, Reason.TIMEOUT

@@ -1,0 +1,187 @@
+"""A shaped robot with everything else: parameters, masks, changing maps, tours, lanes, the CLI."""
+
+import json
+import math
+
+import numpy as np
+import pytest
+from shape_oracle import ShapeOracle
+from shapes import FORKED, LONG, box, car, planned, refusal, shapely
+from worlds import floor, two_rooms
+
+from planner_node import OccupancyMap, Planner, PlannerConfig, PlanningError, Reason, RouteGraph
+from planner_node.cli.main import main
+from planner_node.lanes import LanePlanner
+from planner_node.tracking import replan
+
+PI = math.pi
+FORWARDS = car(1, allow_reversing=False)
+
+
+def planner_for(grid, **parameters):
+    return Planner(grid, PlannerConfig(**{"footprint": LONG} | parameters))
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        "[[0.5, 0.3], [-0.5, 0.3], [-0.5, -0.3], [0.5, -0.3]]",
+        "[ [.5,3e-1],\n[-.5,.3],[-0.5,-0.3],[+0.5,-0.3], ]",
+        np.array(LONG),
+        [*LONG, LONG[0]],
+    ],
+)
+def test_a_footprint_is_read_as_people_give_it(given):
+    assert PlannerConfig(footprint=given) == PlannerConfig(footprint=LONG)
+    assert PlannerConfig(footprint="[]") == PlannerConfig(footprint="") == PlannerConfig()
+
+
+@pytest.mark.parametrize(
+    ("footprint", "cause"),
+    [
+        ([(1, 1), (-1, -1), (-1, 1), (1, -1)], "crosses"),
+        ([(0, 0), (1, 0), (2, 0)], "touches itself"),
+        ([(0, 0), (1, 1)], "has 2 corners"),
+        ([(math.cos(n / 50), math.sin(n / 50)) for n in range(300)], "from 3 to 128"),
+        ([(0, 0), (1, 0), (0, math.inf)], "not finite"),
+        (box(-500, 500, 300), "over 50 m"),
+        ("[[1, 1], [1, -1], [-1]]", "not a list of pairs"),
+        ("a box", "not a list of pairs"),
+    ],
+)
+def test_a_bad_footprint_is_refused_by_name(footprint, cause):
+    with pytest.raises(ValueError, match=f"footprint must be .* {cause}"):
+        PlannerConfig(footprint=footprint)
+
+
+def test_a_car_needs_a_radius_and_a_start_needs_a_yaw():
+    with pytest.raises(ValueError, match="minimum_turning_radius must be above 0"):
+        PlannerConfig(motion_model="ackermann")
+    error = refusal(floor(6, 4), (1, 1), (5, 1))
+    assert error.reason is Reason.INVALID_REQUEST and "needs a yaw" in error.message
+
+
+def test_it_passes_a_door_that_its_outer_circle_cannot_and_takes_the_middle():
+    for door in 0.7, 0.9, 1.1:
+        poses = planned(two_rooms(door), (1, 1, 0), (5, 1, 0)).poses
+        assert poses[np.abs(poses[:, 0] - 3).argmin(), 1] == pytest.approx(2.5 + door / 2, abs=0.05)
+
+
+def test_forks_go_round_a_post():
+    plan = planned(floor(6, 4, (4.6, 2, 4.65, 2.05)), (1, 1, PI / 2), (4, 2, 0), footprint=FORKED)
+    assert not plan.goal_moved
+
+
+def test_any_path_can_be_tested_against_the_robot():
+    planner = planner_for(floor(6, 4, (3, 0, 3.05, 1.7)))
+    assert planner.is_clear([(1, 2.02, 0), (5, 2.02, 0)])
+    assert planner.cost_of([(1, 3, 0), (5, 3, 0), (4, 3, 0), (4, 3, 1)]) == pytest.approx(7.3)
+    assert planner.first_unsafe([(1, 2, 0), (5, 2, 0)]) == pytest.approx(1.5, abs=0.06)
+    assert planner.cost_of([(1, 2.1, 0), (5, 2.1, PI / 2)]) == math.inf
+    assert planner.is_clear([(1, 2.1), (5, 2.1)]) and not planner.is_clear([(3, 3), (3, 2.1)])
+    for end in (7, 3, 0), (1e300, 3, 0), (math.nan, 3, 0):
+        assert not planner.is_clear([(1, 3, 0), end])
+    assert not planner.is_clear([])
+
+
+def test_failures_say_why():
+    aisle = floor(8, 4, (3, 0, 8, 1.5), (3, 2.5, 8, 4))
+    assert "would with another" in refusal(aisle, (1, 2, 0), (6, 2, PI / 2), tolerance=0).message
+    error = refusal(aisle, (1, 2, 0), (6, 2, PI))
+    assert error.reason is Reason.NO_PATH and "reversing would do it" in error.message
+    assert "0.62 m wide" in refusal(two_rooms(door=0.5), (1, 1, 0), (5, 1, 0)).message
+    assert "inside an obstacle" in refusal(aisle, (4, 1.45, 0), (1, 2, 0)).message
+
+
+def test_a_goal_where_the_body_does_not_fit_is_moved():
+    plan = planned(floor(6, 4, (5, 0, 6, 4)), (1, 2, 0), (4.7, 2, 0))
+    assert 0.2 < plan.goal_moved < 0.35
+
+
+def test_a_corner_in_a_wall_is_turned_out_of_it_without_reversing():
+    plan = planned(floor(6, 4, (0, 0, 6, 1)), (1, 1.43, -0.35), (5, 3, 0))
+    assert plan.directions[0] == 0
+
+
+def test_a_way_out_touches_nothing_else():
+    grid = floor(6, 4, (3.5, 0, 4, 4), (2.3, 1.9, 2.4, 2.1))
+    planner = planner_for(grid, allow_reversing=True)
+    assert planner.is_clear([(3.02, 2, 0), (2.95, 2, 0)])
+    assert not planner.is_clear([(3.02, 2, 0), (1, 2, 0)])
+    assert not planner.is_clear([(3.02, 2, 0), (3.06, 2, 0), (2.95, 2, 0)])
+
+
+def test_a_zone_is_kept_out_of_and_left():
+    mask = OccupancyMap(np.full((10, 10), 100), 0.2, (4, 1, 0.3))
+    assert planned(floor(10, 6), (1, 2, 0), (9, 2, 0), mask).length > 8.2
+    assert planned(floor(10, 6), (4.7, 2.2, 0), (9, 2, 0), mask).way_out > 0.5
+
+
+@pytest.mark.parametrize("robot", [{}, car(1)])
+def test_a_changing_map_gives_what_a_fresh_planner_does(robot):
+    robot = robot | {"landmark_memory": 0}
+    planner, ends = planner_for(floor(20, 14), **robot), ((1, 7, 0), (19, 7, 0))
+    route = planner.plan(*ends)
+    for x in 5, 5.2, 12, 12, 16:
+        planner.update_map(grid := floor(20, 14, (x, 6.5, x + 0.5, 8)))
+        plan = planner.plan(*ends)
+        assert np.array_equal(plan.poses, planned(grid, *ends, **robot).poses)
+        assert not planner.is_clear(route) and not replan(planner, *ends, route)[1]
+
+
+def test_the_search_is_watched_cancelled_and_timed_out():
+    ends, batches = ((1, 1, 0), (5, 1, PI)), []
+    planner = planner_for(two_rooms(), **car(1), accelerate=False, smoothing="none")
+    plan = planner.plan(*ends, watch=batches.append)
+    assert sum(batch["expanded"].sum() for batch in batches) == plan.expanded
+    seen = []
+    with pytest.raises(PlanningError, match="cancelled"):
+        planner.plan(*ends, watch=seen.append, cancelled=lambda: len(seen) == len(batches) - 1)
+    assert len(seen) == len(batches) - 1
+    assert refusal(two_rooms(), *ends, max_planning_time=1e-9).reason is Reason.TIMEOUT
+
+
+def test_a_weight_expands_less():
+    grid, ends = floor(20, 10, (6, 0, 7, 7), (13, 3, 14, 10)), ((2, 2, 0), (18, 8, 0))
+    plain, greedy = (planned(grid, *ends, **car(1), smoothing="none", weight=w) for w in (1, 3))
+    assert greedy.expanded < plain.expanded
+
+
+def test_a_tour_passes_each_stop_in_a_heading_that_suits_the_next_leg():
+    planner, start = planner_for(floor(14, 14), **FORWARDS), (3, 3, 0)
+    tour = planner.tour(start, [(10, 3), (10, 11), (3, 11)])
+    ShapeOracle(planner.grid, planner.config).check(tour.plan, start, (3, 11))
+    assert tour.legs[0].poses[-1, 2] == pytest.approx(PI / 4, abs=0.2)
+    assert tour.plan.length < 22.7
+
+
+def test_a_tour_skips_a_stop_that_the_robot_cannot_turn_to():
+    planner = planner_for(floor(8, 4, (3, 0, 8, 1.5), (3, 2.5, 8, 4)))
+    stops = [(6, 2, PI), (2, 3, 0)]
+    assert planner.tour((1, 2, 0), stops, skip_unreachable=True).skipped == [0]
+    with pytest.raises(PlanningError, match=r"stop 0, at \(6, 2\), cannot be reached"):
+        planner.tour((1, 2, 0), stops)
+
+
+@pytest.mark.parametrize(("robot", "cut"), [({}, 0.2), (FORWARDS, 0.35)])
+def test_the_corners_of_lanes_are_turned(robot, cut):
+    places = {0: (2, 2), 1: (12, 2), 2: (12, 10), 3: (7, 13), 4: (2, 13)}
+    graph = RouteGraph(places, [(n, n + 1, 1) for n in range(4)], directed=True)
+    planner, ends = planner_for(floor(15, 15), **robot), ((2, 2, 0), (2, 13, PI))
+    lanes = LanePlanner(planner, graph)
+    plan = lanes.plan(*ends)
+    ShapeOracle(planner.grid, planner.config).check(plan, *ends)
+    line = shapely.LineString(list(places.values()))
+    assert line.distance(shapely.points(plan.poses[:, :2])).max() < cut
+    assert (plan.directions == 1).all() and replan(lanes, plan.poses[40], ends[1], plan)[1]
+
+
+def test_the_command_line_takes_a_footprint(tmp_path, capsys):
+    robot = f"--footprint={json.dumps(LONG)}", "--motion-model", "ackermann", "--allow-reversing"
+    robot += "--minimum-turning-radius", "1"
+    ends = "--start", "2", "2", "0", "--goal", "3", "2", "3.14"
+    assert not main(["plan", "builtin", *ends, *robot, "--json", "--image", f"{tmp_path}/a.svg"])
+    assert set(json.loads(capsys.readouterr().out)["directions"]) == {-1, 1}
+    assert all(word in (tmp_path / "a.svg").read_text() for word in ("body", "reversing", "cusp"))
+    assert not main(["bench", "builtin", "--pairs", "3", *robot])
+    assert "planner_node" in capsys.readouterr().out
