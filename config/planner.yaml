@@ -31,11 +31,37 @@
     # to 1000.
     robot_radius: 0.22
 
-    # For a long robot whose controller checks its true shape: metres to its farthest corner. The
-    # ring from robot_radius out to here is avoided wherever there is room. A number from 0 to 1000.
-    outer_radius: 0.0
+    # The robot's outline in metres about its base point, with x ahead. It replaces the circle of
+    # robot_radius. A polygon, as [[x, y], ...], or [] for none.
+    footprint: "[]"
 
-    # Metres of soft cost beyond the radius. A number from 0 to 1000.
+    # Metres that the footprint keeps from every obstacle. A number from 0 to 10.
+    footprint_padding: 0.01
+
+    # differential can turn on the spot, omni can also slide, and ackermann steers like a car. One
+    # of differential, omni, ackermann.
+    motion_model: differential
+
+    # Metres, at the base point. Only ackermann has one, and needs it. A number from 0 to 1000.
+    minimum_turning_radius: 0.0
+
+    # Whether a car, or a robot with a footprint, may drive backwards.
+    allow_reversing: false
+
+    # Multiplies the cost of a metre in reverse. A number from 1 to 1000.
+    reverse_penalty: 2.0
+
+    # Metres of cost for each change between forwards and reverse. A number from 0 to 1000.
+    cusp_penalty: 1.0
+
+    # Metres of cost for each radian turned on the spot. A number from 0 to 1000.
+    spin_penalty: 0.3
+
+    # bidirectional also accepts the opposite of the goal's yaw, and all_direction any yaw. One of
+    # default, bidirectional, all_direction.
+    goal_heading_mode: default
+
+    # Metres of soft cost beyond the body. A number from 0 to 1000.
     inflation_margin: 0.33
 
     # How fast soft cost falls with distance, per metre. A number from 0 to 1000.

@@ -16,6 +16,7 @@ from planner_node.cli.arguments import (
 )
 from planner_node.costs.places import long_trip
 from planner_node.maps.occupancy import UNKNOWN
+from planner_node.sim.placing import standing_at
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -49,12 +50,13 @@ def run(arguments: argparse.Namespace) -> None:
 
     trip = long_trip(costmap)
     if trip is None:
-        print("No cell is free for this robot: check robot_radius and allow_unknown.")
+        print("No cell is free for this robot: check its size and allow_unknown.")
         return
     options = given_parameters(arguments)
     if arguments.keepout:
         options["keepout"] = arguments.keepout
     command = ["python", "-m", "planner_node", "plan", arguments.map]
-    command += ["--start", *describe(trip[0]).split(), "--goal", *describe(trip[1]).split()]
+    start, goal = standing_at(planner, trip[0]), trip[1]
+    command += ["--start", *describe(start).split(), "--goal", *describe(goal).split()]
     command += [word for name, text in options.items() for word in (flag(name), text)]
     print(f"Try:\n  {shlex.join(command)}")

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.collections import LineCollection
 from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
@@ -16,11 +16,11 @@ from planner_node.cli.arguments import UsageError
 from planner_node.cli.palette import COLOURS, kinds_of, shrunk
 from planner_node.config import PlannerConfig
 from planner_node.costs.costmap import Costmap
+from planner_node.geometry.footprint import Body
 from planner_node.lanes import RouteGraph
 from planner_node.planners.plan import Plan
 
 MAX_PIXELS_ACROSS = 1400
-MAX_BODIES = 200
 PADDING = 1.0  # metres shown around the known cells
 
 
@@ -65,7 +65,7 @@ class Picture:
                 if ((a, b, cost) in passable) == is_open
             ]
             if lines:
-                self._axes.add_collection(LineCollection(lines, colors=colour, lw=1, label=label))
+                self._add_lines(lines, colors=colour, lw=1, label=label)
         self._axes.plot(*np.transpose(list(graph.nodes.values())), ".", color="#7d8590")
         self._axes.autoscale_view()
 
@@ -80,34 +80,26 @@ class Picture:
     def add_path(self, plan: Plan, config: PlannerConfig) -> None:
         self.add_line(plan.waypoints, f"path, {plan.length:.2f} m")
         if config.is_shaped:
-            self._add_bodies(plan, config)
+            self._add_bodies(plan, config.body)
             self._add_reversing(plan)
 
-    def _add_bodies(self, plan: Plan, config: PlannerConfig) -> None:
-        """At the ends and the cusps, and faintly between. A line from the base point shows ahead."""
-        circle = config.robot_radius * np.exp(1j * np.linspace(0, 2 * np.pi, 32))
-        outline = np.array(config.footprint) @ [1, 1j] if config.footprint else circle
-        places, facing = plan.poses[:, :2] @ [1, 1j], np.exp(1j * plan.poses[:, 2])
-        reach = config.body.reach
-        travel = np.append(0, (np.abs(np.diff(places)) + np.abs(np.diff(facing)) * reach).cumsum())
-        gap = max(reach, travel[-1] / MAX_BODIES, 1e-3)
-        between = travel.searchsorted(np.arange(0, travel[-1], gap))
-        marked = [0, *plan.cusps, -1]
-        for chosen, alpha, label in ((between, 0.3, None), (marked, 1, "body")):
-            corners = places[chosen, np.newaxis] + facing[chosen, np.newaxis] * outline
-            polygons = np.dstack([corners.real, corners.imag])
-            style = {"facecolors": "none", "edgecolors": "#0969da", "linewidths": 0.8}
-            self._axes.add_collection(PolyCollection(polygons, alpha=alpha, label=label, **style))
-        noses = np.array([places, places + facing * outline.real.max()])[:, marked]
-        self._axes.plot(noses.real, noses.imag, color="#23272e", linewidth=0.8)
+    def _add_bodies(self, plan: Plan, body: Body) -> None:
+        """At the ends and the cusps, with a line ahead from the base point, and faintly between."""
+        marked, between = plan.poses[[0, *plan.cusps, -1]], plan.poses[plan.to_show(body.reach)]
+        for poses, alpha, label in ((between, 0.3, None), (marked, 1, "body")):
+            lines = list(body.drawn_at(poses))
+            self._add_lines(lines, colors="#0969da", lw=0.8, alpha=alpha, label=label)
+        ahead = body.half_width * np.column_stack([np.cos(marked[:, 2]), np.sin(marked[:, 2])])
+        self._add_lines(np.stack([marked[:, :2], marked[:, :2] + ahead], 1), colors="#23272e", lw=1)
 
     def _add_reversing(self, plan: Plan) -> None:
-        steps = np.stack([plan.poses[:-1, :2], plan.poses[1:, :2]], axis=1)
-        if (backwards := steps[plan.directions[:-1] < 0]).size:
-            style = {"colors": "#bf3989", "linewidths": 2.4, "capstyle": "round", "zorder": 2}
-            self._axes.add_collection(LineCollection(backwards, label="reversing", **style))
+        if len(steps := plan.reversing_steps()):
+            self._add_lines(steps, colors="#bf3989", lw=2.4, capstyle="round", label="reversing")
         if len(plan.cusps):
             self._axes.plot(*plan.poses[plan.cusps, :2].T, "D", color="#bf3989", label="cusp")
+
+    def _add_lines(self, lines: Any, **style: Any) -> None:
+        self._axes.add_collection(LineCollection(lines, zorder=2, **style))
 
     def add_line(self, points: NDArray[np.float64], label: str) -> None:
         axes = self._axes

@@ -58,6 +58,14 @@ class Body(NamedTuple):
     inner_radius: float  # of the circle about the base point; negative if that is outside the body
     reach: float  # from the base point to its farthest
 
+    def drawn_at(self, poses: NDArray[np.float64]) -> NDArray[np.float64]:
+        """For each row of x, y and yaw, the points of a closed line round the body."""
+        corners = self.outline @ [1, 1j]
+        if len(corners) == 1:
+            corners = self.padding * np.exp(1j * np.linspace(0, math.tau, 24, endpoint=False))
+        line = np.append(corners, corners[0]) * np.exp(1j * poses[:, 2:]) + poses[:, :2] @ [[1], [1j]]
+        return np.dstack([line.real, line.imag])
+
 
 @lru_cache(maxsize=8)
 def body_of(footprint: Footprint | None, padding: float) -> Body:

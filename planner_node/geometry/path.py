@@ -11,6 +11,7 @@ from planner_node.geometry.spacing import MAX_POSES
 
 # A slice of this is the `directions` of any path that only drives forwards. It takes no memory.
 ALL_FORWARDS = np.broadcast_to(np.int8(1), MAX_POSES)
+MAX_SHOWN = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +29,18 @@ class Path:
         """The indices of the poses from which it sets off the other way."""
         moving = np.flatnonzero(self.directions)
         return moving[1:][np.diff(self.directions[moving]) != 0]
+
+    def to_show(self, reach: float) -> NDArray[np.intp]:
+        """The indices of poses at which to draw a body of this reach, about that far apart."""
+        steps = np.abs(np.diff(self.poses[:, :2] @ [1, 1j]))
+        turns = np.abs(np.diff(np.unwrap(self.poses[:, 2])))
+        travel = np.append(0, (steps + turns * reach).cumsum())
+        gap = max(reach, travel[-1] / MAX_SHOWN, 1e-3)
+        return travel.searchsorted(np.arange(0, travel[-1], gap))
+
+    def reversing_steps(self) -> NDArray[np.float64]:
+        """For each, the x and y of its two ends."""
+        return np.stack([self.poses[:-1, :2], self.poses[1:, :2]], axis=1)[self.directions[:-1] < 0]
 
     def __post_init__(self) -> None:
         self.poses.setflags(write=False)

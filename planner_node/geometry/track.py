@@ -65,6 +65,9 @@ class Track:
         place: Place = self.places[index + self.count if index < 0 else index]
         return place.u, place.v, place.heading
 
+    def poses(self) -> list:
+        return [self[index] for index in range(self.count)]
+
     def __add__(self, onward: Track) -> Track:
         """`onward` begins where this ends."""
         whole: Track = self.part(0, self.count)

@@ -49,7 +49,7 @@ def track_of(view: View, path: AnyPath) -> tuple[Track, bool]:
     points, stops_short = track_through(
         np.array([(x, y, 0) for x, y, *_ in rows]), grid.origin, grid.resolution
     )
-    return Track.facing_along([pose[:2] for pose in points]) if points else points, stops_short
+    return Track.facing_along([pose[:2] for pose in points.poses()]) if points else points, stops_short
 
 
 def _safe_extent(view: View, track: Track) -> float | None:
@@ -63,7 +63,7 @@ def _safe_extent(view: View, track: Track) -> float | None:
     if view.zones is not None:
         # No arc strays from its chord by more than half its length.
         reach = robot.reach + max(track.lengths(), default=0) / 2
-        points = np.clip([pose[:2] for pose in track], 0, grid.data.shape[::-1])
+        points = np.clip([pose[:2] for pose in track.poses()], 0, grid.data.shape[::-1])
         zones = view.zones_along(points.tolist(), reach)
     solids = Solids.to_the_body(grid, zones, view.inflation)
     body = Sweep(solids, robot.outline, robot.padding + margin)

@@ -90,8 +90,8 @@ class Connector:
             patience = min(patience, 8 * best.cost / robot.stride)
         track = search.run(self._request.budget.poll, patience, self._watch and self._tell)
         self.expanded += search.expanded
-        if track and config.smoothing != "none":
-            for nudges in NUDGES[:1], NUDGES:
+        for nudges in NUDGES[:1], NUDGES:
+            if track and config.smoothing != "none":
                 track = smoother.through(track.stations(robot.stride), True, nudges)
         return _cheapest([best, self._found(track, gear)])
 

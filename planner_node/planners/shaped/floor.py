@@ -34,7 +34,7 @@ class Floor:
         self._reach: int = math.ceil(max(wanted, robot.padding + 16))
         self.block_side: int = max(round(robot.half_width * 2 / 3), 1)
 
-        changes = previous and previous.changes_to(costmap, robot)
+        changes = previous.changes_to(costmap, robot) if previous else None
         self._revision: Revision
         if previous is None or changes is None:
             self._revision = Revision(np.empty((2, *whole.shape), np.uint8))

@@ -24,7 +24,7 @@ def rejoined(
     A car that is a hair outside an arc at full lock cannot get back onto it without a shunt. So a
     robot that is all but on the route may be given the rest of it as it is, for its controller.
     """
-    poses = np.array(list(route))
+    poses = np.array(route.poses())
     turns = np.abs(np.diff(np.unwrap(poses[:, 2]))) * robot.reach
     lengths = np.array(route.lengths())
     along = np.append(0, lengths.cumsum())

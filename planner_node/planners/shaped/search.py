@@ -104,7 +104,7 @@ class ShapedSearch:
         return max([self.driver.room(tree.place(root)) for root in range(tree.roots)])
 
     @cython.cfunc
-    def grow(self, tree: Tree, watch: object) -> cython.bint:
+    def grow(self, tree: Tree, watch: Callable | None) -> cython.bint:
         """By one batch. False if the tree is exhausted."""
         other: Tree = self.backward if tree is self.forward else self.forward
         self.last_grown = tree

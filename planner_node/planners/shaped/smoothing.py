@@ -118,7 +118,7 @@ class Smoother:
         knot.before, knot.total = index - 1, before.total + knot.cost
 
     def reach(self, index: cython.int, last_reached: cython.int) -> cython.void:
-        """From where the last station was reached from, as in Theta*, and from ever farther back."""
+        """From the last station's own origin, as in Theta*, and then from ever farther back."""
         inherited: cython.int = self.knots[last_reached].before
         self.offer(inherited, index)
         misses: cython.int = 0

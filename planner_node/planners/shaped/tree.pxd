@@ -55,6 +55,7 @@ cdef class Tree:
     cdef int reserve(self, int expansions) except -1
     cdef int next_state(self) noexcept nogil
     cdef void expand(self, int index) noexcept nogil
+    cdef void move_down(self, int index, Place place) noexcept nogil
     cdef void try_move(self, int index, Place place, int level, int which) noexcept nogil
     cdef int open_level(self, Place place, int gear, double g, int finest) noexcept nogil
     cdef void add(self, Place place, double g, int parent, int gear, int level) noexcept nogil

@@ -141,9 +141,8 @@ class Tree:
                 self.levels[level].turns += 1
                 return index
             # A place that lost its bin may be the only one from which a gap can be passed.
-            if state.is_expanded and level + 1 < self.depth:
-                if self.driver.room(self.place(index)) < self.levels[level + 1].roomy:
-                    self.enqueue(index, level + 1)
+            if state.is_expanded:
+                self.move_down(index, self.place(index))
 
     def expand(self, index: cython.int) -> cython.void:
         place: Place = self.place(index)
@@ -154,10 +153,14 @@ class Tree:
         which: cython.int
         for which in range(self.levels[level].count):
             self.try_move(index, place, level, which)
-        if level + 1 < self.depth and (
-            index < self.roots or self.driver.room(place) < self.levels[level + 1].roomy
+        self.move_down(index, place)
+
+    def move_down(self, index: cython.int, place: Place) -> cython.void:
+        level: cython.int = self.states[index].level + 1
+        if level < self.depth and (
+            index < self.roots or self.driver.room(place) < self.levels[level].roomy
         ):
-            self.enqueue(index, level + 1)
+            self.enqueue(index, level)
 
     def try_move(
         self, index: cython.int, place: Place, level: cython.int, which: cython.int
