@@ -10,6 +10,13 @@ INDEX := $(VENV)/share/ament_index/resource_index/packages
 KERNELS := $(shell grep -rlx 'import cython' planner_node --include='*.py') $(shell find planner_node -name '*.pxd')
 APT := Run: sudo apt install build-essential python3-dev python3-venv
 
+# `make demo ROBOT=car`, or long. Without ROS, one of those drives to a parking bay.
+ROBOT ?= round
+TRIP := --params-file config/$(ROBOT).yaml --start 26.2 3.6 3.14 --goal 14.25 8.9 -1.57
+ifeq ($(ROBOT),round)
+TRIP := --start 9.1 16.8 --goal 26.2 4.1
+endif
+
 # The environment doubles as an ament prefix. Of pytest's plugins, ROS's would load by themselves.
 export AMENT_PREFIX_PATH := $(CURDIR)/$(VENV)$(if $(AMENT_PREFIX_PATH),:$(AMENT_PREFIX_PATH))
 export PYTEST_DISABLE_PLUGIN_AUTOLOAD := 1
@@ -19,9 +26,9 @@ export PIP_DISABLE_PIP_VERSION_CHECK := 1
 
 demo: build
 ifdef ROS2
-	$(RUN) "$(ROS2)" launch planner_node demo.launch.py $(ARGS)
+	$(RUN) "$(ROS2)" launch planner_node demo.launch.py robot:=$(ROBOT) $(ARGS)
 else
-	$(RUN) -m planner_node plan builtin --start 9.1 16.8 --goal 26.2 4.1 --image demo.png
+	$(RUN) -m planner_node plan builtin $(TRIP) --image demo.png
 	@echo "With ROS 2 sourced, make demo drives a simulated robot in RViz."
 endif
 

@@ -18,7 +18,7 @@ from typing import Any
 import numpy as np
 from against_nav2 import COSTMAP, PERIOD, SETTLE, Laser
 from live import local_ros
-from shape_oracle import ShapeOracle, steps_of
+from shape_oracle import ShapeOracle, gears_of, steps_of
 from shaped import COMPARED, PAIRS, parking_cases, public_map
 from shapes import PARKING_CAR
 
@@ -49,48 +49,49 @@ def smac_block(config: PlannerConfig) -> dict[str, Any]:
     return {"plugin": "nav2_smac_planner::SmacPlannerLattice", "lattice_filepath": file}
 
 
-def measure(
-    grid: OccupancyMap, config: PlannerConfig, block: dict[str, Any], pairs: list, is_live: bool
-) -> np.ndarray:
-    """A row for each pair, with the columns above; NaN if there was no path."""
+def measure(config: PlannerConfig, block: dict, requests: list, is_live: bool) -> np.ndarray:
+    """A row for each request, which is a map and two poses, with the columns above; NaN if there was no path."""
     from harness import Client
     from planner_server import PlannerServer
+
+    from planner_node.ros.common.messages import poses_from
 
     inflation = INFLATION | {"inflation_radius": max(1.0, config.body.reach)}
     costmap = {"footprint": json.dumps(config.footprint), "inflation": inflation}
     with Client(namespace="") as client, TemporaryDirectory() as folder:
         blocks = {"GridBased": block | {"allow_unknown": False}}
         server = PlannerServer(client, folder, blocks, COSTMAP | costmap)
-        server.process.shows_output, server.robot.place = False, pairs[0][0][:2]
+        shown, (x, y, _), _ = requests[0]
+        server.process.shows_output, server.robot.place = False, (x, y)
         if is_live:
-            Laser(client, server.robot, grid)
-        server.start(grid)
-        time.sleep(SETTLE if len(pairs) > 1 else 2)
+            Laser(client, server.robot, shown)
+        server.start(shown)
+        time.sleep(SETTLE)
         results = []
-        for start, goal in pairs:
+        for grid, start, goal in requests:
+            if grid is not shown:
+                server.show(shown := grid)
+                time.sleep(SETTLE / 2)
             time.sleep(PERIOD if is_live else 0.05)
             results.append(server.ask(*goal, start=start))
 
-    bare = ShapeOracle(grid, PlannerConfig(footprint=config.footprint, footprint_padding=0))
-    figures = np.full((len(pairs), 5), math.nan)
-    for row, result, (_, goal) in zip(figures, results, pairs, strict=True):
-        if len(poses := np.array([pose_of(stamped.pose) for stamped in result.path.poses])):
+    oracles = {id(grid): grid for grid, *_ in requests}
+    oracles = {key: ShapeOracle(grid, config) for key, grid in oracles.items()}
+    figures = np.full((len(requests), 5), math.nan)
+    for row, result, (grid, _, goal) in zip(figures, results, requests, strict=True):
+        if len(poses := poses_from(result.path)):
             ahead, aside, _ = steps_of(poses)
             row[MILLISECONDS] = result.planning_time.sec * 1e3 + result.planning_time.nanosec / 1e6
             row[LENGTH] = np.hypot(ahead, aside).sum()
-            row[CUSPS] = np.count_nonzero(np.diff(np.sign(ahead[np.abs(ahead) > 1e-3])))
-            row[TOUCHES] = bare.solid.query(bare.bodies(bare.densely(poses)), "intersects").size > 0
+            row[CUSPS] = len(gears_of(poses, 1e-3)[1:])
+            row[TOUCHES] = oracles[id(grid)].touches(poses)
             row[MISSES] = math.dist(poses[-1, :2], goal[:2])
     return figures
 
 
-def pose_of(pose: Any) -> tuple[float, float, float]:
-    return pose.position.x, pose.position.y, 2 * math.atan2(pose.orientation.z, pose.orientation.w)
-
-
-def both(grid: OccupancyMap, config: PlannerConfig, pairs: list, is_live: bool = False) -> list:
+def both(config: PlannerConfig, requests: list, is_live: bool = False) -> list:
     block = smac_block(config)
-    return [measure(grid, config, b, pairs, is_live) for b in (block | {"plugin": OURS}, block)]
+    return [measure(config, b, requests, is_live) for b in (block | {"plugin": OURS}, block)]
 
 
 def on_maps(is_live: bool) -> None:
@@ -98,7 +99,8 @@ def on_maps(is_live: bool) -> None:
     for robot, parameters in COMPARED.items():
         for name in SPEED_MAPS:
             grid, config = public_map(name), PlannerConfig(**parameters)
-            runs = both(grid, config, pairs_for(Planner(grid, config), PAIRS, seed=0), is_live)
+            pairs = pairs_for(Planner(grid, config), PAIRS, seed=0)
+            runs = both(config, [(grid, *pair) for pair in pairs], is_live)
             common = np.isfinite(runs[0] + runs[1]).all(axis=1)
             times = [np.nanpercentile(run[:, MILLISECONDS], [50, 95]) for run in runs]
             ratios.append(times[1] / times[0])
@@ -119,13 +121,14 @@ def on_maps(is_live: bool) -> None:
 
 
 def parking() -> None:
-    rows = []
-    for case, (grid, *ends) in parking_cases().items():
+    cases, requests, rows = parking_cases(), [], []
+    for grid, *ends in cases.values():
         # Smac works in single precision, so cases that lie far away are brought to the origin.
         ends = [tuple(np.subtract(end, (*grid.origin[:2], 0))) for end in ends]
-        runs = both(OccupancyMap(grid.data, grid.resolution), PlannerConfig(**PARKING_CAR), [ends])
+        requests.append((OccupancyMap(grid.data, grid.resolution), *ends))
+    for case, *runs in zip(cases, *both(PlannerConfig(**PARKING_CAR), requests), strict=True):
         row = {"Case": str(case)}
-        for planner, (figures,) in zip(("ours", "Smac"), runs, strict=True):
+        for planner, figures in zip(("ours", "Smac"), runs, strict=True):
             for name, value in zip(("ms", "m", "cusps", "touches", "m off"), figures, strict=True):
                 row[f"{planner} {name}"] = f"{value:.3g}"
         rows.append(row)

@@ -108,6 +108,10 @@
     # Metres from the path's end within which a robot at rest has arrived.
     arrival_distance: 0.1
 
+    # Radians from the last pose's yaw within which a robot with a footprint, or a car, has arrived
+    # or has visited a stop. A number above 0.
+    arrival_yaw: 0.25
+
     # Metres within which the robot has visited a tour's stop.
     stop_distance: 0.3
 

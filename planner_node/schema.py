@@ -98,6 +98,12 @@ class Settings:
     def parameters(cls) -> dict[str, Parameter]:
         return {entry.name: entry.metadata["parameter"] for entry in fields(cls)}
 
+    @classmethod
+    def field_like(cls, name: str) -> Any:
+        """One of these parameters, as a field of another group."""
+        described = cls.parameters()[name]
+        return field(default=described.default, metadata={"parameter": described})
+
     def written(self) -> dict[str, Any]:
         """The values, as ROS holds them."""
         return {

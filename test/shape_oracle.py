@@ -1,10 +1,13 @@
 """The promises of a shaped path, checked with shapely. It shares no code with the planner."""
 
 import math
+from itertools import groupby
 
 import numpy as np
-import shapely
+import pytest
 from scipy import ndimage
+
+shapely = pytest.importorskip("shapely", "2", reason="pip install 'shapely>=2'")
 
 SAMPLE = 0.25  # cells that any corner may move between two tested poses
 
@@ -27,6 +30,12 @@ def steps_of(poses):
     chords = np.diff(poses[:, 0]) + 1j * np.diff(poses[:, 1])
     travel = chords * np.exp(-1j * (poses[:-1, 2] + turns / 2)) / np.sinc(turns / math.tau)
     return travel.real, travel.imag, turns
+
+
+def gears_of(poses, least=1e-4):
+    """Of each stretch between cusps: 1 forwards, or -1. Steps under `least` metres do not count."""
+    ahead = steps_of(poses)[0]
+    return [gear for gear, _ in groupby(np.sign(ahead[np.abs(ahead) > least]).tolist())]
 
 
 def squares(grid, marked, shift):
@@ -90,6 +99,10 @@ class ShapeOracle:
         rows, columns = self.cells_under(first_corner)
         is_on_map = (rows >= 0) & (rows < height) & (columns >= 0) & (columns < width)
         return clear & ~(is_on_map & self.occupied[rows % height, columns % width])
+
+    def touches(self, poses):
+        """Whether the bare body overlaps a cell anywhere along these poses."""
+        return self.solid.query(self.bodies(self.densely(poses)), "intersects").size > 0
 
     def check_clearance(self, poses):
         """Only a beginning that is in contact may be, and it gets no deeper."""

@@ -5,12 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from shape_oracle import ShapeOracle, shapely
 
-shapely = pytest.importorskip("shapely", "2", reason="pip install 'shapely>=2'")
-
-from shape_oracle import ShapeOracle  # noqa: E402
-
-from planner_node import OccupancyMap, Planner, PlannerConfig, PlanningError, Reason  # noqa: E402
+from planner_node import OccupancyMap, Planner, PlannerConfig, PlanningError, Reason
 
 
 def box(back, front, half_width):
@@ -22,6 +19,7 @@ def car(radius, allow_reversing=True):
     return model | {"allow_reversing": allow_reversing}
 
 
+BOUNDS = -5, -5, 10, 5
 LONG = box(-0.5, 0.5, 0.3)
 FORKED = [
     *((0.9, 0.3), (-0.4, 0.3), (-0.4, -0.3), (0.9, -0.3)),
@@ -54,10 +52,6 @@ def refusal(*request, **parameters):
     return raised.value
 
 
-def cusps(plan):
-    return len(plan.cusps)
-
-
 def drawn_in_metres(bounds, solid, resolution=0.05):
     """Each cell whose square overlaps the shapely geometry is occupied."""
     left, bottom, right, top = bounds
@@ -69,6 +63,15 @@ def drawn_in_metres(bounds, solid, resolution=0.05):
     inset = resolution * 1e-3
     cells = shapely.box(xs + inset, ys + inset, xs + resolution - inset, ys + resolution - inset)
     return OccupancyMap(shapely.intersects(solid, cells) * 100, resolution, (left, bottom, 0))
+
+
+def corridors(*ways):
+    """Solid but for each way: its width, and then its points."""
+    lines = [
+        shapely.LineString(points).buffer(width / 2, cap_style="square", join_style="mitre")
+        for width, *points in ways
+    ]
+    return drawn_in_metres(BOUNDS, shapely.box(*BOUNDS) - shapely.union_all(lines))
 
 
 def parking_case(file, resolution=0.025):

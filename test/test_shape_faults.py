@@ -7,14 +7,13 @@ import math
 
 import numpy as np
 import pytest
-from shape_oracle import steps_of
-from shapes import LONG, car, cusps, drawn_in_metres, planned, refusal, shapely
+from shape_oracle import shapely, steps_of
+from shapes import BOUNDS, LONG, car, corridors, drawn_in_metres, planned, refusal
 
 from planner_node import OccupancyMap, Planner, PlannerConfig, Reason
 from planner_node.tracking import Itinerary, replan
 
 START, PI = (0.0, 0.0, 0.0), math.pi
-BOUNDS = -5, -5, 10, 5
 NO_PENALTIES = {"reverse_penalty": 1, "cusp_penalty": 0}
 FORWARDS = car(1, allow_reversing=False)
 
@@ -22,15 +21,6 @@ FORWARDS = car(1, allow_reversing=False)
 def floor_with(*boxes, resolution=0.05):
     solid = shapely.union_all([shapely.box(*box) for box in boxes])
     return drawn_in_metres(BOUNDS, solid, resolution)
-
-
-def corridors(*ways):
-    """Solid but for each way: its width, and then its points."""
-    lines = [
-        shapely.LineString(points).buffer(width / 2, cap_style="square", join_style="mitre")
-        for width, *points in ways
-    ]
-    return drawn_in_metres(BOUNDS, shapely.box(*BOUNDS) - shapely.union_all(lines))
 
 
 OPEN = floor_with()
@@ -102,7 +92,7 @@ def test_a_dear_patch_before_the_goal_is_skirted(robot):
 @pytest.mark.parametrize(("penalty", "length", "count"), [(0, 6.142, 1), (5, 8.547, 0)])
 def test_a_cusp_has_its_price(penalty, length, count):
     plan = planned(OPEN, START, (5, 0, PI), **car(1), reverse_penalty=1, cusp_penalty=penalty)
-    assert (round(plan.length, 3), cusps(plan)) == (length, count)
+    assert (round(plan.length, 3), len(plan.cusps)) == (length, count)
 
 
 def test_the_tolerance_spares_a_car_a_loop():
@@ -172,7 +162,7 @@ def test_replanning_keeps_to_the_same_manoeuvre(grid, goal, noise):
     while route.length > 0.3:
         driven.append(route.poses[2] + random.normal(0, noise, 3))
         before, (route, kept) = route, replan(planner, driven[-1], goal, route)
-        assert kept and cusps(route) <= cusps(before) and planner.is_clear(route)
+        assert kept and len(route.cusps) <= len(before.cusps) and planner.is_clear(route)
     assert len(driven) <= len(first.poses)
 
 

@@ -5,13 +5,14 @@ import math
 
 import numpy as np
 import pytest
-from shape_oracle import ShapeOracle
-from shapes import FORKED, LONG, box, car, planned, refusal, shapely
+from shape_oracle import ShapeOracle, shapely, steps_of
+from shapes import FORKED, LONG, box, car, planned, refusal
 from worlds import floor, two_rooms
 
 from planner_node import OccupancyMap, Planner, PlannerConfig, PlanningError, Reason, RouteGraph
 from planner_node.cli.main import main
 from planner_node.lanes import LanePlanner
+from planner_node.sim.shaped_robot import ShapedRobot
 from planner_node.tracking import replan
 
 PI = math.pi
@@ -174,6 +175,22 @@ def test_the_corners_of_lanes_are_turned(robot, cut):
     line = shapely.LineString(list(places.values()))
     assert line.distance(shapely.points(plan.poses[:, :2])).max() < cut
     assert (plan.directions == 1).all() and replan(lanes, plan.poses[40], ends[1], plan)[1]
+
+
+@pytest.mark.parametrize("robot", [{}, {"motion_model": "omni"}, car(1), FORWARDS])
+def test_the_simulated_robot_obeys_its_motion_model_and_makes_up_an_error(robot):
+    plan = planned(grid := floor(12, 8, (5, 0, 5.2, 5)), (2, 2, -1), goal := (9, 2, 2), **robot)
+    radius = robot.get("minimum_turning_radius", 0) / 1.15
+    simulated, driven = ShapedRobot((2.02, 2, -1.03), 2, radius, "omni" in robot.values()), []
+    simulated.follow(plan.poses)
+    for _ in range(900):
+        simulated.step(1 / 30)
+        driven.append(simulated.pose)
+    ahead, aside, turns = steps_of(np.array(driven))
+    assert (np.abs(turns) * radius <= np.abs(ahead) + 1e-3).all()
+    assert (np.abs(aside).max() > 0.01) == ("omni" in robot.values())
+    assert driven[-1] == pytest.approx(goal, abs=0.02)
+    assert not ShapeOracle(grid, PlannerConfig(footprint=LONG)).touches(np.array(driven))
 
 
 def test_the_command_line_takes_a_footprint(tmp_path, capsys):

@@ -293,3 +293,15 @@ def test_a_new_frame_withdraws_the_path_at_once(following):
     following.tracker.frame_changed()
     assert following.told() == ["stop"]
     assert following.settle() == ["path"]
+
+
+def test_a_shaped_robot_that_rests_on_its_goal_has_not_arrived_until_it_faces_that_way():
+    rig = Rig(floor(6, 4))
+    rig.world.config = PlannerConfig(footprint=[(0.5, 0.3), (-0.5, 0), (0.5, -0.3)])
+    rig.follow((1, 1, 2))
+    assert rig.settle() == ["path"]
+    rig.wait(3)
+    assert not rig.told()
+    rig.pose = 1, 1, 1.9
+    rig.wait(2)
+    assert rig.told() == ["stop", "arrived"]

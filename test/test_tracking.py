@@ -156,14 +156,14 @@ def test_the_simulated_robot_follows_a_path_closely_and_stops_for_an_empty_one()
     grid = load_map("builtin")
     plan = Planner(grid).plan((1, 16.5), (26.5, 7.2, 2.0))
     robot, driven = Robot((1, 16.5, 0), top_speed=1), []
-    robot.follow(plan.poses[:, :2], 2.0)
+    robot.follow(plan.poses)
     for _ in range(1500):
         robot.step(1 / 30)
         driven.append(robot.pose[:2])
     assert robot.pose == pytest.approx((26.5, 7.2, 2.0), abs=0.02)
     assert Clearance(grid, grid.data > 0).of(driven) > 0.22
-    robot.follow(plan.poses[::-1, :2])
-    robot.follow(np.empty((0, 2)))
+    robot.follow(plan.poses[::-1])
+    robot.follow(np.empty((0, 3)))
     robot.step(1)
     assert robot.pose[:2] == driven[-1]
 

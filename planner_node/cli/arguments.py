@@ -9,6 +9,7 @@ from typing import Any, NoReturn
 from planner_node.config import PlannerConfig
 from planner_node.maps import BUILTIN, load_map
 from planner_node.planner import Planner
+from planner_node.ros.launching.params_file import required_parameters
 from planner_node.schema import Parameter, suggestion
 
 Parameters = Mapping[str, Parameter]
@@ -67,6 +68,9 @@ def add_parameters(
     parser: argparse.ArgumentParser, parameters: Parameters = PLANNER, title: str = "parameters"
 ) -> None:
     group = parser.add_argument_group(title)
+    if "footprint" in parameters:
+        text = "the node's parameter YAML; the flags below override it"
+        group.add_argument("--params-file", metavar="FILE", help=text)
     for name, described in parameters.items():
         spellings = dict.fromkeys([flag(name), f"--{name}"])
         default = described.written(described.default)
@@ -93,7 +97,10 @@ def given_parameters(
 
 def config_from(arguments: argparse.Namespace, parameters: Parameters = PLANNER) -> PlannerConfig:
     try:
-        return PlannerConfig(**given_parameters(arguments, parameters))
+        file = arguments.params_file
+        saved = required_parameters(file, "planner_node") if file else {}
+        values = {name: saved[name] for name in saved.keys() & PLANNER.keys()}
+        return PlannerConfig(**values | given_parameters(arguments, parameters))
     except ValueError as error:
         raise UsageError(str(error)) from None
 

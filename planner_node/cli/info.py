@@ -53,8 +53,8 @@ def run(arguments: argparse.Namespace) -> None:
         print("No cell is free for this robot: check its size and allow_unknown.")
         return
     options = given_parameters(arguments)
-    if arguments.keepout:
-        options["keepout"] = arguments.keepout
+    files = {"keepout": arguments.keepout, "params_file": arguments.params_file}
+    options |= {name: file for name, file in files.items() if file}
     command = ["python", "-m", "planner_node", "plan", arguments.map]
     start, goal = standing_at(planner, trip[0]), trip[1]
     command += ["--start", *describe(start).split(), "--goal", *describe(goal).split()]

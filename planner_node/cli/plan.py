@@ -12,7 +12,6 @@ from planner_node.cli.arguments import (
     add_output,
     add_parameters,
     add_pose,
-    describe,
     planner_from,
 )
 
@@ -50,8 +49,6 @@ def run(arguments: argparse.Namespace) -> None:
         f"{plan.expanded} cells expanded in {plan.seconds * 1e3:.2f} ms"
     )
     if plan.goal_moved:
-        end = describe(plan.waypoints[-1].round(3))
-        why = "cannot be reached exactly" if config.is_shaped else "is blocked"
-        print(f"The goal {why}, so the path ends {plan.goal_moved:.2f} m from it, at {end}")
+        print(plan.moved_goal_text().capitalize())
     if arguments.image:
         print(f"Wrote {arguments.image}")

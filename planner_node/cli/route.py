@@ -55,7 +55,7 @@ def run(arguments: argparse.Namespace) -> None:
             planner.costmap(),
             lanes.open_lanes(),
         )
-    elif arguments.keepout or given_parameters(arguments, GRID_PARAMETERS):
+    elif arguments.keepout or arguments.params_file or given_parameters(arguments, GRID_PARAMETERS):
         raise UsageError("--keepout and the robot's parameters need --map")
     else:
         first, last = (graph.nearest(end) for end in ends)

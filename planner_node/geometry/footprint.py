@@ -63,7 +63,10 @@ class Body(NamedTuple):
         corners = self.outline @ [1, 1j]
         if len(corners) == 1:
             corners = self.padding * np.exp(1j * np.linspace(0, math.tau, 24, endpoint=False))
-        line = np.append(corners, corners[0]) * np.exp(1j * poses[:, 2:]) + poses[:, :2] @ [[1], [1j]]
+        line = np.append(corners, corners[0]) * np.exp(1j * poses[:, 2:]) + poses[:, :2] @ [
+            [1],
+            [1j],
+        ]
         return np.dstack([line.real, line.imag])
 
 

@@ -145,10 +145,7 @@ class Plugin:
             self._routes.keep(goal, leg, in_place_of=earlier)
             # Nav2 takes the path's end for the goal, so nothing else would tell of this.
             if leg.goal_moved and not (earlier and earlier.goal_moved):
-                x, y = leg.waypoints[-1]
-                why = "out of exact reach" if self._planner.config.is_shaped else "blocked"
-                moved = f"the goal is {why}, so it was moved {leg.goal_moved:.2f} m"
-                self._write(logging.WARNING, f"{moved}, to ({x:.2f}, {y:.2f})")
+                self._write(logging.WARNING, leg.moved_goal_text())
         return join_plans(legs)
 
     def _configure_planner(self) -> None:

@@ -22,6 +22,11 @@ class Plan(Path):
     seconds: float  # not counting the preparation of the map
     made_by: str  # equal for two plans of one kind of planner, with the same parameters
 
+    def moved_goal_text(self) -> str:
+        x, y = self.waypoints[-1]
+        moved = f"it was moved {self.goal_moved:.2f} m, to ({x:.2f}, {y:.2f})"
+        return f"the goal is blocked or out of reach, so {moved}"
+
 
 def plan_along(
     waypoints: NDArray[np.float64],

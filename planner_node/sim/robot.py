@@ -1,4 +1,4 @@
-"""A differential-drive robot that steers for a point just ahead on its path."""
+"""A round robot that steers for a point just ahead on its path."""
 
 import math
 
@@ -23,10 +23,11 @@ class Robot:
         self._ahead: NDArray[np.float64] | None = None
         self._final_yaw = 0.0
 
-    def follow(self, points: NDArray[np.float64], final_yaw: float = 0.0) -> None:
-        """An empty path stops the robot."""
-        self._ahead, self._final_yaw = None, final_yaw
-        if len(points):  # the robot has moved on a little since the path was planned
+    def follow(self, poses: NDArray[np.float64]) -> None:
+        """Rows of x, y and yaw, of which only the last counts. An empty path stops the robot."""
+        self._ahead = None
+        if len(poses):  # the robot has moved on a little since the path was planned
+            points, self._final_yaw = poses[:, :2], poses[-1, 2]
             self._ahead = beyond(points, progress_along(points[:CATCH_UP], self.pose)[0])
 
     def step(self, seconds: float) -> None:

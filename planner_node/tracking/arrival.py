@@ -1,13 +1,23 @@
 """Telling when the robot has arrived."""
 
 import math
+from typing import NamedTuple
 
 from planner_node.geometry.path import Path
 from planner_node.geometry.poses import Pose
 
+
+class Nearness(NamedTuple):
+    metres: float
+    radians: float
+
+    def holds(self, a: Pose, b: Pose) -> bool:
+        turned = abs(math.remainder(a[2] - b[2], math.tau))
+        return math.dist(a[:2], b[:2]) <= self.metres and turned <= self.radians
+
+
 REST_SECONDS = 1.0
-REST_METRES = 0.02
-REST_RADIANS = 0.05
+AT_REST = Nearness(0.02, 0.05)
 
 
 class Arrival:
@@ -16,18 +26,13 @@ class Arrival:
     def __init__(self) -> None:
         self._resting: tuple[float, Pose] | None = None  # since when, and where
 
-    def update(self, route: Path, pose: Pose, seconds: float, distance: float) -> bool:
+    def update(self, route: Path, pose: Pose, seconds: float, nearness: Nearness) -> bool:
         """`seconds` is the robot's clock, which may pause or jump back."""
-        if math.dist(pose[:2], route.waypoints[-1]) > distance:
+        if not nearness.holds(pose, route.poses[-1]):
             self._resting = None
             return False
         since, place = self._resting or (math.inf, pose)
-        if seconds < since or not _same_rest(place, pose):
+        if seconds < since or not AT_REST.holds(place, pose):
             self._resting = seconds, pose
             return False
         return seconds - since >= REST_SECONDS
-
-
-def _same_rest(a: Pose, b: Pose) -> bool:
-    turned = abs(math.remainder(a[2] - b[2], math.tau))
-    return math.dist(a[:2], b[:2]) <= REST_METRES and turned <= REST_RADIANS

@@ -1,13 +1,12 @@
 """What the robot has been asked to do, and how far it has got."""
 
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from planner_node.geometry.polyline import progress_along
 from planner_node.geometry.poses import Pose
 from planner_node.planners.plan import Plan
-from planner_node.tracking.arrival import Arrival
+from planner_node.tracking.arrival import Arrival, Nearness
 
 # Gives the stops in the map's frame, as they were sent, or raises `PlanningError`.
 Stops = Callable[[], Sequence[Pose]]
@@ -30,10 +29,10 @@ class Mission:
     def take(self, legs: list[Plan]) -> None:
         self.legs, self.progress = legs, 0.0
 
-    def pass_stops(self, position: Pose, distance: float) -> None:
+    def pass_stops(self, position: Pose, nearness: Nearness) -> None:
         """Forget the stops that the robot has come to, in order. The last awaits arrival."""
         while self.order and self.legs[1:]:
-            if math.dist(position[:2], self.legs[0].waypoints[-1]) > distance:
+            if not nearness.holds(position, self.legs[0].poses[-1]):
                 return
             self.order = self.order[1:]
             self.take(self.legs[1:])

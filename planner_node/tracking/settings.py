@@ -15,6 +15,12 @@ class TrackingSettings(Settings):
     arrival_distance: float = parameter(
         0.1, "Metres from the path's end within which a robot at rest has arrived.", positive=True
     )
+    arrival_yaw: float = parameter(
+        0.25,
+        "Radians from the last pose's yaw within which a robot with a footprint, or a car, has "
+        "arrived or has visited a stop.",
+        positive=True,
+    )
     stop_distance: float = parameter(
         0.3, "Metres within which the robot has visited a tour's stop.", positive=True
     )

@@ -10,6 +10,7 @@ from planner_node.geometry.poses import Pose
 from planner_node.planner import Planner
 from planner_node.planners.interface import PlannerSource
 from planner_node.planners.plan import Plan, join_plans
+from planner_node.tracking.arrival import Nearness
 from planner_node.tracking.attempt import Attempt, Outcome
 from planner_node.tracking.events import Arrived, Event, Failed, PathFound, PathWithdrawn
 from planner_node.tracking.mission import Mission, Stops
@@ -232,9 +233,12 @@ class Tracker:
             self._fail(error)
             return
         if seconds is not None:
-            mission.pass_stops(pose, settings.stop_distance)
+            # A shaped robot may pass its goal, or rest beside it, in the middle of a manoeuvre.
+            yaw = settings.arrival_yaw if self._world.config.is_shaped else math.inf
+            mission.pass_stops(pose, Nearness(settings.stop_distance, yaw))
+            at_goal = Nearness(settings.arrival_distance, yaw)
             leg, *later = mission.legs
-            if not later and mission.arrival.update(leg, pose, seconds, settings.arrival_distance):
+            if not later and mission.arrival.update(leg, pose, seconds, at_goal):
                 self.drop()
                 self._tell(Arrived())
                 return

@@ -12,10 +12,10 @@ class Action:
         assert self._client.wait_for_server(PATIENCE)
         time.sleep(0.3)  # discovery is not mutual at once
 
-    def send(self, **fields):
+    def send(self, on_feedback=None, **fields):
         if "goals" in fields and not isinstance(self._kind.Goal().goals, list):
             fields["goals"] = type(self._kind.Goal().goals)(goals=fields["goals"])
-        return result_of(self._client.send_goal_async(self._kind.Goal(**fields)))
+        return result_of(self._client.send_goal_async(self._kind.Goal(**fields), on_feedback))
 
     def run(self, **fields):
         return finish(self.send(**fields))

@@ -71,14 +71,16 @@ def publish_static(client, *transforms):
     client.publish("tf_static", TFMessage(transforms=list(transforms)), LATCHED, listeners=0)
 
 
-def track(client):
+def track(client, with_yaw=False):
     """A list that grows with the robot's positions, from its odometry."""
     from nav_msgs.msg import Odometry
+
+    from planner_node.ros.common.messages import pose_from
 
     positions = []
 
     def note(odometry):
-        positions.append((odometry.pose.pose.position.x, odometry.pose.pose.position.y))
+        positions.append(pose_from(odometry.pose.pose)[: 2 + with_yaw])
 
     client.node.create_subscription(Odometry, "odom", note, 50)
     return positions

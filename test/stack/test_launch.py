@@ -6,14 +6,20 @@ require("launch_ros", "tf2_ros", packages=["planner_node"])
 
 import math
 
+import numpy as np
 import pytest
 from geometry_msgs.msg import Point, PointStamped, PoseArray
 from harness import Client, Remote, RemotePlanner, points, pose, until
+from shape_oracle import ShapeOracle, wrapped
 from std_srvs.srv import Trigger
+from visualization_msgs.msg import MarkerArray
 
-from planner_node import Planner, load_map
+from planner_node import Planner, PlannerConfig, load_map
 from planner_node.bench.clearance import Clearance
-from planner_node.bench.scenarios import ROBOT_MAPS, reachable_pairs
+from planner_node.bench.scenarios import ROBOT_MAPS, pairs_for, reachable_pairs
+from planner_node.ros.launching.actions import config_file
+from planner_node.ros.launching.params_file import required_parameters
+from planner_node.sim.obstacles import Obstacles
 
 
 def test_arguments_reach_the_node_and_those_left_out_do_not_override_the_file(client, tmp_path):
@@ -104,3 +110,52 @@ def test_the_demo_robot_drives_a_tour_that_doubles_back(client):
     client.publish("tour_goals", PoseArray(poses=[pose(*stop).pose for stop in stops]))
     node.reports(outcome="ARRIVED")
     assert all(min(math.dist(stop, place) for place in driven) < 0.3 for stop in stops)
+
+
+@pytest.mark.parametrize("name", ["builtin", "depot"])
+@pytest.mark.parametrize("robot", ["long", "car"])
+def test_a_shaped_robot_reaches_ten_goals_each_round_an_obstacle(client, robot, name, request):
+    file = name if name == "builtin" else request.getfixturevalue("data") / "ros" / ROBOT_MAPS[name]
+    config = PlannerConfig(**required_parameters(config_file(f"{robot}.yaml"), "planner_node"))
+    planner, obstacles = Planner(grid := load_map(file), config), Obstacles(grid)
+    process = launch(client, "demo.launch.py", robot=robot, map=file, rviz="false")
+    node, driven = RemotePlanner(client), track(client, with_yaw=True)
+    bodies = client.listen(MarkerArray, "path_markers")
+    Remote(client, "sim_robot").set(speed=2.5)
+    until(lambda: driven)
+
+    def place_to_block(goal):
+        """On open floor along the way, and clear of both ends."""
+        if planner.costmap().regions.of(*cell_of(goal)) == planner.costmap().regions.of(
+            *cell_of(driven[-1])
+        ):
+            for place in planner.plan(driven[-1], goal).poses[:, :2].tolist():
+                is_open = planner.costmap().uniform_radius[cell_of(place)] > 12
+                if is_open and min(math.dist(place, end[:2]) for end in (driven[-1], goal)) > 3.5:
+                    return place
+        return None
+
+    def cell_of(place):
+        return tuple(int(axis) for axis in grid.to_grid(*place[:2])[::-1])
+
+    goals, trips = (goal for _, goal in pairs_for(planner, 60, seed=1)), 0
+    while trips < 10:
+        if not (place := place_to_block(goal := next(goals))):
+            continue
+        trips, since = trips + 1, len(driven)
+        node.click_goal(*goal)
+        node.path_to(*goal[:2])
+        client.publish("clicked_point", click := PointStamped(point=Point(x=place[0], y=place[1])))
+        obstacles.toggle(place, 0.4)
+        node.path_to(*goal[:2])
+        node.empty_path()
+        assert node.reports(outcome="ARRIVED")
+        assert math.dist(driven[-1][:2], goal[:2]) < 0.05
+        assert abs(wrapped(driven[-1][2] - goal[2])) < 0.1
+        assert not ShapeOracle(obstacles.grid(), config).touches(np.array(driven[since:]))
+        client.publish("clicked_point", click)
+        obstacles.toggle(place, 0.4)
+    assert "collision" not in process.output
+    assert {"body", "stops"} <= {marker.ns for shown in bodies.drain() for marker in shown.markers}
+    client.publish("clicked_point", PointStamped(point=Point(x=goal[0], y=goal[1])))
+    process.says("collision at")

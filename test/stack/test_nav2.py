@@ -1,41 +1,26 @@
 """The whole of Nav2, with its stock trees and loopback simulator, driving by our plugin."""
 
-from stack import launch, publish_static, require, transform
-
-PURE_PURSUIT = "nav2_regulated_pure_pursuit_controller"
-require(
-    "nav2_msgs",
-    packages=["nav2_bringup", "nav2_loopback_sim", "nav2_mppi_controller", PURE_PURSUIT],
-    plugin=True,
-)
+from loopback import BRINGUP, STOCK_FILE, Robot, light_parameters  # isort: skip  (it may skip all)
 
 import math
 import os
 import re
 import signal
-from pathlib import Path
 
 import numpy as np
 import pytest
-import yaml
 from action_msgs.msg import GoalStatus
-from actions import Action, finish
-from ament_index_python.packages import get_package_share_directory
-from geometry_msgs.msg import PoseWithCovarianceStamped, Twist
-from harness import LATCHED, VOLATILE, Client, Remote, grid_message, points, pose, result_of, until
-from nav2_msgs.action import NavigateThroughPoses, NavigateToPose
-from nav_msgs.msg import Odometry
+from actions import finish
+from geometry_msgs.msg import Twist
+from harness import VOLATILE, Client, Remote, points, pose, result_of, until
 from nav_msgs.msg import Path as PathMessage
-from nav_msgs.srv import GetMap
 from planner_server import NAVFN, OURS
-from std_msgs.msg import Header
+from stack import launch
 from std_srvs.srv import Trigger
 
 from planner_node import OccupancyMap, load_map
 from planner_node.bench.clearance import Clearance
 
-BRINGUP = Path(get_package_share_directory("nav2_bringup"))
-STOCK_FILE = (BRINGUP / "params/nav2_params.yaml").read_text()
 MAP = OccupancyMap(load_map(BRINGUP / "maps/depot.yaml").data, 0.05)
 GOALS = (4, 6), (9, 12), (15, 13), (14, 7.5), (12, 2), (5, 2.5), (3, 11), (7, 7), (11, 10), (3, 7)
 ACTIVE = "Managed nodes are active"
@@ -51,62 +36,17 @@ def with_crate(grid):
 WORLD = with_crate(MAP)
 
 
-def light_parameters(namespace=""):
-    """The stock file with a controller that leaves time for other work, and a patient tree."""
-    tree = yaml.safe_load(re.sub(r'(topic: "?)/', rf"\1{namespace}/", STOCK_FILE))
-    tree["controller_server"]["ros__parameters"]["FollowPath"] = {
-        "plugin": f"{PURE_PURSUIT}::RegulatedPurePursuitController"
-    }
+def drive(robot, action, **fields):
+    """Where the robot went, on its way to success."""
+    trip = robot.drive(action, **fields)
+    assert trip.arrived and Clearance(WORLD, WORLD.data > 0).of(trip.track) > 0.22
+    return trip.track[:, :2]
+
+
+def light(namespace):
+    tree = light_parameters(namespace)
     tree["planner_server"]["ros__parameters"]["GridBased"]["weight"] = 1.5
-    tree["bt_navigator"]["ros__parameters"]["default_server_timeout"] = 500
     return tree
-
-
-def saved(folder, tree):
-    (file := folder / "nav2_params.yaml").write_text(yaml.safe_dump(tree))
-    return file
-
-
-class Robot:
-    """In the loopback simulator, and in the client's namespace."""
-
-    def __init__(self, client, start=(2, 8)):
-        self.client, self._start, self.track = client, start, []
-        frames = transform("base_footprint", "base_link"), transform("base_link", "base_scan")
-        publish_static(client, *frames)
-        client.publish("map", grid_message(MAP), LATCHED, listeners=0)
-        client.node.create_service(
-            GetMap, "world", lambda *_: GetMap.Response(map=grid_message(WORLD))
-        )
-        client.node.create_subscription(Odometry, "odom", self._note, 50)
-        # With its default laser, the simulator takes a whole core and falls behind its own clock.
-        light = {"update_duration": 0.02, "scan_angle_increment": 0.07, "scan_range_max": 3.5}
-        options = *client.ros_arguments(**light), "-r", "/map_server/map:=world"
-        client.run("ros2", "run", "nav2_loopback_sim", "loopback_simulator", *options).says(
-            "initialized"
-        )
-        placed = PoseWithCovarianceStamped(header=Header(frame_id="map"))
-        placed.pose.pose = pose(*start).pose
-        client.publish("initialpose", placed)
-
-    def _note(self, odometry):
-        moved = odometry.pose.pose.position
-        self.track.append((self._start[0] + moved.x, self._start[1] + moved.y))
-
-    def navigate_by(self, process):
-        self.process = process
-        until(lambda: self.client.call(Trigger, "lifecycle_manager_navigation/is_active").success)
-        self.to_pose = Action(self.client, NavigateToPose, "navigate_to_pose")
-        self.through = Action(self.client, NavigateThroughPoses, "navigate_through_poses")
-        return self
-
-    def drive(self, action, **fields):
-        """Where the robot went, on its way to success."""
-        since = len(self.track)
-        assert finish(action.send(**fields), 300).status == GoalStatus.STATUS_SUCCEEDED
-        driven = np.array(self.track[since:])
-        assert Clearance(WORLD, WORLD.data > 0).of(driven) > 0.22
-        return driven
 
 
 @pytest.fixture(scope="class", params=["False", "True"], ids=["plain", "composed"])
@@ -115,7 +55,7 @@ def robot(request, ros, tmp_path_factory):
     file = tmp_path_factory.mktemp("nav2") / "nav2_params.yaml"
     file.write_text(STOCK_FILE.replace(NAVFN, OURS))
     with Client(namespace="") as client:
-        made = Robot(client)
+        made = Robot(client, MAP, (2, 8, 0), WORLD)
         # It starts the container, if there is to be one, and includes navigation_launch.py.
         arguments = {"use_composition": request.param, "use_localization": "False"}
         process = launch(client, "bringup_launch.py", "nav2_bringup", params_file=file, **arguments)
@@ -127,37 +67,35 @@ class TestWithOnlyThePluginLineChanged:
     def test_the_robot_goes_round_an_obstacle_that_only_the_laser_sees(self, robot):
         assert Remote(robot.client, "planner_server").get("GridBased.plugin") == OURS
         plans = robot.client.listen(PathMessage, "plan", VOLATILE)
-        robot.drive(robot.to_pose, pose=pose(10, 7.5))
+        drive(robot, robot.to_pose, pose=pose(10, 7.5))
         crate = Clearance(WORLD, WORLD.data != MAP.data)
         assert crate.of(points(plans.next())) == 0, "the first path knew nothing of it"
 
     def test_the_robot_reaches_ten_goals(self, robot):
         for goal in GOALS:
-            assert math.dist(robot.drive(robot.to_pose, pose=pose(*goal))[-1], goal) < 0.3
+            assert math.dist(drive(robot, robot.to_pose, pose=pose(*goal))[-1], goal) < 0.3
 
     def test_the_robot_drives_through_poses(self, robot):
         # MPPI makes straight for a last goal that is within 1.4 m, whatever the path.
         stops = (5, 10), (9, 12), (11, 10)
-        driven = robot.drive(robot.through, poses=[pose(*stop) for stop in stops])
+        driven = drive(robot, robot.through, poses=[pose(*stop) for stop in stops])
         assert all(np.hypot(*(driven - stop).T).min() < 0.8 for stop in stops)
 
     def test_a_cancel_ends_the_navigation(self, robot):
-        start, handle = robot.track[-1], robot.to_pose.send(pose=pose(14, 7.5))
-        until(lambda: math.dist(robot.track[-1], start) > 0.5)
+        start, handle = robot.track[-1][:2], robot.to_pose.send(pose=pose(14, 7.5))
+        until(lambda: math.dist(robot.track[-1][:2], start) > 0.5)
         result_of(handle.cancel_goal_async())
         assert finish(handle).status == GoalStatus.STATUS_CANCELED
 
 
 def launched(client, folder, tree, start=(2, 8), **arguments):
-    robot = Robot(client, start)
-    file = saved(folder, tree)
-    return robot.navigate_by(launch(client, "nav2.launch.py", params_file=file, **arguments))
+    return Robot(client, MAP, (*start, 0), WORLD).launch(folder, tree, **arguments)
 
 
 def test_two_robots_drive_in_their_own_namespaces_by_their_own_parameters(ros, tmp_path):
     with Client("/robot1") as one, Client("/robot2") as other:
         robots = [
-            launched(c, tmp_path, light_parameters(c.namespace), (2, y), weight=y, log_level=level)
+            launched(c, tmp_path, light(c.namespace), (2, y), weight=y, log_level=level)
             for c, y, level in ((one, 8, "info"), (other, 4, "error"))
         ]
         robots[0].process.says(f"GridBased: {OURS} takes the place of {NAVFN}")
@@ -165,13 +103,13 @@ def test_two_robots_drive_in_their_own_namespaces_by_their_own_parameters(ros, t
         handles = [r.to_pose.send(pose=pose(*goal)) for r, goal in zip(robots, goals, strict=True)]
         for robot, handle, goal, weight in zip(robots, handles, goals, (8, 4), strict=True):
             assert finish(handle).status == GoalStatus.STATUS_SUCCEEDED
-            assert math.dist(robot.track[-1], goal) < 0.3
+            assert math.dist(robot.track[-1][:2], goal) < 0.3
             assert Remote(robot.client, "planner_server").get("GridBased.weight") == weight
         assert ["robot_radius" in robot.process.output for robot in robots] == [True, False]
 
 
 def test_with_no_smoothers_block_a_dead_laser_still_stops_the_robot(client, tmp_path):
-    tree = light_parameters(client.namespace)
+    tree = light(client.namespace)
     del tree["velocity_smoother"]
     tree["collision_monitor"]["ros__parameters"]["scan"]["topic"] = "dead"
     robot = launched(client, tmp_path, tree)
@@ -179,17 +117,17 @@ def test_with_no_smoothers_block_a_dead_laser_still_stops_the_robot(client, tmp_
     robot.to_pose.send(pose=pose(4, 8))
     for _ in range(60):
         wanted.next(lambda command: command.linear.x > 0)
-    assert set(robot.track) == {(2, 8)}
+    assert set(robot.track) == {(2, 8, 0)}
 
 
 def test_a_server_that_is_killed_takes_nothing_with_it_and_is_respawned(client, tmp_path):
-    tree = light_parameters(client.namespace)
+    tree = light(client.namespace)
     del tree["behavior_server"]
     robot = launched(client, tmp_path, tree, use_respawn="True")
-    robot.drive(robot.to_pose, pose=pose(3, 8))
+    drive(robot, robot.to_pose, pose=pose(3, 8))
     (pid,) = re.findall(
         r"\[planner_server-\d+\]: process started with pid \[(\d+)", robot.process.output
     )
     os.kill(int(pid), signal.SIGKILL)
     until(lambda: robot.process.output.count(ACTIVE) == 2, "the stack to be brought up again")
-    robot.navigate_by(robot.process).drive(robot.to_pose, pose=pose(4, 9))
+    drive(robot.navigate_by(robot.process), robot.to_pose, pose=pose(4, 9))

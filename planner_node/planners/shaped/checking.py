@@ -49,7 +49,9 @@ def track_of(view: View, path: AnyPath) -> tuple[Track, bool]:
     points, stops_short = track_through(
         np.array([(x, y, 0) for x, y, *_ in rows]), grid.origin, grid.resolution
     )
-    return Track.facing_along([pose[:2] for pose in points.poses()]) if points else points, stops_short
+    return Track.facing_along(
+        [pose[:2] for pose in points.poses()]
+    ) if points else points, stops_short
 
 
 def _safe_extent(view: View, track: Track) -> float | None:

@@ -55,6 +55,10 @@ def points_from(path: Path) -> NDArray[np.float64]:
     return np.array(positions).reshape(-1, 2)
 
 
+def poses_from(path: Path) -> NDArray[np.float64]:
+    return np.array([pose_from(stamped.pose) for stamped in path.poses]).reshape(-1, 3)
+
+
 def cells_from(data: "array.array[int]", width: int, height: int) -> NDArray[np.int8]:
     check_size(width, height)
     if len(data) != width * height:

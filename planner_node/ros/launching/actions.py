@@ -56,6 +56,8 @@ def planner_parameters(context: LaunchContext) -> dict[str, Any]:
     arguments = context.launch_configurations
     file = arguments["params_file"] or config_file("planner.yaml")
     values = required_parameters(file, "planner_node", arguments["namespace"])
+    if isinstance(values.get("footprint"), list):  # a ROS parameter cannot hold a list of lists
+        values["footprint"] = str(values["footprint"])
     return values | given(context, "heuristic", "weight", "use_sim_time")
 
 

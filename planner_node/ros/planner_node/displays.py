@@ -12,11 +12,14 @@ from rclpy.node import Node
 from std_msgs.msg import ColorRGBA, Header
 from visualization_msgs.msg import Marker, MarkerArray
 
+from planner_node.config import PlannerConfig
 from planner_node.costs.costmap import Costmap
 from planner_node.costs.inflation import FORBIDDEN_UNKNOWN, LEVELS_PER_UNIT, OBSTACLE, TOO_NEAR
 from planner_node.errors import PlanningError
+from planner_node.geometry.path import Path
 from planner_node.maps.occupancy import OccupancyMap
 from planner_node.planners.request import Watch
+from planner_node.ros.common.markers import lines_marker
 from planner_node.ros.common.messages import map_message, pose_message
 from planner_node.ros.common.qos import LATCHED
 from planner_node.search.events import Events
@@ -27,6 +30,8 @@ T = TypeVar("T")
 DEAREST, INSCRIBED, LETHAL = 98, 99, 100
 GREEN = ColorRGBA(r=0.1, g=0.65, b=0.3, a=1.0)
 RED = ColorRGBA(r=0.85, g=0.05, b=0.1, a=1.0)
+BLUE, PALE_BLUE = (ColorRGBA(r=0.05, g=0.4, b=0.85, a=alpha) for alpha in (1.0, 0.45))
+MAGENTA = ColorRGBA(r=0.75, g=0.2, b=0.55, a=1.0)
 COLUMNS = 36
 LETTER = 0.45  # metres high
 
@@ -37,6 +42,7 @@ class Displays:
         self._inflated = node.create_publisher(OccupancyGrid, "inflated_map", LATCHED)
         self._expanded = node.create_publisher(OccupancyGrid, "expanded_cells", LATCHED)
         self._markers = node.create_publisher(MarkerArray, "goal_markers", LATCHED)
+        self._bodies = node.create_publisher(MarkerArray, "path_markers", LATCHED)
         self._searched = False
         self._shown: Callable[[], Costmap | None] = lambda: None
 
@@ -69,6 +75,19 @@ class Displays:
         self._searched = True
         centres = np.vstack([np.empty((0, 2)), *batches])
         self._expanded.publish(map_message(self._header(), _in_order(grid, centres)))
+
+    def show_path(self, path: Path | None, config: PlannerConfig) -> None:
+        """A shaped robot's body along it, boldly at the cusps and the end, and where it reverses."""
+        markers = [Marker(header=self._header(), action=Marker.DELETEALL)]
+        if path is not None and config.is_shaped and self._bodies.get_subscription_count():
+            frame, body = self._header().frame_id, config.body
+            parts = (
+                ("body", body.drawn_at(path.poses[path.to_show(body.reach)]), PALE_BLUE, 0.02),
+                ("stops", body.drawn_at(path.poses[[*path.cusps, -1]]), BLUE, 0.04),
+                ("reversing", path.reversing_steps(), MAGENTA, 0.12),
+            )
+            markers += [lines_marker(frame, *part, height=0.1) for part in parts if len(part[1])]
+        self._bodies.publish(MarkerArray(markers=markers))
 
     def show_goals(
         self, poses: Sequence[Sequence[float]], failure: PlanningError | None = None

@@ -37,7 +37,7 @@ class GoalFollower:
         displays: Displays,
         reports: Reports,
     ) -> None:
-        self.planner = ready_planner
+        self.planner, self._world = ready_planner, world
         self.tracker = tracking.Tracker(world, self, self._submit, self._on_event, time.monotonic)
         self._maps, self._clock = maps, node.get_clock()
         self._frames, self._worker = frames, worker
@@ -85,8 +85,10 @@ class GoalFollower:
                 self._publisher.publish(path_message(self._maps.header(), plan.poses))
                 self._reports.planned(plan)
                 self._displays.show_goals(stops)
+                self._displays.show_path(plan, self._world.config)
             case tracking.PathWithdrawn():
                 self._publisher.publish(path_message(self._maps.header()))
+                self._displays.show_path(None, self._world.config)
             case tracking.Failed(error, stops):
                 self._reports.failed(error)
                 self._displays.show_goals(stops, error)

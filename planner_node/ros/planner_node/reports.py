@@ -22,9 +22,7 @@ class Reports:
         if not quietly:
             self._log.info("planned", summary)
         if plan.goal_moved:
-            x, y = plan.waypoints[-1]
-            moved = f"the goal is blocked, so it was moved {plan.goal_moved:.2f} m"
-            self._log.warning("moved", f"{moved}, to ({x:.2f}, {y:.2f})")
+            self._log.warning("moved", plan.moved_goal_text())
         self._report(
             DiagnosticStatus.OK,
             summary,

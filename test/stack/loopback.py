@@ -1,0 +1,131 @@
+"""A robot in Nav2's loopback simulator, under the whole of Nav2."""
+
+from stack import launch, publish_static, require, transform
+
+PURE_PURSUIT = "nav2_regulated_pure_pursuit_controller"
+require(
+    "nav2_msgs",
+    packages=["nav2_bringup", "nav2_loopback_sim", "nav2_mppi_controller", PURE_PURSUIT],
+    plugin=True,
+)
+
+import cmath
+import json
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import yaml
+from action_msgs.msg import GoalStatus
+from actions import Action, finish
+from ament_index_python.packages import get_package_share_directory
+from geometry_msgs.msg import PoseWithCovarianceStamped, Twist
+from harness import LATCHED, grid_message, pose, until
+from nav2_msgs.action import NavigateThroughPoses, NavigateToPose
+from nav_msgs.msg import Odometry
+from nav_msgs.srv import GetMap
+from std_msgs.msg import Header
+from std_srvs.srv import Trigger
+
+from planner_node.ros.common.messages import pose_from
+
+BRINGUP = Path(get_package_share_directory("nav2_bringup"))
+STOCK_FILE = (BRINGUP / "params/nav2_params.yaml").read_text()
+
+
+def stock_parameters(namespace=""):
+    """With a tree that is patient of a loaded computer."""
+    tree = yaml.safe_load(re.sub(r'(topic: "?)/', rf"\1{namespace}/", STOCK_FILE))
+    tree["bt_navigator"]["ros__parameters"]["default_server_timeout"] = 500
+    return tree
+
+
+def light_parameters(namespace="", **pure_pursuit):
+    """With a controller that leaves time for other work."""
+    tree = stock_parameters(namespace)
+    tree["controller_server"]["ros__parameters"]["FollowPath"] = {
+        "plugin": f"{PURE_PURSUIT}::RegulatedPurePursuitController",
+        **pure_pursuit,
+    }
+    return tree
+
+
+def with_shape(tree, footprint, block):
+    """The same tree, with a footprint in both costmaps and this block for the planner."""
+    for name in "global_costmap", "local_costmap":
+        costmap = tree[name][name]["ros__parameters"]
+        costmap["footprint"] = json.dumps(footprint)
+        costmap["inflation_layer"]["inflation_radius"] = 1.0
+    tree["planner_server"]["ros__parameters"]["GridBased"] = block
+    return tree
+
+
+class Trip(NamedTuple):
+    arrived: bool
+    recoveries: int
+    track: np.ndarray  # rows of x, y and yaw
+
+
+class Robot:
+    """In the client's namespace. Its laser sees the `world`, of which the map may lack a part.
+
+    With a `turning_radius` it cannot turn any tighter, whatever it is told.
+    """
+
+    def __init__(self, client, grid, start, world=None, turning_radius=0):
+        self.client, self._start, self.track = client, start, []
+        frames = transform("base_footprint", "base_link"), transform("base_link", "base_scan")
+        publish_static(client, *frames)
+        client.publish("map", grid_message(grid), LATCHED, listeners=0)
+        client.node.create_service(
+            GetMap, "world", lambda *_: GetMap.Response(map=grid_message(world or grid))
+        )
+        client.node.create_subscription(Odometry, "odom", self._note, 50)
+        # With its default laser, the simulator takes a whole core and falls behind its own clock.
+        light = {"update_duration": 0.02, "scan_angle_increment": 0.07, "scan_range_max": 3.5}
+        options = *client.ros_arguments(**light), "-r", "/map_server/map:=world"
+        if turning_radius:
+            options += "-r", "cmd_vel:=steered"
+            self._limit_steering(turning_radius)
+        client.run("ros2", "run", "nav2_loopback_sim", "loopback_simulator", *options).says(
+            "initialized"
+        )
+        placed = PoseWithCovarianceStamped(header=Header(frame_id="map"))
+        placed.pose.pose = pose(*start).pose
+        client.publish("initialpose", placed)
+
+    def _limit_steering(self, radius):
+        publisher = self.client.node.create_publisher(Twist, "steered", 10)
+
+        def steer(command):
+            most = abs(command.linear.x) / radius
+            command.angular.z = min(max(command.angular.z, -most), most)
+            publisher.publish(command)
+
+        self.client.node.create_subscription(Twist, "cmd_vel", steer, 10)
+
+    def _note(self, odometry):
+        (x, y, yaw), (*origin, facing) = pose_from(odometry.pose.pose), self._start
+        place = complex(*origin) + complex(x, y) * cmath.exp(1j * facing)
+        self.track.append((place.real, place.imag, facing + yaw))
+
+    def launch(self, folder, tree, file="nav2.launch.py", package="planner_node", **arguments):
+        (saved := Path(folder, "nav2_params.yaml")).write_text(yaml.safe_dump(tree))
+        return self.navigate_by(launch(self.client, file, package, params_file=saved, **arguments))
+
+    def navigate_by(self, process):
+        self.process = process
+        until(lambda: self.client.call(Trigger, "lifecycle_manager_navigation/is_active").success)
+        self.to_pose = Action(self.client, NavigateToPose, "navigate_to_pose")
+        self.through = Action(self.client, NavigateThroughPoses, "navigate_through_poses")
+        return self
+
+    def drive(self, action, seconds=300, **fields):
+        """One that takes longer is cancelled."""
+        since, recoveries = len(self.track) - 1, [0]
+        handle = action.send(lambda m: recoveries.append(m.feedback.number_of_recoveries), **fields)
+        timer = self.client.node.create_timer(seconds, handle.cancel_goal_async)
+        arrived = finish(handle, seconds + 30).status == GoalStatus.STATUS_SUCCEEDED
+        timer.cancel()
+        return Trip(arrived, max(recoveries), np.array(self.track[since:]))
