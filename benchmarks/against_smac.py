@@ -50,7 +50,7 @@ def smac_block(config: PlannerConfig) -> dict[str, Any]:
 
 
 def measure(config: PlannerConfig, block: dict, requests: list, is_live: bool) -> np.ndarray:
-    """A row for each request, which is a map and two poses, with the columns above; NaN if there was no path."""
+    """A row for each request, which is a map and two poses; NaN if there was no path."""
     from harness import Client
     from planner_server import PlannerServer
 

@@ -1,9 +1,11 @@
-"""Everything at once against a real planner_node. With rclpy: python benchmarks/soak.py [SECONDS]
+"""Everything at once against a real planner_node. With rclpy: benchmarks/soak.py [SECONDS] [shapes]
 
 Maps of changing size at 20 Hz, goals, cancels, make_plan, parameter changes, lifecycle cycles and
-malformed messages. It fails on a crash, a lost answer or an invalid path.
+malformed messages. It fails on a crash, a lost answer or an invalid path. With `shapes`, the
+footprint and the motion model change too.
 """
 
+import json
 import math
 import random
 import sys
@@ -26,10 +28,13 @@ from harness import (
 )
 from nav_msgs.srv import GetPlan
 from oracle import Oracle
+from shape_oracle import ShapeOracle
+from shapes import LONG, box
 from std_srvs.srv import Trigger
 from worlds import floor
 
 from planner_node import PlannerConfig
+from planner_node.ros.common.messages import poses_from
 
 PERIOD = 0.05  # seconds between maps
 ROUND = 100  # maps between two pauses, in which the standing path is checked
@@ -43,8 +48,18 @@ PARAMETERS = {
 }
 
 
+SHAPES = {
+    "footprint": [json.dumps(outline) for outline in (LONG, box(-0.35, 0.8, 0.35), [(0, 0)])],
+    "motion_model": ["differential", "omni", "ackermann"],
+    "allow_reversing": [True, True, False],
+    "weight": [1, 2.5],
+}
+# It lies inside each of those footprints.
+SMALLEST = PlannerConfig(footprint=box(-0.35, 0.5, 0.3))
+
+
 class Soak:
-    def __init__(self, client: Client) -> None:
+    def __init__(self, client: Client, has_shapes: bool) -> None:
         self.client, self.random, self.counts = client, random.Random(0), Counter()
         self.node = RemotePlanner.started(client)
         self.node.process.shows_output = False
@@ -52,7 +67,11 @@ class Soak:
         walls = [[(4, 0, 4.2, door + 1), (4, door + 2, 4.2, 99)] for door in range(DOORS)]
         grids = [floor(8 + 2 * n, 10 + n % 3 * 4, *boxes) for n, boxes in enumerate(walls)]
         grids.append(floor(9, 10, (4, 0, 4.2, 99)))
-        self.oracles = [Oracle(grid, PlannerConfig()) for grid in grids]
+        self.oracles: list[Any] = [Oracle(grid, PlannerConfig()) for grid in grids]
+        self.has_shapes, self.parameters = has_shapes, SHAPES if has_shapes else PARAMETERS
+        if has_shapes:
+            self.oracles = [ShapeOracle(grid, SMALLEST) for grid in grids]
+            self.node.set(footprint=SHAPES["footprint"][0], minimum_turning_radius=0.8)
         self.newest = self.oracles[0]
         self.standing: Any = None
         self.pending: list[Any] = []
@@ -91,8 +110,8 @@ class Soak:
         self.pending.append(self.client.send(Trigger, "cancel_goal"))
 
     def parameter(self) -> None:
-        name = self.random.choice(list(PARAMETERS))
-        self.node.set(**{name: self.random.choice(PARAMETERS[name])})
+        name = self.random.choice(list(self.parameters))
+        self.node.set(**{name: self.random.choice(self.parameters[name])})
 
     def cycle(self) -> None:
         assert all(map(self.node.transition, ["deactivate", "cleanup", "configure", "activate"]))
@@ -110,7 +129,7 @@ class Soak:
     def check(self, path: Any) -> None:
         if path.poses:
             self.counts["paths checked"] += 1
-            assert any(oracle.is_safe(corners(path)) for oracle in self.oracles), "an invalid path"
+            assert any(self.is_safe(oracle, path) for oracle in self.oracles), "an invalid path"
 
     def check_published(self) -> None:
         for self.standing in self.node.paths.drain():  # noqa: B020
@@ -118,9 +137,13 @@ class Soak:
 
     def standing_path_is_valid(self) -> bool:
         self.check_published()
-        return not (self.standing and self.standing.poses) or self.newest.is_safe(
-            corners(self.standing)
-        )
+        is_empty = not (self.standing and self.standing.poses)
+        return is_empty or self.is_safe(self.newest, self.standing)
+
+    def is_safe(self, oracle: Any, path: Any) -> bool:
+        if self.has_shapes:
+            return oracle.are_clear(oracle.densely(poses_from(path))).all()
+        return oracle.is_safe(corners(path))
 
 
 def corners(path: Any) -> Any:
@@ -131,9 +154,9 @@ def corners(path: Any) -> Any:
     )
 
 
-def main(seconds: float) -> None:
+def main(seconds: float, has_shapes: bool) -> None:
     with local_ros(), Client() as client:
-        soak, began, memory = Soak(client), time.monotonic(), []
+        soak, began, memory = Soak(client, has_shapes), time.monotonic(), []
         process = soak.node.process
         while time.monotonic() - began < seconds:
             soak.run_round()
@@ -148,4 +171,4 @@ def main(seconds: float) -> None:
 
 
 if __name__ == "__main__":
-    main(float(sys.argv[1]) if sys.argv[1:] else 1800)
+    main(float(sys.argv[1]) if sys.argv[1:] else 1800, "shapes" in sys.argv)

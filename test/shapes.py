@@ -145,7 +145,10 @@ def random_world(random):
 
 
 def check_a_tunnel(seed):
-    """The only floor is what a random drive sweeps, with just the promised room to spare."""
+    """The only floor is what a random drive sweeps, with just the promised room to spare.
+
+    For odd seeds it joins two open yards, and the robot must find its way in from one of them.
+    """
     random = np.random.default_rng(seed)
     world, config, _ = random_world(random)
     oracle, resolution = (
@@ -159,9 +162,21 @@ def check_a_tunnel(seed):
     room = oracle.padding + oracle.spare + resolution / 4
     bodies = [*oracle.bodies(poses), shapely.LineString(poses[:, :2])]
     swept = shapely.union_all(shapely.buffer(bodies, room))
+    ends = poses[[0, -1]]
+    if seed % 2:
+        turning = config.minimum_turning_radius * (config.motion_model == "ackermann")
+        radius = 4 * turning + 2 * oracle.reach + 2 * room
+        ways = np.column_stack([np.cos(ends[:, 2]), np.sin(ends[:, 2])]) * [[-1], [1]]
+        middles = ends[:, :2] + ways * (radius + oracle.reach)
+        lead_ins = shapely.convex_hull(
+            shapely.union(oracle.bodies(ends), oracle.bodies(np.c_[middles, ends[:, 2]]))
+        )
+        yards = *shapely.buffer(shapely.points(middles), radius), *shapely.buffer(lead_ins, room)
+        swept = shapely.union_all([swept, *yards])
+        ends = np.c_[middles, random.uniform(-3, 3, 2)]
     bounds = np.add(swept.bounds, np.multiply([-2, -2, 2, 2], resolution))
     grid = drawn_in_metres(bounds, shapely.box(*bounds) - swept, resolution)
-    return planned(grid, *poses[[0, -1]].tolist(), **vars(config) | {"tolerance": 0})
+    return planned(grid, *ends.tolist(), **vars(config) | {"tolerance": 0})
 
 
 def check_random_requests(seed):

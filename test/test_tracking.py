@@ -14,7 +14,15 @@ from planner_node.lanes import LanePlanner
 from planner_node.planners.plan import join_plans
 from planner_node.sim.obstacles import Obstacles
 from planner_node.sim.robot import Robot
-from planner_node.tracking import Arrival, Itinerary, LegError, has_strayed, is_blocked, replan
+from planner_node.tracking import (
+    Arrival,
+    Itinerary,
+    LegError,
+    Nearness,
+    has_strayed,
+    is_blocked,
+    replan,
+)
 
 PILLAR, GOAL = (2.6, 1.6, 3.4, 2.4), (5, 2, 1.0)
 
@@ -139,7 +147,9 @@ def test_arrival_waits_for_the_robot_to_rest_by_its_own_clock():
     route, arrival = Planner(floor(6, 4)).plan((1, 1), (5, 1)), Arrival()
     steps = [((4.5, 1, 0), 0), ((4.5, 1, 0), 5), ((5, 1, 0), 6), ((5, 1, 1), 8), ((5, 1, 1), 8)]
     steps += [((5, 1, 1), 2), ((5, 1, 1), 2.5), ((5, 1.01, 1), 3.1)]
-    assert [arrival.update(route, *step, 0.1) for step in steps] == [False] * 7 + [True]
+    assert [arrival.update(route, *step, Nearness(0.1, math.inf)) for step in steps] == [
+        False
+    ] * 7 + [True]
 
 
 def test_repeated_stops_give_no_repeated_pose_and_a_failure_names_its_leg():

@@ -77,8 +77,8 @@ def _draw_hall(floor: _Floor) -> None:
     for x in (9, 13):
         for y in (3, 6.5):
             floor.disc(x, y, 0.3)
-    for x in (12.6, 13.7, 14.8):  # parking bays, a metre wide
-        floor.fill(x - WALL / 2, 8.3, x + WALL / 2, 9.6, OCCUPIED)
+    for divider in (12.6, 13.7, 14.8):  # parking bays, a metre wide
+        floor.fill(divider - WALL / 2, 8.3, divider + WALL / 2, 9.6, OCCUPIED)
 
 
 def _draw_stock_room(floor: _Floor) -> None:

@@ -123,7 +123,7 @@ class Robot:
 
     def drive(self, action, seconds=300, **fields):
         """One that takes longer is cancelled."""
-        since, recoveries = len(self.track) - 1, [0]
+        since, recoveries = len(self.track), [0]
         handle = action.send(lambda m: recoveries.append(m.feedback.number_of_recoveries), **fields)
         timer = self.client.node.create_timer(seconds, handle.cancel_goal_async)
         arrived = finish(handle, seconds + 30).status == GoalStatus.STATUS_SUCCEEDED

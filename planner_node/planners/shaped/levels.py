@@ -39,9 +39,9 @@ def _levels(
         angle = min(side / max(reach, 1), STEP * side / radius, MAX_HEADING_BIN)
         headings = 4 * min(math.ceil(math.tau / angle / 4), 1024)
         step, turn = STEP * side, math.tau / headings
-        # A car must line up from well before a gap.
+        # A car must line up from before a gap, and from well before if it cannot shunt.
         run_up = math.sqrt(radius * side) if model == "ackermann" else 0
-        roomy = step + 2 * run_up if level else math.inf
+        roomy = step + run_up / (2 if may_reverse else 1) if level else math.inf
         moves = moves_of(model, may_reverse, radius, step, min(step / radius, STEP * turn), turn)
         levels.append(Level(side, headings, moves, roomy, level <= halvings))
     return levels

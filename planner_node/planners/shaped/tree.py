@@ -47,6 +47,7 @@ from cython.cimports.planner_node.search.open_list import OpenList
 KEY_SCALE = cython.declare(cython.double, 1024)
 HANDICAP = cython.declare(cython.int, 100)  # turns that a level waits longer than the one above
 SMALL_TREE = cython.declare(cython.int, 50_000)  # states, up to which the unneeded levels are tried
+YOUNG_TREE = cython.declare(cython.int, 5000)  # states, up to which fine moves may go anywhere
 ON_A_CURVE = cython.declare(cython.double, 1.04)  # so that of two equal ways the straight one wins
 SHORTEST = cython.declare(cython.double, 0.25)  # the share of a move that is worth making
 
@@ -177,7 +178,12 @@ class Tree:
         price: cython.double = self.driver.steering.price_of(move)
         if move.turn:
             price = price * ON_A_CURVE if length_of(move) else max(price, fabs(move.turn))
-        if self.open_level(end, gear, g + price, level) < 0:
+        finest: cython.int = level
+        if level and self.count > YOUNG_TREE:
+            room: cython.double = self.driver.room(end)
+            while room >= self.levels[finest].roomy:
+                finest -= 1
+        if self.open_level(end, gear, g + price, finest) < 0:
             return
         move = scaled(move, self.sense)
         share: cython.double = self.driver.free_share(place, move)
@@ -187,24 +193,26 @@ class Tree:
             move, price = scaled(move, share), price * share
             end = moved(place, move, 1)
         g += self.driver.cost(place, move, price, INFINITY)
-        level = self.open_level(end, gear, g, level)
+        level = self.open_level(end, gear, g, level if share < 1 else finest)
         if level >= 0:
             self.add(end, g, index, gear, level)
 
     def open_level(
         self, place: Place, gear: cython.int, g: cython.double, finest: cython.int
     ) -> cython.int:
-        """The coarsest whose bin is empty, or waits with a dearer place; -1 if there is none."""
+        """The coarsest whose bin is empty, or waits with a dearer place; -1 if there is none.
+
+        A place that holds a fine bin has been refused the coarser ones, so the rest need no look.
+        """
         level: cython.int
-        for level in range(finest + 1):
+        for level in range(finest, -1, -1):
             key: cython.ulonglong = self.key(place.u, place.v, place.heading, gear, level)
             its_bin: BinPointer = bin_for(cython.address(self.bins), key)
-            if not its_bin.key:
-                return level
-            holder: States = self.states + its_bin.state
-            if g < holder.g and not holder.is_expanded:
-                return level
-        return -1
+            if its_bin.key:
+                holder: States = self.states + its_bin.state
+                if holder.is_expanded or holder.g <= g:
+                    return level + 1 if level < finest else -1
+        return 0
 
     def add(
         self,

@@ -77,7 +77,7 @@ class Displays:
         self._expanded.publish(map_message(self._header(), _in_order(grid, centres)))
 
     def show_path(self, path: Path | None, config: PlannerConfig) -> None:
-        """A shaped robot's body along it, boldly at the cusps and the end, and where it reverses."""
+        """A shaped robot's body along it, bold at the cusps and the end; where it reverses."""
         markers = [Marker(header=self._header(), action=Marker.DELETEALL)]
         if path is not None and config.is_shaped and self._bodies.get_subscription_count():
             frame, body = self._header().frame_id, config.body
