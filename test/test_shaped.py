@@ -2,15 +2,17 @@
 
 import json
 import math
+from itertools import pairwise
 
 import numpy as np
 import pytest
 from shape_oracle import ShapeOracle, shapely, steps_of
-from shapes import FORKED, LONG, box, car, planned, refusal
+from shapes import FORKED, LONG, box, car, corridors, planned, refusal
 from worlds import floor, two_rooms
 
 from planner_node import OccupancyMap, Planner, PlannerConfig, PlanningError, Reason, RouteGraph
 from planner_node.cli.main import main
+from planner_node.geometry.polyline import points_at
 from planner_node.lanes import LanePlanner
 from planner_node.sim.shaped_robot import ShapedRobot
 from planner_node.tracking import replan
@@ -112,10 +114,33 @@ def test_a_way_out_touches_nothing_else():
     assert not planner.is_clear([(3.02, 2, 0), (3.06, 2, 0), (2.95, 2, 0)])
 
 
+@pytest.mark.parametrize("robot", [{}, {"motion_model": "omni"}, FORWARDS, car(1)])
+@pytest.mark.parametrize("x", [5.3, 5.6, 5.9])
+def test_a_way_out_does_not_lead_through_a_thin_wall(robot, x):
+    planner = planner_for(floor(12, 8, (6, 0, 6.1, 8)), footprint=box(-0.2, 0.8, 0.3), **robot)
+    assert not planner.is_clear([(x, 4, 0), (9, 4, 0)])
+    with pytest.raises(PlanningError):
+        planner.plan((x, 4, 0), (9, 4, 0))
+
+
 def test_a_zone_is_kept_out_of_and_left():
     mask = OccupancyMap(np.full((10, 10), 100), 0.2, (4, 1, 0.3))
     assert planned(floor(10, 6), (1, 2, 0), (9, 2, 0), mask).length > 8.2
     assert planned(floor(10, 6), (4.7, 2.2, 0), (9, 2, 0), mask).way_out > 0.5
+    assert planned(floor(30, 20), (12, 11, 0), (2, 2, 0), floor(30, 20, (5, 5, 25, 18))).way_out > 6
+
+
+def test_replanning_adds_no_poses_to_a_spin():
+    planner, goal = planner_for(floor(30, 6)), (28, 3, PI)
+    route = first = planner.plan((2, 3, 0), goal)
+    for _ in range(30):
+        route, kept = replan(planner, route.poses[3], goal, route)
+    assert kept and (route.directions == 0).sum() == (first.directions == 0).sum() > 0
+
+
+def test_a_car_that_is_all_but_there_is_spared_a_loop_with_no_search():
+    plan = planned(floor(20, 20, (8.9, 0, 9, 20)), (10, 10, 0), (9.9, 10.05, 0), **FORWARDS)
+    assert not plan.expanded and plan.goal_moved < 0.12
 
 
 @pytest.mark.parametrize("robot", [{}, car(1)])
@@ -162,6 +187,45 @@ def test_a_tour_skips_a_stop_that_the_robot_cannot_turn_to():
     assert planner.tour((1, 2, 0), stops, skip_unreachable=True).skipped == [0]
     with pytest.raises(PlanningError, match=r"stop 0, at \(6, 2\), cannot be reached"):
         planner.tour((1, 2, 0), stops)
+
+
+def test_a_stop_that_cannot_be_left_is_visited_last_or_named():
+    grid = floor(20, 10, (8, 4, 12, 4.5), (8, 5.5, 12, 6), (11.8, 4, 12, 6))
+    planner, stops = planner_for(grid, **FORWARDS), [(10, 5), (16, 2), (16, 8)]
+    assert planner.tour((6, 5, 0), stops).order[2] == 0
+    with pytest.raises(PlanningError, match=r"stop 0, at \(10, 5\), cannot be left"):
+        planner.tour((6, 5, 0), stops, return_to_start=True)
+
+
+def chain(*places, first=0):
+    nodes = dict(enumerate(places, first))
+    return nodes, [(a, b) for a, b in pairwise(nodes)]
+
+
+def lane_plan(grid, graph, start, goal, **robot):
+    planner = planner_for(grid, **robot)
+    plan = LanePlanner(planner, RouteGraph(*graph, directed=True)).plan(start, goal)
+    ShapeOracle(grid, planner.config).check(plan, start, goal)
+    return plan
+
+
+def test_a_car_skips_no_leg_of_the_lanes_and_dense_nodes_cause_no_shunt():
+    rows = [[(3, y), (7, y)][:: 1 - 2 * (n % 2)] for n, y in enumerate((2, 3.5, 5, 6.5, 8))]
+    plan = lane_plan(floor(10, 10), chain(*np.vstack(rows)), (3, 2, 0), (7, 8, 0), **car(1))
+    assert all(np.hypot(*(plan.poses[:, :2] - (5, row[0][1])).T).min() < 0.3 for row in rows)
+    dense = points_at([(2, 2), (12, 2), (12, 10), (2, 10)], np.linspace(0, 28, 281))
+    plan = lane_plan(floor(15, 12), chain(*dense), (2, 2, 0), (2, 10, PI), **car(1))
+    assert plan.length == pytest.approx(24 + PI, abs=0.01)
+
+
+def test_other_lanes_are_taken_where_a_corner_is_too_tight():
+    tight, wide = [(-4, -4), (8, -4), (8, 4)], [(-4, -4), (-4, 4), (8, 4)]
+    grid, ends = corridors((0.8, *tight), (2, *wide)), ((-4, -4, 0), (8, 4, 0))
+    nodes, edges = chain(*tight)
+    with pytest.raises(PlanningError, match=r"cannot turn onto the lane at \(8"):
+        lane_plan(grid, (nodes, edges), *ends, allow_reversing=True)
+    graph = nodes | {3: wide[1]}, [*edges, (0, 3, 20), (3, 2, 20)]
+    assert lane_plan(grid, graph, *ends, allow_reversing=True).length < 21
 
 
 @pytest.mark.parametrize(("robot", "cut"), [({}, 0.2), (FORWARDS, 0.35)])

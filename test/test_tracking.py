@@ -18,7 +18,6 @@ from planner_node.tracking import (
     Arrival,
     Itinerary,
     LegError,
-    Nearness,
     has_strayed,
     is_blocked,
     replan,
@@ -147,9 +146,7 @@ def test_arrival_waits_for_the_robot_to_rest_by_its_own_clock():
     route, arrival = Planner(floor(6, 4)).plan((1, 1), (5, 1)), Arrival()
     steps = [((4.5, 1, 0), 0), ((4.5, 1, 0), 5), ((5, 1, 0), 6), ((5, 1, 1), 8), ((5, 1, 1), 8)]
     steps += [((5, 1, 1), 2), ((5, 1, 1), 2.5), ((5, 1.01, 1), 3.1)]
-    assert [arrival.update(route, *step, Nearness(0.1, math.inf)) for step in steps] == [
-        False
-    ] * 7 + [True]
+    assert [arrival.update(route, *step, 0.1) for step in steps] == [False] * 7 + [True]
 
 
 def test_repeated_stops_give_no_repeated_pose_and_a_failure_names_its_leg():

@@ -37,7 +37,7 @@ def poses_along(track: Track, origin: tuple, resolution: float, spacing: float) 
     total: cython.double = 1
     index: cython.Py_ssize_t
     for index in range(track.count - 1):
-        total += steps_in(track.move(index), spacing / resolution)
+        total += steps_in(track, index, spacing / resolution)
     check_pose_count(total)
 
     pose_array, gear_array = np.empty((int(total), 3)), np.ones(int(total), np.int8)
@@ -51,7 +51,7 @@ def poses_along(track: Track, origin: tuple, resolution: float, spacing: float) 
     poses[0, 0], poses[0, 1], poses[0, 2] = spot.u, spot.v, wrapped(place.heading + frame.heading)
     for index in range(track.count - 1):
         move: Move = track.move(index)
-        steps: cython.int = cython.cast(cython.int, steps_in(move, spacing / resolution))
+        steps: cython.int = cython.cast(cython.int, steps_in(track, index, spacing / resolution))
         gear: cython.int = gear_of(move)
         length += length_of(move)
         step: cython.int
@@ -107,7 +107,13 @@ def add_skid(track: Track, a: Place, b: Place) -> cython.int:
 
 @cython.cfunc
 @cython.exceptval(check=False)
-def steps_in(move: Move, spacing: cython.double) -> cython.double:
-    if not gear_of(move):
-        return max(ceil(fabs(move.turn) / MAX_STEP_TURN), 2.0) if move.turn else 0
-    return max(ceil(length_of(move) / spacing - 1e-9), ceil(fabs(move.turn) / MAX_STEP_TURN), 1.0)
+def steps_in(track: Track, index: cython.Py_ssize_t, spacing: cython.double) -> cython.double:
+    move: Move = track.move(index)
+    for_turn: cython.double = max(ceil(fabs(move.turn) / MAX_STEP_TURN - 1e-9), 1.0)
+    if gear_of(move):
+        return max(ceil(length_of(move) / spacing - 1e-9), for_turn)
+    # A spin has several steps, so that controllers see it.
+    is_alone: cython.bint = (index == 0 or gear_of(track.move(index - 1)) != 0) and (
+        index == track.count - 2 or gear_of(track.move(index + 1)) != 0
+    )
+    return max(for_turn, 1.0 + is_alone) if move.turn else 0

@@ -2,6 +2,7 @@
 
 import math
 import time
+from dataclasses import replace
 from itertools import count, pairwise
 from typing import Any
 
@@ -21,6 +22,7 @@ from planner_node.planners.grid.checking import cost_if_safe
 from planner_node.planners.grid.planner import GridPlanner
 from planner_node.planners.plan import Plan, final_yaw, plan_along
 from planner_node.planners.request import Watch
+from planner_node.planners.shaped.corners import TurnError
 from planner_node.planners.shaped.planner import ShapedPlanner
 
 FloorPlanner = GridPlanner | ShapedPlanner
@@ -121,28 +123,47 @@ class LaneRouter:
         entries, exits = joints.nearest(start, START), joints.nearest(end, GOAL)
         places = graph.nodes | {START: entries[0].place, GOAL: exits[0].place}
         edges = self._open_lanes + joints.edges(entries, exits)
-        joined = RouteGraph(places, polled(edges, poll), directed=True)
-        route = joined.search(START, GOAL, poll, **self._options)
+        failure = None
+        while True:  # a shaped robot goes another way, if it cannot turn onto one of the lanes
+            try:
+                joined = RouteGraph(places, polled(edges, poll), directed=True)
+                route = joined.search(START, GOAL, poll, **self._options)
+                points = [places[name] for name in route.nodes]
+                plan = self._line(start, goal, points, direct, watch)
+                if self._shaped:
+                    plan = self._shaped.plan_along(start, goal, plan, tolerance)
+            except TurnError as error:
+                gaps = [nearest_on(np.array(leg), error.place)[1] for leg in pairwise(points)]
+                if min(gaps) > LEEWAY:  # it is on the way to the lanes, or from them
+                    raise
+                lane = list(pairwise(route.nodes))[gaps.index(min(gaps))]
+                failure, edges = failure or error, [edge for edge in edges if edge[:2] != lane]
+            except PlanningError as error:
+                raise failure if failure and error.reason is Reason.NO_PATH else error from None
+            else:
+                plan = replace(plan, seconds=time.monotonic() - began)
+                return self._between_nodes(route, entries[0], exits[0]), plan
 
-        points = [places[name] for name in route.nodes]
-        points[1:] = [b for a, b in pairwise(points) if math.dist(a, b) > 1e-6]
+    def _line(
+        self, start: Pose, goal: Pose, points: list[Point], direct: Plan, watch: Watch
+    ) -> Plan:
+        """By way of the points, between the ends of the `direct` plan over the floor."""
+        config, end = self.request.view.config, direct.waypoints[-1].tolist()
+        points = points[:1] + [b for a, b in pairwise(points) if math.dist(a, b) > 1e-6]
         waypoints, cost, expanded = direct.waypoints.copy(), direct.cost, direct.expanded
         if len(points) > 1:
             waypoints, cost, expanded = self._by_way_of(start, points, end, watch)
-        plan = plan_along(
+        return plan_along(
             waypoints,
-            self.request.view.config.pose_spacing,
-            final_yaw(self.request.view.config.goal_heading_mode, start, goal, waypoints),
+            config.pose_spacing,
+            final_yaw(config.goal_heading_mode, start, goal, waypoints),
             way_out=direct.way_out,
             cost=cost,
             goal_moved=direct.goal_moved,
             expanded=expanded,
-            seconds=time.monotonic() - began,
+            seconds=0.0,
             made_by=self._made_by,
         )
-        if self._shaped:
-            plan = self._shaped.plan_along(start, goal, plan, tolerance)
-        return self._between_nodes(route, entries[0], exits[0]), plan
 
     def _by_way_of(
         self, start: Pose, points: list[Point], end: Pose, watch: Watch

@@ -1,6 +1,7 @@
 """Visiting many stops in a good order."""
 
 import math
+from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
@@ -60,20 +61,37 @@ def plan_tour(
     return_to_start: bool,
     skip_unreachable: bool,
 ) -> Tour:
-    """A shaped robot may yet fail to reach a stop that `order_stops` has kept."""
+    """A shaped robot may yet fail to reach a stop that `order_stops` has kept, or to leave it."""
     legs: list[Plan] = []
-    position, wanted, order = start, order, []
-    onwards = [*(stops[index] for index in wanted[1:]), start if return_to_start else None]
-    for index, onward in zip(wanted, onwards, strict=False):
+    position, waiting, order = start, deque(order), []
+    may_end_in_trap = not return_to_start
+    while waiting:
+        index = waiting.popleft()
+        onward = stops[waiting[0]] if waiting else start if return_to_start else None
         try:
             legs.append(planner.plan(position, stops[index], onward=onward))
-        except PlanningError as error:
-            _skip_or_raise(error, index, stops[index], skip_unreachable)
-        else:
             order.append(index)
-            position = legs[-1].poses[-1].tolist()
-    if return_to_start or not legs:
-        legs.append(_way_back(planner, position, start))
+        except PlanningError as error:
+            is_stuck = error.reason is Reason.NO_PATH and bool(legs)
+            if not (is_stuck and _can_reach(planner, legs[-1].poses[0].tolist(), stops[index])):
+                _skip_or_raise(error, index, stops[index], skip_unreachable)
+                continue
+            trap, _ = order.pop(), legs.pop()
+            waiting.appendleft(index)
+            if may_end_in_trap:
+                waiting.append(trap)
+                may_end_in_trap = False
+            else:
+                _skip_or_raise(error, trap, stops[trap], skip_unreachable, "left")
+        position = legs[-1].poses[-1].tolist() if legs else start
+    while (return_to_start or not legs) and len(legs) == len(order):
+        try:
+            legs.append(_way_back(planner, legs[-1].poses[-1].tolist() if legs else start, start))
+        except PlanningError as error:
+            if not legs:
+                raise
+            trap, _ = order.pop(), legs.pop()
+            _skip_or_raise(error, trap, stops[trap], skip_unreachable, "left for the start")
     is_at_first_stop = len(legs) > 1 and len(legs[0].poses) == 1
     if is_at_first_stop and len(stops[order[0]]) == 2:
         legs[0] = replace(legs[0], poses=legs[1].poses[:1])  # it faces the way that it sets out
@@ -81,11 +99,23 @@ def plan_tour(
     return Tour(order, join_plans(legs, keep_stop_yaws=True), legs, skipped)
 
 
-def _skip_or_raise(error: PlanningError, index: int, stop: Pose, may_skip: bool) -> None:
+def _can_reach(planner: PathPlanner, start: Pose, goal: Pose) -> bool:
+    try:
+        planner.plan(start, goal)
+    except PlanningError as error:
+        if error.reason not in UNREACHABLE:
+            raise
+        return False
+    return True
+
+
+def _skip_or_raise(
+    error: PlanningError, index: int, stop: Pose, may_skip: bool, verb: str = "reached"
+) -> None:
     if error.reason not in UNREACHABLE:
         raise error
     if not may_skip:
-        name = f"stop {index}, at ({stop[0]:g}, {stop[1]:g}), cannot be reached"
+        name = f"stop {index}, at ({stop[0]:g}, {stop[1]:g}), cannot be {verb}"
         raise PlanningError(error.reason, f"{name}: {error}") from None
 
 

@@ -26,9 +26,11 @@ class Arrival:
     def __init__(self) -> None:
         self._resting: tuple[float, Pose] | None = None  # since when, and where
 
-    def update(self, route: Path, pose: Pose, seconds: float, nearness: Nearness) -> bool:
+    def update(
+        self, route: Path, pose: Pose, seconds: float, distance: float, yaw: float = math.inf
+    ) -> bool:
         """`seconds` is the robot's clock, which may pause or jump back."""
-        if not nearness.holds(pose, route.poses[-1]):
+        if not Nearness(distance, yaw).holds(pose, route.poses[-1]):
             self._resting = None
             return False
         since, place = self._resting or (math.inf, pose)

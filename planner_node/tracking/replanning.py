@@ -1,13 +1,14 @@
 """Planning again for the same goals, without flipping between routes of about the same cost."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import zip_longest
 
 from planner_node.concurrency.budget import Cancelled
 from planner_node.config import PlannerConfig
-from planner_node.errors import PlanningError
+from planner_node.errors import PlanningError, Reason
 from planner_node.geometry.path import Path
 from planner_node.geometry.polyline import SAME_PLACE, distances_along, progress_along
 from planner_node.geometry.poses import Pose, checked_pose
@@ -70,12 +71,13 @@ def replan_legs(
     for goal, onward, route in zip_longest(goals, goals[1:], current):
         try:
             start, goal = checked_pose("start", start), checked_pose("goal", goal)
-            fresh = planner.plan(start, goal, tolerance, watch, _if_valid(onward))
-            kept = route and _if_as_good(planner, start, route, progress, fresh)
+            afresh = partial(planner.plan, start, goal, tolerance, watch, _if_valid(onward))
+            rejoined = route and planner.rejoin(start, route, progress)
+            leg, kept = _chosen(rejoined, afresh, planner.request.view.config)
         except PlanningError as error:
             raise LegError(error, legs, len(goals)) from None
-        legs.append(leg := kept or fresh)
-        start, progress, all_kept = leg.poses[-1], 0.0, all_kept and kept is not None
+        legs.append(leg)
+        start, progress, all_kept = leg.poses[-1], 0.0, all_kept and kept
         check_pose_count(poses := poses + len(leg.poses) - 1)
     return legs, all_kept
 
@@ -96,19 +98,26 @@ def _is_manoeuvring(plan: Plan, config: PlannerConfig) -> bool:
     return bool((plan.directions[distances_along(plan.poses[:, :2]) < soon] < 0).any())
 
 
-def _if_as_good(
-    planner: PathPlanner, start: Pose, route: Plan, progress: float, fresh: Plan
-) -> Plan | None:
-    """The route, rejoined from the start, unless the fresh plan is to take its place."""
-    if route.goal_moved > fresh.goal_moved + SAME_PLACE:
-        return None
-    rejoined = planner.rejoin(start, route, progress)
-    if rejoined is None or (
-        fresh.cost < WORTH_SWITCHING * rejoined.cost
-        and not _is_manoeuvring(rejoined, planner.request.view.config)
-    ):
-        return None
-    return replace(rejoined, expanded=fresh.expanded, seconds=fresh.seconds + rejoined.seconds)
+def _chosen(
+    rejoined: Plan | None, afresh: Callable[[], Plan], config: PlannerConfig
+) -> tuple[Plan, bool]:
+    """The current route, rejoined, or else a fresh plan; and whether it is the former."""
+    if rejoined is None:
+        return afresh(), False
+    if _is_manoeuvring(rejoined, config):
+        return rejoined, True
+    try:
+        fresh = afresh()
+    except PlanningError as error:
+        if error.reason in (Reason.NO_PATH, Reason.TIMEOUT):
+            return rejoined, True
+        raise
+    nearer = rejoined.goal_moved - fresh.goal_moved
+    is_cheaper = fresh.cost < WORTH_SWITCHING * rejoined.cost
+    if nearer > SAME_PLACE or (is_cheaper and nearer > -SAME_PLACE):
+        return fresh, False
+    seconds = fresh.seconds + rejoined.seconds
+    return replace(rejoined, expanded=fresh.expanded, seconds=seconds), True
 
 
 class Itinerary:

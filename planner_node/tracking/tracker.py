@@ -236,9 +236,9 @@ class Tracker:
             # A shaped robot may pass its goal, or rest beside it, in the middle of a manoeuvre.
             yaw = settings.arrival_yaw if self._world.config.is_shaped else math.inf
             mission.pass_stops(pose, Nearness(settings.stop_distance, yaw))
-            at_goal = Nearness(settings.arrival_distance, yaw)
+            at_goal = settings.arrival_distance, yaw
             leg, *later = mission.legs
-            if not later and mission.arrival.update(leg, pose, seconds, at_goal):
+            if not later and mission.arrival.update(leg, pose, seconds, *at_goal):
                 self.drop()
                 self._tell(Arrived())
                 return

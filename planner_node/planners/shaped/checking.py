@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from planner_node.concurrency.budget import never_stop
 from planner_node.costs.solids import Solids
 from planner_node.costs.sweep import Sweep
 from planner_node.geometry.path import AnyPath, Path
@@ -40,12 +41,11 @@ def cost_if_safe(view: View, floor: Floor, path: AnyPath) -> float:
 def track_of(view: View, path: AnyPath) -> tuple[Track, bool]:
     """As `track_through`. Points with no yaw are driven forwards, with a spin at each corner."""
     grid = view.grid
-    rows = path.poses if isinstance(path, Path) else path
-    rows = rows if isinstance(rows, np.ndarray) else list(rows)
+    rows = path.poses if isinstance(path, Path) else [tuple(row[:3]) for row in path]
     if not len(rows):
         return Track(), False
-    if (isinstance(rows, np.ndarray) and rows.shape[1] > 2) or min(map(len, rows)) > 2:
-        return track_through(np.asarray(rows)[:, :3], grid.origin, grid.resolution)
+    if isinstance(path, Path) or min(map(len, rows)) > 2:
+        return track_through(np.asarray(rows), grid.origin, grid.resolution)
     points, stops_short = track_through(
         np.array([(x, y, 0) for x, y, *_ in rows]), grid.origin, grid.resolution
     )
@@ -85,7 +85,7 @@ def _safe_extent(view: View, track: Track) -> float | None:
         extent = extent_of(track)
         if extent == len(track) - 1:
             return None
-    if not (contact := Contact(view, robot, track[0], for_check=True)):
+    if not (contact := Contact(view, robot, track[0], never_stop, for_check=True)):
         return extent
     left, is_out = contact.follow(track)
     if not is_out:

@@ -48,6 +48,7 @@ class Connector:
         watch: Watch = None,
     ) -> None:
         self.driver, self.expanded = Driver(floor, steering), 0
+        self.grid = request.view.grid
         self.last_search: ShapedSearch | None = None
         self._request, self._floor, self._algorithm, self._watch = request, floor, algorithm, watch
 
@@ -55,13 +56,13 @@ class Connector:
         self, start: GridPose, goal: Goal, gear: int = 0, patience: float = math.inf
     ) -> Found:
         """`gear` is that of the move before. NO_PATH is raised if not even the grid has a route."""
-        robot, steering = self._floor.robot, self.driver.steering
-        config, ends = robot.config, goal.poses[:1] if goal.any_heading else goal.poses
+        robot = self._floor.robot
+        config, ends = robot.config, goal.ends
         self._request.budget.poll()
         best = _cheapest(
             [Found(*self.driver.curve(start, e, gear, goal.any_heading)) for e in ends]
         )
-        least = min(steering.cheapest_price(start, end, goal.any_heading) for end in ends)
+        least = self.least_cost(start, goal)
         if best.cost <= least * (1 + 1e-9):
             return best
 
@@ -95,6 +96,11 @@ class Connector:
                 track = smoother.through(track.stations(robot.stride), True, nudges)
         return _cheapest([best, self._found(track, gear)])
 
+    def least_cost(self, start: GridPose, goal: Goal) -> float:
+        """That on open floor."""
+        price = self.driver.steering.cheapest_price
+        return min(price(start, end, goal.any_heading) for end in goal.ends)
+
     def grid_route(self, start: GridPose, end: GridPose) -> Route | None:
         """That of a circle which fits inside the body; None if that says nothing of the robot."""
         costmap, watch = self._request.costmap, self._watch
@@ -115,7 +121,7 @@ class Connector:
         return Found(track, self.driver.cost_of(track, gear) if track else math.inf)
 
     def _tell(self, rows: np.ndarray) -> None:
-        grid, events = self._request.view.grid, np.empty(len(rows), EVENT)
+        grid, events = self.grid, np.empty(len(rows), EVENT)
         events["x"], events["y"] = grid.to_world(rows[:, 0], rows[:, 1])
         events["expanded"] = rows[:, 2]
         events["g"], events["f"] = rows[:, 3:].T * grid.resolution

@@ -24,6 +24,11 @@ class Goal(NamedTuple):
     poses: list[GridPose]  # all at one point, and the body fits at each
     any_heading: bool = False  # if so, the poses are only a sample
 
+    @property
+    def ends(self) -> list[GridPose]:
+        """Those to aim curves at."""
+        return self.poses[:1] if self.any_heading else self.poses
+
 
 def headings_for(robot: Robot, heading: float | None) -> list[float] | None:
     """Those that a goal accepts; None for any."""
@@ -77,7 +82,7 @@ def moved_goal(
 
 
 def without_a_loop(
-    driver: Driver, robot: Robot, start: GridPose, goal: Goal, cost: float, tolerance: float
+    driver: Driver, robot: Robot, start: GridPose, goal: Goal, tolerance: float, cost: float
 ) -> Track | None:
     """A curve to the nearest place within `tolerance` cells that saves half a circle of `cost`."""
     (u, v, _), radius = goal.poses[0], robot.turning_radius
@@ -86,7 +91,7 @@ def without_a_loop(
         return None
     ends = [
         (u + ring * math.cos(bearing), v + ring * math.sin(bearing), heading)
-        for *_, heading in goal.poses[: 1 if goal.any_heading else None]
+        for *_, heading in goal.ends
         for ring in np.linspace(0, tolerance, RINGS + 1)[1:]
         for bearing in _all_round(BEARINGS)
     ]

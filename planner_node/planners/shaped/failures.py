@@ -5,6 +5,7 @@ from planner_node.geometry.poses import GridPose
 from planner_node.planners.request import Request
 from planner_node.planners.shaped.connecting import BRIEFLY, Connector
 from planner_node.planners.shaped.ends import Goal
+from planner_node.planners.shaped.robot import robot_of
 
 WITH_REVERSING = "reversing would do it: set allow_reversing"
 
@@ -18,6 +19,9 @@ def no_path(
         x, y = request.view.grid.to_world(*failed.last_search.where_stuck()[:2])
         where = f" near ({x:.2f}, {y:.2f})"
     cure = "look for a corner or a door that is too tight for it"
+    spare = robot_of(config, request.view.grid.resolution).spare
+    if not any(failed.driver.fits(pose, spare / 2) for pose in goal.poses):
+        cure = "the goal leaves it little room to spare, so move that away from the wall"
     try:
         if not config.allow_reversing and reversing.between(start, goal, 0, BRIEFLY).track:
             cure = WITH_REVERSING

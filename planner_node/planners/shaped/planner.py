@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -63,17 +64,19 @@ class ShapedPlanner:
         tolerance = checked_tolerance(robot.config, tolerance)
 
         def means(connector: Connector, first: GridPose, gear: int, end: Goal) -> Track | None:
-            driver = connector.driver
-            after = (end.any_heading or len(end.poses) > 1) and self._next_stop(connector, onward)
-            if after:
-                track, cost = passing.through(connector, first, gear, end, after)
-            else:
-                track, cost = connector.between(first, end, gear)
-            if robot.is_car and not robot.config.allow_reversing and tolerance:
+            left = 0.0  # cells of tolerance that may spare a loop
+            if robot.is_car and not robot.config.allow_reversing:
                 moved = math.dist(grid.to_world(*end.poses[0][:2]), goal[:2])
                 left = max(tolerance - moved, 0) / grid.resolution
-                length = sum(track.lengths()) if track else cost
-                return without_a_loop(driver, robot, first, end, length, left) or track
+            sparing = partial(without_a_loop, connector.driver, robot, first, end, left)
+            if left and (track := sparing(connector.least_cost(first, end))):
+                return track
+            if after := (end.any_heading or end.poses[1:]) and self._next_stop(connector, onward):
+                track = passing.through(connector, first, gear, end, after).track
+            else:
+                track = connector.between(first, end, gear).track
+            if left:
+                return sparing(sum(track.lengths()) if track else math.inf) or track
             return track
 
         return self._plan(start, goal, tolerance, watch, means)
@@ -89,8 +92,7 @@ class ShapedPlanner:
         plan = self._plan(
             start, goal, checked_tolerance(self._robot.config, tolerance), None, means
         )
-        expanded, seconds = plan.expanded + line.expanded, plan.seconds + line.seconds
-        return replace(plan, expanded=expanded, seconds=seconds, made_by=line.made_by)
+        return replace(plan, expanded=plan.expanded + line.expanded, made_by=line.made_by)
 
     def rejoin(self, start: Pose, route: Plan, progress: float = 0.0) -> Plan | None:
         return self.merge_onto(start, route, progress) if route.made_by == self._made_by else None
@@ -164,12 +166,13 @@ class ShapedPlanner:
         driver, robot, (view, _, budget) = connector.driver, self._robot, self.request
         if driver.fits(start):
             return [Track([start])]
-        contact, may_reverse = Contact(view, robot, start), robot.config.allow_reversing
-        if ways := ways_out(contact, driver, robot, start, may_reverse, budget.poll):
-            return ways[:MAX_WAYS_OUT]
-        could_reverse = not may_reverse and ways_out(
-            contact, driver, robot, start, True, budget.poll
+        contact, may_reverse = (
+            Contact(view, robot, start, budget.poll),
+            robot.config.allow_reversing,
         )
+        if ways := ways_out(contact, driver, robot, start, may_reverse):
+            return ways[:MAX_WAYS_OUT]
+        could_reverse = not may_reverse and ways_out(contact, driver, robot, start, True)
         raise no_way_out(self.request, start, bool(could_reverse))
 
     def _finished(
