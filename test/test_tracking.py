@@ -175,6 +175,13 @@ def test_the_simulated_robot_follows_a_path_closely_and_stops_for_an_empty_one()
     assert robot.pose[:2] == driven[-1]
 
 
+def test_the_simulated_robot_drives_a_path_that_doubles_back_on_itself():
+    robot = Robot((0, 0, 0), top_speed=2)
+    robot.follow(np.array([(x, 0, 0) for x in (0, 1, 2, 1, 0.5)], float))
+    farthest = max(robot.step(1 / 30) or robot.pose[0] for _ in range(300))
+    assert (farthest, *robot.pose) == pytest.approx((2, 0.5, 0, 0), abs=0.02)
+
+
 def test_a_second_click_lifts_an_obstacle():
     obstacles = Obstacles(two_rooms())
     obstacles.toggle((1, 1), 0.4)

@@ -1,6 +1,7 @@
 """A round robot that steers for a point just ahead on its path."""
 
 import math
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,13 +22,19 @@ class Robot:
         self.top_speed = top_speed
         self.speed = self.turn_rate = 0.0
         self._ahead: NDArray[np.float64] | None = None
+        self._later: list[NDArray[np.float64]] = []  # the stretches after that, the last first
         self._final_yaw = 0.0
 
     def follow(self, poses: NDArray[np.float64]) -> None:
         """Rows of x, y and yaw, of which only the last counts. An empty path stops the robot."""
         self._ahead = None
-        if len(poses):  # the robot has moved on a little since the path was planned
-            points, self._final_yaw = poses[:, :2], poses[-1, 2]
+        if len(poses):
+            # Where the path doubles back, a point ahead on it may be where the robot already is.
+            steps = np.diff(poses[:, :2], axis=0)
+            turns = 1 + np.flatnonzero((steps[:-1] * steps[1:]).sum(axis=1) < 0)
+            points, *later = (poses[a : b + 1, :2] for a, b in pairwise([0, *turns, len(poses)]))
+            self._later, self._final_yaw = later[::-1], poses[-1, 2]
+            # The robot has moved on a little since the path was planned.
             self._ahead = beyond(points, progress_along(points[:CATCH_UP], self.pose)[0])
 
     def step(self, seconds: float) -> None:
@@ -48,6 +55,9 @@ class Robot:
         target_x, target_y = beyond(self._ahead, LOOKAHEAD)[0].tolist()
         distance = math.hypot(target_x - x, target_y - y)
         arrived = distance < AT_END and math.dist(self._ahead[-1], (x, y)) < AT_END
+        if arrived and self._later:
+            self._ahead = self._later.pop()
+            return 0.0, 0.0
         bearing = self._final_yaw if arrived else math.atan2(target_y - y, target_x - x)
         error = math.remainder(bearing - yaw, math.tau)
         turn_rate = max(-MAX_TURN_RATE, min(error / settle, MAX_TURN_RATE))
