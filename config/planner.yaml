@@ -73,8 +73,8 @@
     # Values from here up are obstacles. Use 100 on a Nav2 costmap, or it is inflated twice. A whole
     # number from 1 to 100.
     occupied_threshold: 65
-    # Lower values, from here up, are closed to the robot's centre but not inflated. Use 99 on a
-    # Nav2 costmap.
+    # Values from this up to occupied_threshold are closed to the base point, but not inflated. Use
+    # 99 on a Nav2 costmap.
     inscribed_threshold: 100
 
     # Whether a path may cross unknown cells. Turn it on for live SLAM.
@@ -82,6 +82,10 @@
 
     # Metres that a blocked goal may move. 0 never moves it. A number from 0 to 1e+06.
     tolerance: 0.5
+
+    # Metres that the robot may leave a lane, to pass what stands on it. 0 never leaves it. A number
+    # from 0 to 10.
+    lane_detour: 0.75
 
     # The largest gap between poses, in metres.
     pose_spacing: 0.05
@@ -117,6 +121,9 @@
 
     # A GeoJSON graph of lanes for goals to be planned over. Empty for open floor.
     graph_file: ""
+
+    # The ids of the lanes of graph_file to keep off, as in [12, 13].
+    closed_lanes: ""
 
     # Seconds that a goal with no path is tried again before it is dropped.
     goal_patience: 30.0

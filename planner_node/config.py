@@ -119,8 +119,8 @@ class PlannerConfig(Settings):
     )
     inscribed_threshold: int = parameter(
         100,
-        "Lower values, from here up, are closed to the robot's centre but not inflated. Use 99 on "
-        "a Nav2 costmap.",
+        "Values from this up to occupied_threshold are closed to the base point, but not inflated. "
+        "Use 99 on a Nav2 costmap.",
         bounds=(1, 100),
     )
     allow_unknown: bool = parameter(
@@ -128,6 +128,11 @@ class PlannerConfig(Settings):
     )
     tolerance: float = parameter(
         0.5, "Metres that a blocked goal may move. 0 never moves it.", bounds=(0, 1e6)
+    )
+    lane_detour: float = parameter(
+        0.75,
+        "Metres that the robot may leave a lane, to pass what stands on it. 0 never leaves it.",
+        bounds=(0, 10),
     )
     pose_spacing: float = parameter(
         0.05, "The largest gap between poses, in metres.", positive=True

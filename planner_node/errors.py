@@ -1,5 +1,6 @@
 """What can go wrong, by name."""
 
+from collections.abc import Sequence
 from enum import Enum, auto
 
 
@@ -30,8 +31,9 @@ class Reason(Enum):
 class PlanningError(Exception):
     """A request failed. `reason` is for programs; the message says what the user can change."""
 
-    def __init__(self, reason: Reason, message: str) -> None:
-        super().__init__(reason, message)
+    def __init__(self, reason: Reason, message: str, place: Sequence[float] | None = None) -> None:
+        super().__init__(reason, message, place)
+        self.place = place  # the x and y at which the robot sticks, if that is known
         self.reason = reason
         self.message = message
 

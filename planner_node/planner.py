@@ -27,7 +27,7 @@ from planner_node.planners.shaped.robot import robot_of
 from planner_node.search.algorithms import BY_NAME, Algorithm, overestimates, prepare_algorithm
 from planner_node.search.pool import WorkspacePool
 from planner_node.tours import matrix
-from planner_node.tours.tour import MAX_STOPS, Tour, order_stops, plan_tour
+from planner_node.tours.tour import tour_by
 from planner_node.world.view import View
 from planner_node.world.world import World
 
@@ -136,6 +136,10 @@ class Planner:
             return shaped_checking.cost_if_safe(view, floor, points)
         return checking.cost_if_safe(view, costmap, points)
 
+    def clearance_of(self, path: AnyPath) -> float:
+        """The least gap from the body to an obstacle at any pose of a path, in metres, up to 2."""
+        return shaped_checking.least_gap(self._world.view(), path)
+
     def begin(self, cancelled: Cancelled = None, goals: int = 1) -> GridPlanner | ShapedPlanner:
         """A planner for one request, on the map as it is now: see `PlannerSource`."""
         view, poll = self._world.view(), cancel_poll(cancelled)
@@ -180,25 +184,7 @@ class Planner:
         request = self._request(cancelled, goals=len(poses))
         return matrix.cost_matrix(request, self._workspaces, poses, progress)
 
-    def tour(
-        self,
-        start: Pose,
-        stops: Sequence[Pose],
-        *,
-        return_to_start: bool = False,
-        skip_unreachable: bool = False,
-        cancelled: Cancelled = None,
-        progress: Callable[[], object] | None = None,
-    ) -> Tour:
-        """Visit every stop, in a good order. One that cannot be reached is an error, or skipped."""
-        check_count("stops", len(stops), MAX_STOPS)
-        start = checked_pose("start", start)
-        stops = [checked_pose(f"stop at index {n}", stop) for n, stop in enumerate(stops)]
-        planner = self.begin(cancelled, goals=len(stops) + 1)
-        order = order_stops(
-            planner.request, start, stops, return_to_start, skip_unreachable, progress
-        )
-        return plan_tour(planner, start, stops, order, return_to_start, skip_unreachable)
+    tour = tour_by
 
     def reachable_from(self, start: Pose) -> NDArray[np.bool_]:
         """Which cells a path from the start can end in."""

@@ -134,17 +134,19 @@ def test_a_broken_graph_file_is_refused(tmp_path, old, new, cause):
         RouteGraph.load(file)
 
 
-def test_a_files_edges_run_one_way_at_their_own_cost(tmp_path):
+def test_a_files_edges_run_one_way_at_the_cost_that_nav2_gives_them(tmp_path):
     document = json.loads(geojson(RING))
-    document["features"][4]["properties"].update(cost=50, startid="0")
+    document["features"][4]["properties"].update(cost=50, overridable=False, startid="0")
+    document["features"][6]["properties"].update(cost=50)
+    document["features"][8]["properties"].update(metadata={"speed_limit": 0.5})
     del document["features"][5]
     (file := tmp_path / "lanes.geojson").write_text(json.dumps(document), "utf-8-sig")
     edges = RouteGraph.load(file).edges
-    assert (edges[0], edges[1]) == ({1: 50, 3: 2}, {2: 2})
+    assert (edges[0], edges[1]) == ({1: 50, 3: 2}, {2: 4})
 
 
 def test_the_robot_keeps_to_open_lanes_and_never_doubles_back():
-    planner = Planner(floor(6, 4))
+    planner = Planner(floor(6, 4), PlannerConfig(lane_detour=0))
     lanes, ends = LanePlanner(planner, RING), ((1.8, 0.8), (5.2, 1, 2.0))
     route, plan = lanes.route(*ends)
     assert route.nodes == [0, 1]
@@ -161,7 +163,7 @@ def test_the_robot_keeps_to_open_lanes_and_never_doubles_back():
 
 def test_ends_part_way_along_a_one_way_lane_keep_to_it_and_to_its_direction():
     corners = {"A": (1, 1), "B": (19, 1), "C": (19, 3), "M": (10, 3), "D": (1, 3)}
-    planner = Planner(floor(20, 4))
+    planner = Planner(floor(20, 4), PlannerConfig(lane_detour=0))
     lanes = LanePlanner(planner, RouteGraph(corners, pairwise("ABCMDA"), directed=True))
     for x in np.arange(1.1, 17, 0.2):
         plan = lanes.plan((x, 1), (18, 1))

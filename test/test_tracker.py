@@ -17,7 +17,7 @@ class Rig:
     def __init__(self, grid):
         self.world = self.source = Planner(grid)
         self.pose, self.now, self.trouble = (1, 1, 0), 0.0, {}
-        self.attempts, self.events, self.plan = [], [], None
+        self.attempts, self.events, self.reasons, self.plan = [], [], [], None
         self.tracker = Tracker(self.world, self, self.attempts.append, self.note, lambda: self.now)
 
     def planner(self):
@@ -33,6 +33,7 @@ class Rig:
     def note(self, event):
         if isinstance(event, PathFound):
             self.plan = event.plan
+            self.reasons.append(event.why)
         names = {PathFound: "path", Arrived: "arrived"}
         is_failure = isinstance(event, Failed)
         self.events.append(
@@ -305,3 +306,17 @@ def test_a_shaped_robot_that_rests_on_its_goal_has_not_arrived_until_it_faces_th
     rig.pose = 1, 1, 1.9
     rig.wait(2)
     assert rig.told() == ["stop", "arrived"]
+
+
+def test_each_path_says_why_it_was_planned():
+    rig = Rig(floor(6, 4))
+    rig.follow(GOAL)
+    rig.settle()
+    for grid in ACROSS_THE_PATH, floor(6, 4):
+        rig.set_map(grid)
+        rig.settle()
+    rig.pose = 1, 3, 0
+    rig.wait(0.2)
+    rig.settle()
+    words = "is new", "blocked", "better way", "strayed"
+    assert all(word in why for word, why in zip(words, rig.reasons, strict=True))

@@ -123,5 +123,7 @@ def geojson(graph):
 
     lanes = sorted(((a, b) for a, b, _ in graph.lanes()), key=sorted)
     features = [feature("Point", place, id=name) for name, place in graph.nodes.items()]
-    features += [feature("LineString", [], startid=a, endid=b) for a, b in lanes]
+    features += [
+        feature("LineString", [], id=n, startid=a, endid=b) for n, (a, b) in enumerate(lanes)
+    ]
     return json.dumps({"type": "FeatureCollection", "features": features})

@@ -9,6 +9,7 @@ from planner_node.maps.windows import Window
 
 SAMPLES = 100_000
 TILE = 256
+OPEN_SHARE = 0.1  # of the floor, at least, that counts as open: its cheapest
 
 
 def largest_region(costmap: Costmap) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
@@ -34,7 +35,7 @@ def long_trip(costmap: Costmap) -> tuple[Point, Point] | None:
     if not rows.size:
         return None
     levels = costmap.levels[rows, columns]
-    cheapest = levels == levels.min()
+    cheapest = levels <= np.quantile(levels, OPEN_SHARE)
     points = np.column_stack(costmap.grid.to_world(columns[cheapest] + 0.5, rows[cheapest] + 0.5))
 
     def far_from(origin: Point) -> Point:

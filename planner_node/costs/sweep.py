@@ -71,6 +71,15 @@ class Sweep:
         """From the bare outline to a solid, up to the padding. Less than 0 is how deep it is in."""
         return self.gap(place_of(pose), self.padding, -INFINITY)
 
+    def least_gap(self, track: Track) -> float:
+        """As `gap_at`, of all of its poses."""
+        least: cython.double = self.padding
+        index: cython.Py_ssize_t
+        with cython.nogil:
+            for index in range(track.count):
+                least = min(least, self.gap(track.places[index], max(least, 0.0), -INFINITY))
+        return least
+
     def free_extent(self, track: Track) -> float:
         """How many of its moves are clear, and what share of the next. Its start must fit."""
         index: cython.Py_ssize_t = 0

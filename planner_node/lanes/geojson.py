@@ -1,11 +1,12 @@
 """The GeoJSON graphs of Nav2's route server.
 
 A Point is a node, with an `id`. A LineString or MultiLineString is an edge from `startid` to
-`endid`, perhaps with a `cost`. It runs straight between them: as in Nav2, its own coordinates are
-only a drawing.
+`endid`, perhaps with an `id` and a `cost`. It runs straight between them: as in Nav2, its own
+coordinates are only a drawing.
 """
 
 import json
+import math
 from pathlib import Path
 from typing import Any
 
@@ -14,20 +15,20 @@ from planner_node.errors import MapError
 MAX_BYTES = 50_000_000
 
 
-def read_geojson(file: Path) -> tuple[dict[Any, Any], list[tuple[Any, Any, Any]], str]:
+def read_geojson(file: Path) -> tuple[dict[Any, Any], list[tuple[Any, ...]], str]:
     """The nodes' places, the edges, and the frame."""
     nodes, edges, frames = {}, [], set()
     for number, feature in enumerate(_features(file), start=1):
         try:
             geometry, properties = feature["geometry"] or {}, feature["properties"]
             if geometry.get("type") == "Point":
-                if (name := _name(properties["id"])) in nodes:
+                if (name := plain_name(properties["id"])) in nodes:
                     raise MapError(f"two nodes have the id {name!r}; renumber one")
                 nodes[name] = geometry["coordinates"]
                 frames.add(properties.get("frame") or "map")
             elif geometry.get("type") in ("LineString", "MultiLineString"):
-                ends = _name(properties["startid"]), _name(properties["endid"])
-                edges.append((*ends, _cost(properties)))
+                ends = plain_name(properties["startid"]), plain_name(properties["endid"])
+                edges.append((ends, properties))
         except KeyError as error:
             raise MapError(f"feature {number} has no {error.args[0]}") from None
         except (TypeError, AttributeError):
@@ -36,7 +37,11 @@ def read_geojson(file: Path) -> tuple[dict[Any, Any], list[tuple[Any, Any, Any]]
         raise MapError("a graph needs nodes (Point) and edges (LineString)")
     if len(frames) > 1:
         raise MapError(f"the nodes must share one frame, not {sorted(map(str, frames))}")
-    return nodes, edges, str(frames.pop()).lstrip("/")
+    try:
+        lanes = [(*ends, _cost(nodes, ends, given), given.get("id")) for ends, given in edges]
+    except AttributeError:
+        raise MapError("an edge's metadata must be an object") from None
+    return nodes, lanes, str(frames.pop()).lstrip("/")
 
 
 def _features(file: Path) -> list[Any]:
@@ -51,7 +56,7 @@ def _features(file: Path) -> list[Any]:
     return document["features"]
 
 
-def _name(value: Any) -> Any:
+def plain_name(value: Any) -> Any:
     """Editors save the same id as 7, 7.0 or "7"."""
     if value is None:
         raise KeyError("id in one of its id fields")
@@ -61,7 +66,14 @@ def _name(value: Any) -> Any:
         return value
 
 
-def _cost(properties: dict[str, Any]) -> Any:
-    """Nav2's own default is a zero that its scorers replace, so that too means the length."""
-    cost = properties.get("cost")
-    return None if cost == 0 and properties.get("overridable") is not False else cost
+def _cost(nodes: dict[Any, Any], ends: tuple[Any, Any], properties: dict[str, Any]) -> Any:
+    """As with the route server's default scorer. None is the length."""
+    if properties.get("overridable") is False:
+        return properties.get("cost")
+    limit = (properties.get("metadata") or {}).get("speed_limit")
+    if limit is None or not nodes.keys() >= set(ends):
+        return None
+    try:
+        return math.dist(nodes[ends[0]][:2], nodes[ends[1]][:2]) / float(limit)
+    except (TypeError, ValueError, ZeroDivisionError):
+        return f"its length over a speed_limit of {limit!r}"

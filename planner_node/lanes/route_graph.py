@@ -17,7 +17,7 @@ from planner_node.concurrency.budget import Budget, Cancelled, Poll, cancel_poll
 from planner_node.errors import MapError, PlanningError, Reason
 from planner_node.geometry.poses import Point
 from planner_node.lanes.astar import astar
-from planner_node.lanes.geojson import read_geojson
+from planner_node.lanes.geojson import plain_name, read_geojson
 from planner_node.lanes.ida import ida
 from planner_node.lanes.problem import GraphRoute, Node, Problem
 from planner_node.lanes.sma import sma
@@ -51,7 +51,7 @@ def checked_options(heuristic: Heuristic = "euclidean", **options: Any) -> Route
 
 
 class RouteGraph:
-    """`nodes` maps names to (x, y). An edge is (from, to) or (from, to, cost).
+    """`nodes` maps names to (x, y). An edge is (from, to), and then perhaps a cost and an id.
 
     Edges run both ways unless `directed`, and a missing cost is the length. Raises `MapError`.
     """
@@ -66,11 +66,15 @@ class RouteGraph:
         self.nodes: dict[Node, Point] = {name: _place(name, nodes[name]) for name in nodes}
         self.edges: dict[Node, dict[Node, float]] = {name: {} for name in nodes}
         self.frame = frame
+        self.closed: frozenset[tuple[Node, Node]] = frozenset()  # as (from, to)
+        self._by_id: dict[Any, list[tuple[Node, Node]]] = {}
         rates = []
         for edge in edges:
             a, b, cost = self._checked(edge)
             for origin, target in [(a, b)] if directed else [(a, b), (b, a)]:
                 self.edges[origin][target] = min(cost, self.edges[origin].get(target, math.inf))
+                if len(edge) > 3 and edge[3] is not None:
+                    self._by_id.setdefault(plain_name(str(edge[3])), []).append((origin, target))
             if length := math.dist(self.nodes[a], self.nodes[b]):
                 rates.append(cost / length)
         # At this rate the straight line is consistent, whatever the costs' unit.
@@ -87,6 +91,32 @@ class RouteGraph:
             raise MapError(f"{file}: cannot be read: {error.strerror}") from error
         except MapError as error:
             raise MapError(f"{file}: {error}") from error
+
+    def close(self, *lanes: Any) -> None:
+        """Keep later routes off these. Each is an id, or (from, to) for one direction."""
+        self.closed |= self.lanes_named(lanes)
+
+    def open(self, *lanes: Any) -> None:
+        self.closed -= self.lanes_named(lanes)
+
+    def lanes_named(self, lanes: Iterable[Any]) -> frozenset[tuple[Node, Node]]:
+        named = []
+        for lane in lanes:
+            if (
+                isinstance(lane, tuple)
+                and len(lane) == 2
+                and lane[1] in self.edges.get(lane[0], ())
+            ):
+                named.append(lane)
+            elif found := self._by_id.get(plain_name(str(lane))):
+                named += found
+            else:
+                raise MapError(f"the graph has no lane {lane!r}")
+        return frozenset(named)
+
+    def describe(self, lane: Sequence[Any]) -> str:
+        ids = "".join(f"{name} " for name, ends in self._by_id.items() if lane[:2] in ends)
+        return f"lane {ids}from {lane[0]} to {lane[1]}"
 
     def route(
         self,
@@ -127,7 +157,10 @@ class RouteGraph:
                 return chosen.weight * heuristic(node, goal)
             return chosen.weight * rate * math.dist(self.nodes[node], self.nodes[goal])
 
-        problem = Problem(self.edges, start, goal, estimate, poll)
+        edges = dict(self.edges) if (closed := self.closed) else self.edges
+        for origin, target in closed:
+            edges[origin] = {name: cost for name, cost in edges[origin].items() if name != target}
+        problem = Problem(edges, start, goal, estimate, poll)
         if chosen.algorithm == "astar":
             found = astar(problem)
         else:
@@ -142,24 +175,33 @@ class RouteGraph:
         if count > MAX_ALL_PAIRS:
             message = f"all_pairs takes up to {MAX_ALL_PAIRS:,} nodes, not {count:,}"
             raise PlanningError(Reason.INVALID_REQUEST, message)
-        index = {name: number for number, name in enumerate(self.nodes)}
-        rows = [(index[a], index[b], cost) for a, b, cost in self.lanes()]
+        return shortest_path(self.matrix(), method="D")
+
+    def matrix(self) -> sparse.csr_matrix:
+        """The costs of the lanes that are not closed, in the order of `nodes`."""
+        index, count = {name: number for number, name in enumerate(self.nodes)}, len(self.nodes)
+        rows = [(index[a], index[b], cost) for a, b, cost in self.unclosed_lanes()]
         origins, targets, costs = np.reshape(rows, (-1, 3)).T
-        matrix = sparse.csr_matrix(
+        return sparse.csr_matrix(
             (costs, (origins.astype(int), targets.astype(int))), (count, count)
         )
-        return shortest_path(matrix, method="D")
 
     def lanes(self) -> list[tuple[Node, Node, float]]:
         """Each edge, once for each way that it runs."""
         return [(a, b, cost) for a, targets in self.edges.items() for b, cost in targets.items()]
 
+    def unclosed_lanes(self) -> list[tuple[Node, Node, float]]:
+        closed = self.closed
+        return [lane for lane in self.lanes() if lane[:2] not in closed]
+
     def nearest(self, point: Sequence[float]) -> Node:
         return min(self.nodes, key=lambda name: math.dist(self.nodes[name], point[:2]))
 
     def _checked(self, edge: Sequence[Any]) -> tuple[Node, Node, float]:
-        if len(edge) not in (2, 3):
-            raise MapError(f"an edge is (from, to) or (from, to, cost), not {edge!r}")
+        if len(edge) not in (2, 3, 4):
+            raise MapError(
+                f"an edge is (from, to), and then perhaps a cost and an id, not {edge!r}"
+            )
         a, b, given = (*edge, None)[:3]
         for name in (a, b):
             if name not in self.nodes:

@@ -1,6 +1,9 @@
 """What tours, tracking and the shells ask of any planner."""
 
+from collections.abc import Sequence
 from typing import Protocol
+
+import numpy as np
 
 from planner_node.concurrency.budget import Cancelled
 from planner_node.geometry.poses import Pose
@@ -25,6 +28,9 @@ class PathPlanner(Protocol):
 
         `onward` is the stop after this one, which may bear on the heading to arrive in.
         """
+
+    def costs_between(self, poses: Sequence[Pose], by_floor: np.ndarray) -> np.ndarray:
+        """Those by which to order a tour, given the grid's from each pose to each."""
 
     def rejoin(self, start: Pose, route: Plan, progress: float = 0.0) -> Plan | None:
         """From the start onto an earlier plan, of which `progress` metres are driven, and along it.

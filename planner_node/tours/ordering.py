@@ -5,8 +5,10 @@ from numpy.typing import NDArray
 
 from planner_node.concurrency.budget import Poll, never_stop, polled
 from planner_node.tours.local_search import short_cycle
+from planner_node.tours.one_way import short_one_way_cycle
 
 EXACT_UP_TO = 12  # stops
+ONE_WAY = 0.02  # the share by which costs may differ with the direction, and count as equal
 
 
 def visiting_order(costs: NDArray[np.float64], closed: bool, poll: Poll = never_stop) -> list[int]:
@@ -17,6 +19,11 @@ def visiting_order(costs: NDArray[np.float64], closed: bool, poll: Poll = never_
     if len(costs) - 1 <= EXACT_UP_TO:
         return _exact(costs, closed, poll)
     poll()
+    between = costs[1:, 1:]
+    if np.abs(between - between.T).sum() > ONE_WAY * between.sum():
+        costs[:, 0] *= closed
+        cycle = short_one_way_cycle(costs, poll)
+        return cycle[cycle.index(0) + 1 :] + cycle[: cycle.index(0)]
     symmetric = (costs + costs.T) / 2
     symmetric[0] = symmetric[:, 0] = costs[0]  # the way back to a blocked start may be none
     if not closed:

@@ -5,13 +5,13 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from planner_node.concurrency.budget import polled
+from planner_node.concurrency.budget import Cancelled, polled
 from planner_node.errors import PlanningError, Reason
-from planner_node.geometry.poses import Pose
+from planner_node.geometry.poses import Pose, checked_pose
 from planner_node.planners.grid.ends import choose_ends, depart
-from planner_node.planners.interface import PathPlanner
+from planner_node.planners.interface import PathPlanner, PlannerSource
 from planner_node.planners.plan import Plan, join_plans
-from planner_node.planners.request import Request, on_map
+from planner_node.planners.request import check_count, on_map
 from planner_node.search.pool import WorkspacePool
 from planner_node.tours.matrix import MAX_POINTS, cost_matrix
 from planner_node.tours.ordering import visiting_order
@@ -28,15 +28,52 @@ class Tour:
     skipped: list[int]  # the stops that cannot be reached
 
 
+class StopError(PlanningError):
+    """The stop at `index` cannot be reached, or cannot be left."""
+
+    def __init__(
+        self, cause: PlanningError, index: int, stop: Pose, verb: str, name: str | None = None
+    ) -> None:
+        which = f"stop {name or index}, at ({stop[0]:g}, {stop[1]:g}),"
+        super().__init__(cause.reason, f"{which} cannot be {verb}: {cause}", cause.place)
+        self.index, self.stop, self._cause, self._verb = index, stop, cause, verb
+
+    def named(self, name: str) -> "StopError":
+        return StopError(self._cause, self.index, self.stop, self._verb, name)
+
+    def __reduce__(self) -> tuple:
+        return PlanningError, self.args
+
+
+def tour_by(
+    source: PlannerSource,
+    start: Pose,
+    stops: Sequence[Pose],
+    *,
+    return_to_start: bool = False,
+    skip_unreachable: bool = False,
+    cancelled: Cancelled = None,
+    progress: Callable[[], object] | None = None,
+) -> Tour:
+    """Visit every stop, in a good order. One that cannot be reached is an error, or skipped."""
+    check_count("stops", len(stops), MAX_STOPS)
+    start = checked_pose("start", start)
+    stops = [checked_pose(f"stop at index {n}", stop) for n, stop in enumerate(stops)]
+    planner = source.begin(cancelled, goals=len(stops) + 1)
+    order = order_stops(planner, start, stops, return_to_start, skip_unreachable, progress)
+    return _plan_tour(planner, start, stops, order, return_to_start, skip_unreachable)
+
+
 def order_stops(
-    request: Request,
+    planner: PathPlanner,
     start: Pose,
     stops: Sequence[Pose],
     return_to_start: bool = False,
     skip_unreachable: bool = False,
     progress: Callable[[], object] | None = None,
 ) -> list[int]:
-    """The reachable stops' indices, in the order of least unsmoothed grid cost."""
+    """The reachable stops' indices, in the order of least cost by the grid, or by the lanes."""
+    request = planner.request
     grid, config, poll = request.view.grid, request.view.config, request.budget.poll
     departure = depart(request, on_map(grid, "start", start, Reason.START_OUTSIDE_MAP))
     places = {}  # where the robot will really stand, since a blocked stop moves
@@ -47,13 +84,14 @@ def order_stops(
             places[index] = stop if ends.goal == goal else grid.to_world(*ends.goal)
         except PlanningError as error:
             _skip_or_raise(error, index, stop, skip_unreachable)
-    costs = cost_matrix(request, WorkspacePool(), [start, *places.values()], progress)
+    poses = [start, *places.values()]
+    costs = planner.costs_between(poses, cost_matrix(request, WorkspacePool(), poses, progress))
     indices, rows = list(places), visiting_order(costs, return_to_start, poll)
     # A stop at the start costs nothing at either end of a round trip, and is expected first.
     return [indices[row - 1] for row in sorted(rows, key=lambda row: bool(costs[0, row]))]
 
 
-def plan_tour(
+def _plan_tour(
     planner: PathPlanner,
     start: Pose,
     stops: Sequence[Pose],
@@ -115,8 +153,7 @@ def _skip_or_raise(
     if error.reason not in UNREACHABLE:
         raise error
     if not may_skip:
-        name = f"stop {index}, at ({stop[0]:g}, {stop[1]:g}), cannot be {verb}"
-        raise PlanningError(error.reason, f"{name}: {error}") from None
+        raise StopError(error, index, stop, verb) from None
 
 
 def _way_back(planner: PathPlanner, position: Pose, start: Pose) -> Plan:

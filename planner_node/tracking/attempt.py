@@ -34,7 +34,7 @@ class Attempt:
         planner = self.planner.begin(lambda: self.preempted, goals=len(self.stops))
         order = list(range(len(self.stops)))
         if len(order) > 1 and not self.is_ordered:
-            order = order_stops(planner.request, self.start, self.stops)
+            order = order_stops(planner, self.start, self.stops)
         goals = [self.stops[index] for index in order]
         legs, kept = replan_legs(
             planner, self.start, goals, self.current, progress=self.progress, watch=watch

@@ -13,6 +13,7 @@ class PathFound:
 
     plan: Plan
     stops: list[Pose]  # those that remain, in order
+    why: str = ""  # it was planned, in words
 
 
 @dataclass(frozen=True)

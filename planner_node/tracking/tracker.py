@@ -82,20 +82,21 @@ class Tracker:
         self._mission = Mission(list)
         self._published: Published | None = None  # an earlier goal's stands until it is replaced
         self._attempt: Attempt | None = None
-        self._due = Due.NOTHING
+        self._due, self._why = Due.NOTHING, ""
         self._failure: _Failure | None = None  # the last, until there is a path again
 
     def follow(self, stops: Stops) -> None:
         """A new goal, or a tour of several stops, in place of any other."""
         self._preempt()
         self._mission, self._failure = Mission(stops), None
-        self._enter(State.PLANNING, Due.NEW_PATH)
+        self._why = ""
+        self._enter(State.PLANNING, Due.NEW_PATH, "the goal is new")
 
     def renew(self) -> None:
         """The same stops were sent again. A periodic sender must not restart a tour."""
         if self.state is not State.IDLE:
             self._failure = None
-            self._enter(State.PLANNING, Due.NEW_PATH)
+            self._enter(State.PLANNING, Due.NEW_PATH, "the goal was sent again")
 
     def drop(self) -> bool:
         """Forget the goal and withdraw its path. False if there was none."""
@@ -114,7 +115,7 @@ class Tracker:
         if self._published is not None and not self._is_safe(self._published.plan):
             self._note_blocked()
         if self.state is not State.IDLE:
-            self._enter(self.state, Due.REVIEW)
+            self._enter(self.state, Due.REVIEW, "")
 
     def start_over(self) -> None:
         """A parameter or the lanes are different, so no route made until now is to be kept."""
@@ -122,6 +123,7 @@ class Tracker:
             self._preempt()
             self._mission.take([])
             self.state, self._due = State.PLANNING, Due.NEW_PATH
+            self._why = self._why or "a parameter or the map's frame has changed"
         self.world_changed()
 
     def frame_changed(self) -> None:
@@ -134,7 +136,7 @@ class Tracker:
         """A user has given another start."""
         if self.state is not State.IDLE:
             self._mission.progress = 0.0
-            self._enter(self.state, Due.NEW_PATH)
+            self._enter(self.state, Due.NEW_PATH, "the start was moved")
 
     def tick(self) -> None:
         if self._published and self._clock() - self._published.blocked_since > GRACE:
@@ -153,8 +155,9 @@ class Tracker:
                 self._adopt(attempt, outcome)
         self._attempt_if_due()
 
-    def _enter(self, state: State, due: Due) -> None:
-        self.state, self._due = state, max(self._due, due)
+    def _enter(self, state: State, due: Due, why: str) -> None:
+        """Of the reasons for one path, the first is told."""
+        self.state, self._due, self._why = state, max(self._due, due), self._why or why
         self._attempt_if_due()
 
     def _attempt_if_due(self) -> None:
@@ -201,7 +204,9 @@ class Tracker:
             return
         mission.take(legs)
         self.state, self._published, self._failure = State.FOLLOWING, Published(plan), None
-        self._tell(PathFound(plan, [attempt.stops[i] for i in outcome.order[-remaining:]]))
+        stops = [attempt.stops[index] for index in outcome.order[-remaining:]]
+        why, self._why = self._why or "the map has changed, and there is a better way", ""
+        self._tell(PathFound(plan, stops, why))
 
     def _fail(self, error: PlanningError) -> None:
         last, now = self._failure, self._clock()
@@ -210,6 +215,7 @@ class Tracker:
         stops = self._placed_stops() if is_news else []
         self._preempt()
         self._mission.take([])
+        self._why = self._why or "the last try failed"
         self._failure = _Failure(error.reason, now, last.pathless_since if last else now)
         self.state, self._due = State.WAITING if is_waiting else State.RETRYING, Due.NEW_PATH
         if error.reason in HOPELESS:
@@ -243,7 +249,7 @@ class Tracker:
                 self._tell(Arrived())
                 return
         if not mission.advance(pose, settings.replan_distance) and self.state is State.FOLLOWING:
-            self._enter(State.PLANNING, Due.REVIEW)
+            self._enter(State.PLANNING, Due.REVIEW, "the robot has strayed from its path")
 
     def _is_safe(self, plan: Plan) -> bool:
         try:
@@ -256,7 +262,7 @@ class Tracker:
         if self._published is not None and self._published.blocked_since == math.inf:
             self._published = self._published._replace(blocked_since=self._clock())
         if self.state is State.FOLLOWING:
-            self.state = State.PLANNING
+            self.state, self._why = State.PLANNING, "the path is blocked"
 
     def _placed_stops(self) -> list[Pose]:
         try:

@@ -283,5 +283,13 @@ def test_with_a_graph_file_goals_keep_to_the_lanes(node, tmp_path):
         assert corners <= set(map(tuple, points(node.path_to(*GOAL))))
         assert corners <= set(map(tuple, points(node.make_plan(START, GOAL))))
         assert len(markers.next().markers[1].points) == 16
+        assert "no lane 99" in node.set(closed_lanes=[99])[0].reason
+        assert node.set(closed_lanes=list(range(8)))[0].successful
+        node.empty_path()
+        assert not node.make_plan(START, GOAL).poses
+        node.process.says("closed_lanes is now '0, 1, 2")
+        node.set(closed_lanes="")
+        node.path_to(*GOAL)
+        node.process.says(f"to ({GOAL[0]:.2f}, {GOAL[1]:.2f}), since a parameter")
     finally:
-        node.set(graph_file="")
+        node.set(closed_lanes="", graph_file="")

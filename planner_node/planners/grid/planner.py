@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -77,6 +78,9 @@ class GridPlanner:
             seconds=time.monotonic() - began,
             made_by=self._made_by,
         )
+
+    def costs_between(self, poses: Sequence[Pose], by_floor: np.ndarray) -> np.ndarray:
+        return by_floor
 
     def rejoin(self, start: Pose, route: Plan, progress: float = 0.0) -> Plan | None:
         if route.made_by != self._made_by:

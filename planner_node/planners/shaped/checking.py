@@ -16,6 +16,8 @@ from planner_node.planners.shaped.floor import Floor
 from planner_node.planners.shaped.robot import guard, robot_of
 from planner_node.world.view import View
 
+MAX_GAP = 2.0  # metres
+
 
 def first_unsafe(view: View, path: AnyPath) -> float | None:
     """Metres along the path to where it first is not safe; None if all of it is."""
@@ -36,6 +38,16 @@ def cost_if_safe(view: View, floor: Floor, path: AnyPath) -> float:
     if not track or stops_short or _safe_extent(view, track) is not None:
         return math.inf
     return Driver(floor, floor.robot.steering()).cost_of(track) * view.grid.resolution
+
+
+def least_gap(view: View, path: AnyPath) -> float:
+    """From the bare body to an obstacle, at the path's poses; a round robot's too."""
+    grid, config = view.grid, view.config
+    radius = 0.0 if config.footprint else config.robot_radius
+    solids = Solids.to_the_body(grid, None, view.inflation)
+    outline = robot_of(config, grid.resolution).outline
+    sweep = Sweep(solids, outline, (MAX_GAP + radius) / grid.resolution)
+    return sweep.least_gap(track_of(view, path)[0]) * grid.resolution - radius
 
 
 def track_of(view: View, path: AnyPath) -> tuple[Track, bool]:

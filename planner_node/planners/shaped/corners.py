@@ -25,7 +25,7 @@ class TurnError(PlanningError):
     def __init__(self, place: Point) -> None:
         where = f"({place[0]:.2f}, {place[1]:.2f})"
         super().__init__(Reason.NO_PATH, f"the robot cannot turn onto the lane at {where}")
-        self.place = place
+        self.place: Point = place
 
 
 class _Line:

@@ -14,9 +14,9 @@ def no_path(
     request: Request, failed: Connector, reversing: Connector, start: GridPose, goal: Goal
 ) -> PlanningError:
     """After an exhausted search. `reversing` is for the same robot, if it were allowed to."""
-    config, where = request.view.config, ""
+    config, where, place = request.view.config, "", None
     if failed.last_search is not None:
-        x, y = request.view.grid.to_world(*failed.last_search.where_stuck()[:2])
+        x, y = place = request.view.grid.to_world(*failed.last_search.where_stuck()[:2])
         where = f" near ({x:.2f}, {y:.2f})"
     cure = "look for a corner or a door that is too tight for it"
     spare = robot_of(config, request.view.grid.resolution).spare
@@ -29,7 +29,7 @@ def no_path(
         if error.reason is not Reason.TIMEOUT:
             raise
     message = f"the robot fits at the goal, but cannot turn or pass{where} to get there; {cure}"
-    return PlanningError(Reason.NO_PATH, message)
+    return PlanningError(Reason.NO_PATH, message, place)
 
 
 def no_way_out(request: Request, start: GridPose, could_reverse: bool) -> PlanningError:

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -93,6 +93,9 @@ class ShapedPlanner:
             start, goal, checked_tolerance(self._robot.config, tolerance), None, means
         )
         return replace(plan, expanded=plan.expanded + line.expanded, made_by=line.made_by)
+
+    def costs_between(self, poses: Sequence[Pose], by_floor: np.ndarray) -> np.ndarray:
+        return by_floor
 
     def rejoin(self, start: Pose, route: Plan, progress: float = 0.0) -> Plan | None:
         return self.merge_onto(start, route, progress) if route.made_by == self._made_by else None

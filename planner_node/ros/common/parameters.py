@@ -13,6 +13,7 @@ from rcl_interfaces.msg import (
 from rclpy.node import Node
 from rclpy.parameter import Parameter as RosParameter
 
+from planner_node.ros.common.log import Log
 from planner_node.ros.common.rclpy_internals import given_parameters
 from planner_node.schema import Parameter, Settings, suggestion
 
@@ -29,7 +30,7 @@ class Parameters:
         groups: Sequence[Settings],
         apply: Callable[..., None],
     ) -> None:
-        self._groups, self._apply = groups, apply
+        self._groups, self._apply, self._log = groups, apply, Log(node)
         given = given_parameters(node)
         self._groups = self._changed(given)
         declared = []
@@ -58,6 +59,11 @@ class Parameters:
         except Exception as error:  # rclpy would leave the client with no reply
             reason = str(error) if isinstance(error, ValueError) else repr(error)
             return SetParametersResult(successful=False, reason=reason)
+        for old, new in zip(self._groups, groups, strict=True):
+            before = old.written()
+            for name, value in new.written().items():
+                if value != before[name]:
+                    self._log.info(name, f"{name} is now {value!r}; it was {before[name]!r}")
         self._groups = groups
         return SetParametersResult(successful=True)
 

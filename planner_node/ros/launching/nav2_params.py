@@ -21,6 +21,10 @@ MOTION_OF_PLUGIN: dict[str, Callable[[Mapping[str, Any]], dict[str, Any]]] = {
 }
 
 
+def plugin_of(block: Mapping[str, Any]) -> str:
+    return str(block.get("plugin", NAVFN)).replace("/", "::")  # Humble's have a slash
+
+
 def with_our_plugin(
     file: str, namespace: str, values: Mapping[str, Any]
 ) -> tuple[dict[str, Any], dict[str, str]]:
@@ -36,7 +40,7 @@ def with_our_plugin(
         raise ValueError(f"{file}: planner_plugins must be a list of names, not {names!r}")
     for name in names:
         block = block_of(name, server)
-        plugin = str(block.get("plugin", NAVFN)).replace("/", "::")  # Humble's have a slash
+        plugin = plugin_of(block)
         if plugin in MOTION_OF_PLUGIN:
             replaced[name], changes[f"{name}.plugin"] = plugin, OURS
             motion = MOTION_OF_PLUGIN[plugin](block) if "motion_model" not in block else {}

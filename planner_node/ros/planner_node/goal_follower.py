@@ -81,9 +81,9 @@ class GoalFollower:
 
     def _on_event(self, event: tracking.Event) -> None:
         match event:
-            case tracking.PathFound(plan, stops):
+            case tracking.PathFound(plan, stops, why):
                 self._publisher.publish(path_message(self._maps.header(), plan.poses))
-                self._reports.planned(plan)
+                self._reports.planned(plan, why)
                 self._displays.show_goals(stops)
                 self._displays.show_path(plan, self._world.config)
             case tracking.PathWithdrawn():

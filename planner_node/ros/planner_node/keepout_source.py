@@ -9,8 +9,7 @@ from planner_node.errors import PlanningError, Reason
 from planner_node.maps import OccupancyMap, load_map
 from planner_node.ros.common.log import Log
 from planner_node.ros.planner_node.map_feed import MapFeed
-
-FILE_SUFFIXES = (".yaml", ".yml", ".map")
+from planner_node.ros.planner_node.settings import FILE_SUFFIXES
 
 
 class KeepoutSource:

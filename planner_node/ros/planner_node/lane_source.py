@@ -15,21 +15,28 @@ from planner_node.ros.common.qos import LATCHED
 from planner_node.ros.planner_node.map_feed import MapFeed
 
 BLUE = ColorRGBA(r=0.2, g=0.4, b=0.9, a=0.8)
+RED = ColorRGBA(r=0.85, g=0.05, b=0.1, a=1.0)
 
 
 class LaneSource:
     def __init__(self, node: Node, floor: Planner, maps: MapFeed) -> None:
         self.file = ""
+        self.graph: RouteGraph | None = None
         self._floor, self._maps = floor, maps
         self._lanes: LanePlanner | None = None
         self._publisher = node.create_publisher(MarkerArray, "lane_markers", LATCHED)
 
     def use(self, file: str, graph: RouteGraph | None) -> None:
         self.file, self._lanes = file, LanePlanner(self._floor, graph) if graph else None
+        self.graph = graph
         markers = [Marker(action=Marker.DELETEALL)]
         if graph is not None:
-            ends = [name for lane in graph.lanes() for name in lane[:2]]
+            ends = [name for lane in graph.unclosed_lanes() for name in lane[:2]]
             markers.append(_marker(graph, "lanes", Marker.LINE_LIST, ends, 0.05))
+            if graph.closed:
+                ends = [name for lane in graph.closed for name in lane]
+                markers.append(_marker(graph, "closed", Marker.LINE_LIST, ends, 0.1))
+                markers[-1].color = RED
             markers.append(_marker(graph, "nodes", Marker.SPHERE_LIST, list(graph.nodes), 0.25))
         markers[0].header.frame_id = graph.frame if graph else self._maps.frame
         self._publisher.publish(MarkerArray(markers=markers))

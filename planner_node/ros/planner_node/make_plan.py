@@ -46,7 +46,7 @@ class MakePlan:
         try:
             plan = await self._plan_on_newest_map(request)
             response.plan = path_message(self._maps.header(), plan.poses)
-            self._reports.planned(plan, quietly=True)
+            self._reports.planned(plan)
         except Exception as error:
             response.plan = path_message(self._maps.header())
             self._reports.failed(as_planning_error(error))

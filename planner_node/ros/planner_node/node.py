@@ -104,10 +104,15 @@ class PlannerNode(AnsweringLifecycleNode):
         file = settings.graph_file
         has_new_lanes, has_new_config = file != self._lanes.file, config != self._planner.config
         graph = RouteGraph.load(file) if file and has_new_lanes else None
+        in_use = graph if has_new_lanes else self._lanes.graph
+        ids = filter(None, settings.closed_lanes.split(", "))
+        closed = in_use.lanes_named(ids) if in_use else frozenset()
         self._keepout.use(settings.keepout)
         self._frames.settings = self._tracker.settings = settings
+        if in_use and closed != in_use.closed:
+            in_use.closed, has_new_lanes = closed, True
         if has_new_lanes:
-            self._lanes.use(file, graph)
+            self._lanes.use(file, in_use)
         if has_new_config:
             self._planner.config = config
             self._preparation.request()

@@ -17,10 +17,12 @@ class Reports:
         self._name = f"{node.get_namespace()}/{node.get_name()}".lstrip("/")
         self._status = self._described(DiagnosticStatus.OK, "no request yet", outcome="IDLE")
 
-    def planned(self, plan: Plan, quietly: bool = False) -> None:
+    def planned(self, plan: Plan, why: str = "") -> None:
+        """It is logged only with a reason."""
         summary = f"planned {plan.length:.2f} m in {plan.seconds * 1e3:.2f} ms"
-        if not quietly:
-            self._log.info("planned", summary)
+        if why:
+            start, end = (f"({x:.2f}, {y:.2f})" for x, y in plan.waypoints[[0, -1]])
+            self._log.info("planned", f"{summary}, from {start} to {end}, since {why}")
         if plan.goal_moved:
             self._log.warning("moved", plan.moved_goal_text())
         self._report(

@@ -1,9 +1,26 @@
 """The node's own parameters, beside those of `PlannerConfig`. This module needs no ROS."""
 
 from dataclasses import dataclass
+from typing import Any
 
-from planner_node.schema import parameter
+import numpy as np
+
+from planner_node.schema import Parameter, parameter
 from planner_node.tracking import TrackingSettings
+
+FILE_SUFFIXES = (".yaml", ".yml", ".map")  # a `keepout` with another is a topic
+
+
+class _Ids(Parameter):
+    """It is kept as text, since a ROS parameter cannot be an empty list."""
+
+    @property
+    def allowed(self) -> str:
+        return "a list of ids, or text with commas between them"
+
+    def checked(self, name: str, value: Any) -> str:
+        ids = value.strip("[] ").split(",") if isinstance(value, str) else np.ravel(value).tolist()
+        return ", ".join(filter(None, (str(each).strip() for each in ids if each is not None)))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,3 +40,4 @@ class NodeSettings(TrackingSettings):
     graph_file: str = parameter(
         "", "A GeoJSON graph of lanes for goals to be planned over. Empty for open floor."
     )
+    closed_lanes: str = parameter("", "The ids of the lanes of graph_file to keep off.", _Ids)
