@@ -9,11 +9,22 @@ from planner_node.cli.arguments import UsageError, add_map, add_parameters, add_
 from planner_node.cli.viewer.page import Run, render
 from planner_node.cli.viewer.recording import Recording
 from planner_node.config import PlannerConfig
+from planner_node.costs.costmap import Costmap
 from planner_node.errors import PlanningError, Reason
+from planner_node.geometry.poses import Pose
 from planner_node.planner import Planner
+from planner_node.planners.grid.anchors import anchors
+from planner_node.planners.grid.route import centre
 
 USUAL_COMPARISON = ("heuristic=zero", "accelerate=false", "weight=2", "algorithm=jps")
 MAX_RUNS = 9
+NAMES = {
+    "astar": "A*",
+    "jps": "Jump point search",
+    "bidirectional": "Bidirectional A*",
+    "theta": "Theta*",
+    "hierarchical": "Hierarchical A*",
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -54,8 +65,29 @@ def _changed(config: PlannerConfig, change: str) -> PlannerConfig:
         raise UsageError(f"--compare {change}: {error}") from None
 
 
+def _name(config: PlannerConfig, changes: str) -> str:
+    """The search in plain words, and any other changes as they were typed."""
+    name = NAMES[config.algorithm]
+    if config.algorithm == "astar":
+        if config.heuristic == "zero":
+            name = "Dijkstra"
+        elif not config.accelerate:
+            name = "Textbook A*"
+        if config.weight > 1 and config.heuristic != "zero":
+            name += f" with a weight of {config.weight:g}"
+    if config.heuristic not in ("octile", "zero"):
+        name += f", by {config.heuristic} distance"
+    told = (
+        ("algorithm", "heuristic", "accelerate", "weight")
+        if config.algorithm == "astar"
+        else ("algorithm",)
+    )
+    others = [change for change in changes.replace(",", " ").split() if not change.startswith(told)]
+    return f"{name} ({', '.join(others)})" if others else name
+
+
 def _recorded(
-    base: Planner, config: PlannerConfig, label: str, arguments: argparse.Namespace
+    base: Planner, config: PlannerConfig, changes: str, arguments: argparse.Namespace
 ) -> Run:
     def fresh(config: PlannerConfig) -> Planner:
         """So that landmarks cannot arrive between the two plans of one run."""
@@ -67,8 +99,7 @@ def _recorded(
 
     planner, ends = fresh(config), (arguments.start, arguments.goal)
     costmap = planner.costmap()
-    label = label or f"{config.algorithm}, {config.heuristic}, weight {config.weight:g}"
-    done = Run(label, costmap, Recording(costmap.grid))
+    done = Run(_name(config, changes), config, costmap, Recording(costmap.grid, ends))
     try:
         plan = planner.plan(*ends, watch=done.recording)
     except PlanningError as error:
@@ -78,7 +109,18 @@ def _recorded(
         if error.reason is Reason.TIMEOUT:
             return done
         raise
-    if config.smoothing == "none":
-        return done._replace(unsmoothed=plan)
-    unsmoothed = fresh(replace(config, smoothing="none")).plan(*ends) if plan.expanded else None
-    return done._replace(plan=plan, unsmoothed=unsmoothed)
+    if config.is_shaped:
+        return done._replace(plan=plan)
+    unsmoothed = None
+    if plan.expanded:
+        # Joining the exact ends would give paths of equal cost between the cells unequal costs.
+        centres = [_centre_by(costmap, end) for end in plan.waypoints[[0, -1]].tolist()]
+        unsmoothed = fresh(replace(config, smoothing="none")).plan(*centres)
+    is_smoothed = config.smoothing != "none" or not unsmoothed
+    return done._replace(plan=plan if is_smoothed else None, unsmoothed=unsmoothed)
+
+
+def _centre_by(costmap: Costmap, end: Pose) -> Pose:
+    """That of the cell in which a search would serve this end."""
+    cells = anchors(costmap, costmap.grid.locate(end[0], end[1]) or (0, 0))
+    return costmap.grid.to_world(*centre(cells[0])) if cells else end

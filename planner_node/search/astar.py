@@ -27,6 +27,9 @@ class AStar(BestFirst):
         self.heuristic = heuristic_named(config.heuristic)
         self.weight = config.weight
         self.directions = config.connectivity
+        rows: cython.int = self.start // grid.stride - self.goal_row
+        h = estimate(self.heuristic, self.start % grid.stride - self.goal_column, rows)
+        self.start_estimate = cython.cast(cython.longlong, self.weight * h)
 
     @cython.cfunc
     @cython.nogil

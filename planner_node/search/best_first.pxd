@@ -20,7 +20,9 @@ cdef class Search:
     cdef int batch  # BATCH, or fewer where an expansion is slow
     cdef int fan_out  # the most pushes for each cell that is settled
     cdef Event* next_event  # null unless the search is watched
+    cdef long long start_estimate
 
+    cdef void note_roots(self) noexcept
     cdef int before_batch(self) except -1
     cdef int reserve(self, int pushes) except -1
     cdef bint expand_batch(self) noexcept nogil

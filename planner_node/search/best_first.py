@@ -5,7 +5,7 @@ from collections.abc import Callable
 import cython
 import numpy as np
 from cython.cimports.planner_node.costs.cost_grid import CostGrid
-from cython.cimports.planner_node.search.best_first import BATCH, Event, settle
+from cython.cimports.planner_node.search.best_first import BATCH, Event, note_opened, settle
 from cython.cimports.planner_node.search.workspace import (
     Workspace,
     is_closed,
@@ -25,6 +25,7 @@ class Search:
         """`start` and `goal` are the numbers of free cells. This takes over the workspace."""
         self.grid, self.workspace, self.start, self.goal = grid, workspace, start, goal
         self.goal_row, self.goal_column = self.goal // grid.stride, self.goal % grid.stride
+        self.start_estimate = 0  # its h, for a watcher
         self.expanded, self.fan_out, self.batch = 0, 9, BATCH
         workspace.begin_search(tags)
         reach(workspace, self.start, 0, self.start)
@@ -47,6 +48,8 @@ class Search:
             self.before_batch()
             self.reserve(self.fan_out * (BATCH + OVERRUN))
             self.in_batch, self.next_event = 0, cython.cast(cython.pointer(Event), first_event)
+            if not self.expanded:
+                self.note_roots()
             with cython.nogil:
                 finished = self.expand_batch()
             self.expanded += self.in_batch
@@ -56,6 +59,9 @@ class Search:
                 )
         self.next_event = cython.NULL
         return self.path_to(self.goal)
+
+    def note_roots(self) -> cython.void:
+        note_opened(self, self.start, 0, self.start_estimate)
 
     def before_batch(self) -> cython.int:
         """Do what needs the GIL, and is soon enough between batches."""

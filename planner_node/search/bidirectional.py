@@ -54,6 +54,12 @@ class Bidirectional(Search):
         self.open_cell(self.backward, workspace, self.goal, 0, self.goal)
 
     @cython.cfunc
+    @cython.exceptval(check=False)
+    def note_roots(self) -> cython.void:
+        note_opened(self, self.start, 0, self.between(self.start, self.goal) // 2)
+        note_opened(self, self.goal, 0, self.between(self.start, self.goal) // 2)
+
+    @cython.cfunc
     @cython.exceptval(-1, check=False)
     def reserve(self, pushes: cython.int) -> cython.int:
         self.workspace.open_list.reserve(pushes)

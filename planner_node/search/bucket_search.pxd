@@ -33,3 +33,11 @@ cdef inline void relax(BucketSearch search, int parent, int row, int column, lon
         f = g + cost_to_go(search, row, column)
         push(search.queue, f, cell)
         note_opened(search, cell, g, f)
+
+
+cdef inline void note_passed(BucketSearch search, int cell, double greed) noexcept nogil:
+    """A cell that is expanded without being queued needs no h, but a watcher is told it."""
+    cdef long long g = search.workspace.cells[cell].g, h
+    if search.next_event:
+        h = cost_to_go(search, cell // search.grid.stride, cell % search.grid.stride)
+        note_opened(search, cell, g, g + <long long>(greed * h))

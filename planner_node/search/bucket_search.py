@@ -37,7 +37,8 @@ class BucketSearch(Search):
             self.landmarks = cython.cast(LandmarkTable, landmarks, typecheck=True)
             self.goal_nearness = nearness_at(self.landmarks, self.goal_row, self.goal_column)
         h: cython.longlong = cost_to_go(self, self.start // grid.stride, self.start % grid.stride)
-        self.least_cost, self.queue = h, workspace.buckets
+        self.least_cost = self.start_estimate = h
+        self.queue = workspace.buckets
         self.queue.restart(h)
         self.reserve(1)
         push(self.queue, h, self.start)

@@ -9,7 +9,7 @@ from cython.cimports.libc.string import memcpy
 from cython.cimports.planner_node.costs.cost_grid import DIAGONAL, STRAIGHT
 from cython.cimports.planner_node.costs.intrinsics import lowest_bit, prefetch
 from cython.cimports.planner_node.search.best_first import settle
-from cython.cimports.planner_node.search.bucket_search import BucketSearch, relax
+from cython.cimports.planner_node.search.bucket_search import BucketSearch, note_passed, relax
 from cython.cimports.planner_node.search.workspace import improves, reach
 
 STRIDE_BITS = cython.declare(cython.int, 56)  # what is left of a word read at any bit, less one
@@ -85,6 +85,7 @@ class JumpPointSearch(BucketSearch):
                 relax(self, cell, row, column, g)
                 return
             reach(self.workspace, ahead, g, cell)
+            note_passed(self, ahead, 1)
             settle(self, ahead)
             self.jump(row, column, up, 0)
             self.jump(row, column, 0, right)

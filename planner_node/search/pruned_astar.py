@@ -13,7 +13,12 @@ import cython
 from cython.cimports.planner_node.costs.cost_grid import can_step, step_cost
 from cython.cimports.planner_node.search.best_first import note_opened, settle
 from cython.cimports.planner_node.search.bucket_queue import push_falling
-from cython.cimports.planner_node.search.bucket_search import BucketSearch, cost_to_go, relax
+from cython.cimports.planner_node.search.bucket_search import (
+    BucketSearch,
+    cost_to_go,
+    note_passed,
+    relax,
+)
 from cython.cimports.planner_node.search.workspace import improves, is_closed, reach
 
 # Cells in one sweep. It overshoots the search's frontier, which costs less if it leaps.
@@ -51,6 +56,7 @@ class Dive(BucketSearch):
         """The rest is as for BucketSearch."""
         BucketSearch.__init__(self, *arguments)
         self.greed, self.most_expanded = greed, most_expanded
+        self.start_estimate = int(greed * self.least_cost)
         self.coarsening = 2 if self.landmarks is None else 3
 
     @cython.cfunc
@@ -161,6 +167,10 @@ def sweep(search: Pruned, cell: cython.int, up: cython.int, right: cython.int) -
         if not takes(search, ahead, g):
             return
         reach(search.workspace, ahead, g, cell)
+        if Pruned is Dive:
+            note_passed(search, ahead, search.greed)
+        else:
+            note_passed(search, ahead, 1)
         settle(search, ahead)
         cell = ahead
 

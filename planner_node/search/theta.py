@@ -30,6 +30,8 @@ class ThetaStar(BestFirst):
     ) -> None:
         BestFirst.__init__(self, grid, workspace, start, goal, tags)
         self.directions, self.batch = directions, EXPANSIONS_IN_BATCH
+        rows: cython.int = self.start // grid.stride - self.goal_row
+        self.start_estimate = estimate(EUCLIDEAN, self.start % grid.stride - self.goal_column, rows)
 
     def expand(self, cell: cython.int) -> cython.void:
         direction: cython.int

@@ -39,13 +39,14 @@ def browser():
 def explain(browser, tmp_path, monkeypatch):
     """Opens the page for a command. It must cause no error, and ask for nothing but itself."""
     monkeypatch.chdir(tmp_path)
-    page, trouble = browser.new_page(viewport={"width": 1400, "height": 1000}), []
+    page, trouble = browser.new_page(has_touch=True), []
     page.on("console", lambda message: message.type == "error" and trouble.append(message.text))
     page.on("pageerror", lambda error: trouble.append(error))
     own = re.compile(r"data:|blob:|file:.*/search\.html$")
     page.on("request", lambda request: own.match(request.url) or trouble.append(request.url))
 
-    def opened(*words):
+    def opened(*words, size=(1400, 1000)):
+        page.set_viewport_size({"width": size[0], "height": size[1]})
         assert main(["explain", *words, "-o", "search.html"]) == 0
         page.goto((tmp_path / "search.html").as_uri())
         page.wait_for_selector("section")
@@ -129,6 +130,89 @@ def test_a_long_trace_on_a_large_map_is_thinned_and_says_so(explain):
     page = explain("big.yaml", *ends, "--heuristic", "zero", "--max-planning-time", "600")
     assert "Thinned" in page.inner_text(".note")
     assert int(page.get_attribute("section", "data-steps")) > 3_900_000
+    page.press("section canvas", "ArrowLeft")
+    assert "closed at step" in page.inner_text(".pointer")
+    page.press("section canvas", "Shift+ArrowUp")
+    assert "left out by thinning; the cell shown here is closed" in page.inner_text(".pointer")
     assert Path("search.html").stat().st_size < 8_000_000
     page.fill("#scrub", "2000000")
     assert page.inner_text("#position").startswith("step 2,000,000")
+
+
+START_MARK, WALL = (26, 158, 75), (35, 39, 46)
+
+
+@pytest.mark.parametrize(("size", "words"), [((1366, 650), []), ((1280, 800), ["--compare"])])
+def test_all_is_in_view_on_a_small_screen(explain, size, words):
+    page = explain("builtin", *TRIP, *words, size=size)
+    for panel, section in enumerate(page.locator("section").all()):
+        box = section.bounding_box()
+        assert box["y"] + box["height"] <= size[1] and pixels(page, START_MARK, panel) > 50
+
+
+def test_a_comparison_has_plain_names_and_equal_costs_for_optimal_searches(explain):
+    page = explain("builtin", *TRIP, "--compare")
+    names = ["Dijkstra", "Textbook A*", "A* with a weight of 2", "Jump point search"]
+    assert page.locator("h2").all_inner_texts() == names
+    figures = page.locator(".figures").all_inner_texts()
+    costs = [re.search(r"grid path: cost ([\d.]+)", text)[1] for text in figures]
+    assert costs[0] == costs[1] != costs[3]
+    assert "ignores soft cost" in page.locator(".note").all_inner_texts()[3]
+
+
+def test_playing_shows_the_grid_path_before_the_smoothed_one(explain):
+    page = explain("builtin", *TRIP)
+    page.select_option("#speed", "4")
+    page.evaluate("""() => {
+        window.seen = [];
+        const [scrub, play] = ["scrub", "play"].map((id) => document.getElementById(id));
+        play.click();
+        (function look() {
+            seen.push(scrub.max - scrub.value);
+            if (seen.length < 3 || play.textContent !== "Play") requestAnimationFrame(look);
+        })();
+    }""")
+    sync_api.expect(page.locator("#play")).to_have_text("Pause")
+    sync_api.expect(page.locator("#play")).to_have_text("Play", timeout=60_000)
+    assert page.evaluate("seen").count(1) >= 3
+
+
+def test_the_keyboard_and_touch_zoom_and_read_a_cell_in_a_narrow_window(explain):
+    page = explain("builtin", *TRIP, size=(400, 800))
+    canvas, readout, fitted = page.locator("canvas"), page.locator(".pointer"), pixels(page, WALL)
+    for _ in range(2):
+        canvas.press("Shift+ArrowLeft")
+    assert readout.inner_text().endswith("occupied")
+    canvas.press("+")
+    assert pixels(page, WALL) != fitted
+    canvas.press("0")
+    assert pixels(page, WALL) == fitted and not readout.inner_text()
+    canvas.tap()
+    assert " m: " in readout.inner_text()
+    assert readout.evaluate("(p) => p.scrollHeight <= p.clientHeight && p.scrollWidth <= 400")
+    box, touch = canvas.bounding_box(), page.context.new_cdp_session(page)
+    for kind, apart in ("touchStart", 20), ("touchMove", 50), ("touchMove", 90):
+        fingers = [{"x": 200 + way * apart, "y": box["y"] + box["height"] / 2} for way in (-1, 1)]
+        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
+    touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+    assert pixels(page, START_MARK) == 0, "it is zoomed in on the middle"
+
+
+def test_a_resize_keeps_the_zoom_and_a_swipe_does_not_shrink_the_map(explain):
+    page = explain("builtin", *TRIP)
+    fitted = pixels(page, WALL)
+    page.hover("canvas")
+    for swipe in [(40, 0), (-40, 0), (0, 100)] * 15:
+        page.mouse.wheel(*swipe)
+    assert pixels(page, WALL) > fitted / 4
+    for _ in range(12):
+        page.press("canvas", "+")
+    page.set_viewport_size({"width": 1300, "height": 900})
+    sync_api.expect(page.locator(".pointer")).to_be_empty()
+    assert pixels(page, START_MARK) == 0
+
+
+def test_a_shaped_search_is_replayed(explain):
+    robot = "--params-file", str(Path(__file__).parents[2] / "config/car.yaml")
+    page = explain("builtin", "--start", "9", "5", "0", "--goal", "14.25", "9.15", "-1.57", *robot)
+    assert "x, y and heading" in page.inner_text(".note") and pixels(page, SMOOTHED) > 200

@@ -14,21 +14,21 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageColor
 
-from planner_node import Plan
+from planner_node import Plan, PlannerConfig
 from planner_node.cli.palette import COLOURS, kinds_of, shrunk
 from planner_node.cli.viewer.recording import Recording
 from planner_node.costs.costmap import Costmap
 
 MAX_PIXELS_ACROSS = 4096
-REACHABLE = "#9fdcae"
 
 
 class Run(NamedTuple):
     label: str
+    config: PlannerConfig
     costmap: Costmap
     recording: Recording
     plan: Plan | None = None
-    unsmoothed: Plan | None = None
+    unsmoothed: Plan | None = None  # between the centres of the end cells
     failure: str = ""
     reachable: NDArray[np.bool_] | None = None
 
@@ -37,11 +37,14 @@ def render(title: str, ends: Sequence[Sequence[float]], runs: Sequence[Run]) -> 
     grid = runs[0].costmap.grid
     left, right, bottom, top = grid.known_bounds()
     u, v = grid.to_grid(*np.meshgrid([left, right], [bottom, top]))
+    places = np.array([grid.to_grid(*end[:2]) for end in ends])
+    u, v = np.append(u, places[:, 0]), np.append(v, places[:, 1])
     data = {
+        "kinds": {name: ImageColor.getrgb(colour) for name, colour in COLOURS.items()},
         "resolution": grid.resolution,
         "origin": grid.origin,
         "home": [u.min(), v.min(), u.max(), v.max()],
-        "ends": [grid.to_grid(*end[:2]) for end in ends],
+        "ends": places.tolist(),
         "runs": [_described(run) for run in runs],
     }
     folder = files(__package__)
@@ -53,21 +56,24 @@ def render(title: str, ends: Sequence[Sequence[float]], runs: Sequence[Run]) -> 
 
 
 def _described(run: Run) -> dict[str, Any]:
-    kinds = kinds_of(run.costmap)
-    if run.reachable is not None:
-        kinds[run.reachable] = len(COLOURS)
-    pixels, cells_per_pixel = shrunk(kinds, MAX_PIXELS_ACROSS)
+    grid, config = run.costmap.grid, run.config
+    pixels, cells_per_pixel = shrunk(kinds_of(run.costmap, run.reachable), MAX_PIXELS_ACROSS)
     image, png = Image.fromarray(pixels), io.BytesIO()
-    image.putpalette(
-        [part for c in (*COLOURS.values(), REACHABLE) for part in ImageColor.getrgb(c)]
-    )
+    image.putpalette([part for c in COLOURS.values() for part in ImageColor.getrgb(c)])
     image.save(png, "PNG")
+
+    def on_grid(points: NDArray[np.float64]) -> list:
+        return np.stack(grid.to_grid(points[..., 0], points[..., 1]), axis=-1).round(3).tolist()
 
     def path(plan: Plan | None) -> dict[str, Any] | None:
         if plan is None:
             return None
-        corners = np.column_stack(run.costmap.grid.to_grid(*plan.waypoints.T)).round(3).tolist()
-        return {"corners": corners, "length": plan.length, "cost": plan.cost}
+        bodies = []
+        if config.is_shaped:
+            shown = [*plan.to_show(config.body.reach), *plan.cusps, -1]
+            bodies = on_grid(config.body.drawn_at(plan.poses[shown]))
+        corners = on_grid(plan.waypoints)
+        return {"corners": corners, "bodies": bodies, "length": plan.length, "cost": plan.cost}
 
     return {
         "label": run.label,
@@ -79,5 +85,7 @@ def _described(run: Run) -> dict[str, Any]:
         "unsmoothed": path(run.unsmoothed),
         "path": path(run.plan),
         "failure": run.failure,
+        "isShaped": config.is_shaped,
+        "ignoresSoftCost": config.algorithm == "jps",
         "showsReach": run.reachable is not None,
     }

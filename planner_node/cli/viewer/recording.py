@@ -1,7 +1,10 @@
 """The events of one real search, thinned if they are too many for a page."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
+from planner_node.geometry.poses import Pose
 from planner_node.maps import OccupancyMap
 from planner_node.search.events import Events
 
@@ -11,13 +14,13 @@ KEPT = np.dtype([("step", "<u4"), ("column", "<u4"), ("row", "<u4"), ("g", "<f4"
 
 
 class Recording:
-    """A watcher for `Planner.plan`. It keeps the cells of every `every`th row and column."""
+    """A watcher for `Planner.plan`. It keeps every `every`th row and column, and the ends."""
 
-    def __init__(self, grid: OccupancyMap) -> None:
+    def __init__(self, grid: OccupancyMap, ends: Sequence[Pose] = ()) -> None:
         self.steps = 0
         self.every = 1
         self.events = np.empty(0, KEPT)
-        self._grid = grid
+        self._grid, self._ends = grid, [grid.to_grid(*end[:2]) for end in ends]
 
     def __call__(self, batch: Events) -> None:
         kept = np.empty(len(batch), KEPT)
@@ -31,4 +34,8 @@ class Recording:
             self.events = self._thinned(self.events)
 
     def _thinned(self, events: Events) -> Events:
-        return events[(events["row"] % self.every == 0) & (events["column"] % self.every == 0)]
+        rows, columns = events["row"], events["column"]
+        is_kept = (rows % self.every == 0) & (columns % self.every == 0)
+        for u, v in self._ends:
+            is_kept |= (np.abs(columns + 0.5 - u) <= 1) & (np.abs(rows + 0.5 - v) <= 1)
+        return events[is_kept]

@@ -2,10 +2,17 @@
 
 const data = JSON.parse(document.getElementById("data").textContent);
 const control = (id) => document.getElementById(id);
+const clamp = (number, low, high) => Math.min(Math.max(number, low), high);
 const count = (number) => number.toLocaleString("en");
 
 const WORDS_IN_EVENT = 5; // KEPT in recording.py
 const PLAY_SECONDS = 8;
+const HOLD_SECONDS = 1; // on the grid paths, before the smoothed ones
+const RIM = 16; // pixels about a fitted map
+const LINE_PIXELS = 30;
+const [LEAST_ZOOM, MOST_PIXELS_FOR_CELL] = [0.7, 200];
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
+const ZOOMS = { "+": 1.25, "=": 1.25, "-": 0.8 };
 const OPEN = [32, 184, 166, 255];
 // One step past the longest search, so that each smoothed path follows its grid path.
 const longest = Math.max(...data.runs.map((run) => run.steps));
@@ -70,9 +77,8 @@ class Trace {
     this.canvas.getContext("2d").putImageData(this.pixels, 0, 0);
   }
 
-  describe(u, v) {
-    const { every } = this.run;
-    const [column, row] = [u, v].map((position) => Math.floor(position / every) * every);
+  // Of one cell, as far as it is painted; undefined if it has no event.
+  describe(column, row) {
     let closedAt = 0;
     let g;
     for (let index = this.shown - 1; index >= 0; index--) {
@@ -86,8 +92,7 @@ class Trace {
         return `${state}, g ${g.toFixed(3)}, h ${(event.f - g).toFixed(3)}, f ${event.f.toFixed(3)}`;
       }
     }
-    if (!closedAt) return "not reached";
-    return `closed at step ${count(closedAt)}, g ${g.toFixed(3)}, expanded without needing h`;
+    return closedAt ? `closed at step ${count(closedAt)}, g ${g.toFixed(3)}` : undefined;
   }
 }
 
@@ -105,7 +110,7 @@ class Panel {
     this.element.dataset.steps = run.steps;
     this.write("h2", run.label);
     const figures = [`${count(run.steps)} expanded`];
-    for (const [name, path] of [["unsmoothed", run.unsmoothed], ["smoothed", run.path]]) {
+    for (const [name, path] of [["grid path", run.unsmoothed], ["smoothed", run.path]]) {
       if (path) figures.push(`${name}: cost ${path.cost.toFixed(2)}, ${path.length.toFixed(2)} m`);
     }
     this.write(".figures", figures.join(" · "));
@@ -113,11 +118,19 @@ class Panel {
       run.failure,
       run.showsReach && "The robot can reach the green region.",
       run.every > 1 && `Thinned: one cell is shown for each ${run.every} × ${run.every}.`,
-      !run.steps && !run.failure && "The straight line is free and cheapest, so nothing was searched.",
+      run.ignoresSoftCost && "It ignores soft cost, so its path is shorter and dearer.",
+      run.isShaped && run.steps && "A 2D search comes first, and then any in x, y and heading.",
+      !run.steps && !run.failure && "The direct way is free and cheapest, so nothing was searched.",
     ];
     this.write(".note", notes.filter(Boolean).join(" "));
+    this.touches = new Map(); // where each finger, or the held mouse, last was
+    this.canvas.onpointerdown = (event) => this.onDown(event);
     this.canvas.onpointermove = (event) => this.onMove(event);
+    this.canvas.onpointerup = this.canvas.onpointercancel = (event) => this.touches.delete(event.pointerId);
+    this.canvas.onkeydown = (event) => this.onKey(event);
     this.canvas.addEventListener("wheel", (event) => this.onWheel(event), { passive: false });
+    const sheet = Object.assign(document.createElement("canvas"), { width: 1, height: 1 });
+    this.sampler = sheet.getContext("2d", { willReadFrequently: true });
   }
 
   write(selector, text) {
@@ -132,31 +145,89 @@ class Panel {
     ];
   }
 
+  onDown(event) {
+    this.canvas.setPointerCapture(event.pointerId);
+    this.touches.set(event.pointerId, event);
+    this.onMove(event);
+  }
+
   onMove(event) {
-    if (event.buttons) {
-      view.u -= event.movementX / view.scale;
-      view.v += event.movementY / view.scale;
+    const last = this.touches.get(event.pointerId);
+    const other = [...this.touches.values()].find((touch) => touch !== last);
+    if (last) {
+      const share = 1 / this.touches.size;
+      pan(share * (last.clientX - event.clientX), share * (last.clientY - event.clientY));
+      const from = (touch) => Math.hypot(touch.clientX - other.clientX, touch.clientY - other.clientY);
+      if (other && from(last)) zoom(from(event) / from(last), this.under(other));
+      this.touches.set(event.pointerId, event);
     }
     view.pointer = this.under(event);
-    event.buttons ? draw() : panels.forEach((panel) => panel.tell());
+    view.showsCursor = event.pointerType !== "mouse";
+    last || view.showsCursor ? draw() : panels.forEach((panel) => panel.tell());
   }
 
   onWheel(event) {
     event.preventDefault();
-    const [u, v] = this.under(event);
-    const zoom = event.deltaY < 0 ? 1.25 : 0.8;
-    Object.assign(view, { u: u + (view.u - u) / zoom, v: v + (view.v - v) / zoom });
-    view.scale *= zoom;
+    const pixels = event.deltaMode ? LINE_PIXELS : 1;
+    if (Math.abs(event.deltaX) > Math.abs(event.deltaY)) {
+      pan(event.deltaX * pixels, 0);
+    } else {
+      // A trackpad's pinch comes as small steps with the control key.
+      const amount = -event.deltaY * pixels * (event.ctrlKey ? 0.01 : 0.002);
+      zoom(Math.exp(clamp(amount, -0.3, 0.3)), this.under(event));
+    }
+    view.pointer = this.under(event);
     draw();
   }
 
+  onKey(event) {
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    const [u, v] = (view.pointer ?? data.ends[0]).map((position) => Math.floor(position) + 0.5);
+    const way = ARROWS[event.key];
+    if (way) {
+      const cells = event.shiftKey ? 10 : 1;
+      view.pointer = [u + way[0] * cells, v + way[1] * cells];
+      view.showsCursor = true;
+      const [x, y] = [(view.pointer[0] - view.u) * view.scale, (view.v - view.pointer[1]) * view.scale];
+      const [width, height] = [this.canvas.clientWidth * 0.45, this.canvas.clientHeight * 0.45];
+      pan(x - clamp(x, -width, width), y - clamp(y, -height, height));
+    } else if (event.key in ZOOMS) {
+      zoom(ZOOMS[event.key], view.pointer ?? [view.u, view.v]);
+    } else if (event.key === "0") {
+      fit();
+    } else {
+      return;
+    }
+    event.preventDefault();
+    draw();
+  }
+
+  kindAt(column, row) {
+    const [x, y] = [column, row].map((cells) => Math.floor(cells / this.run.cellsPerPixel));
+    if (x < 0 || y < 0 || x >= this.map.width || y >= this.map.height) return "off the map";
+    this.sampler.drawImage(this.map, x, y, 1, 1, 0, 0, 1, 1);
+    const colour = this.sampler.getImageData(0, 0, 1, 1).data;
+    return Object.keys(data.kinds).find((name) => data.kinds[name].every((part, n) => part === colour[n]));
+  }
+
+  describe(column, row) {
+    const { every } = this.run;
+    const kind = this.kindAt(column, row);
+    const told = this.trace.describe(column, row);
+    if (told || !["floor", "soft cost", "reachable"].includes(kind)) return told ?? kind;
+    if (column % every === 0 && row % every === 0) return "not reached, or leapt over";
+    const shown = this.trace.describe(column - (column % every), row - (row % every));
+    return `left out by thinning${shown ? `; the cell shown here is ${shown}` : ""}`;
+  }
+
   tell() {
-    if (!view.pointer) return;
+    if (!view.pointer) return this.write(".pointer", "");
     const [u, v] = view.pointer;
     const [x0, y0, yaw] = data.origin;
     const x = x0 + data.resolution * (u * Math.cos(yaw) - v * Math.sin(yaw));
     const y = y0 + data.resolution * (u * Math.sin(yaw) + v * Math.cos(yaw));
-    this.write(".pointer", `(${x.toFixed(2)}, ${y.toFixed(2)}) m: ${this.trace.describe(u, v)}`);
+    const what = this.describe(Math.floor(u), Math.floor(v));
+    this.write(".pointer", `(${x.toFixed(2)}, ${y.toFixed(2)}) m: ${what}`);
   }
 
   draw() {
@@ -171,23 +242,32 @@ class Panel {
       pen.imageSmoothingEnabled = view.scale * side < 1;
       pen.drawImage(image, left * side, bottom * side, image.width * side, image.height * side);
     };
-    const stroke = (path, colour, width) => {
+    const stroke = (corners, colour, width) => {
       Object.assign(pen, { strokeStyle: colour, lineWidth: width / view.scale, lineJoin: "round" });
       pen.beginPath();
-      path?.corners.forEach((corner) => pen.lineTo(...corner));
+      corners?.forEach((corner) => pen.lineTo(...corner));
       pen.stroke();
     };
     place(this.map, 0, 0, run.cellsPerPixel);
     trace.paintUpTo(step);
     if (trace.length) place(trace.canvas, trace.left, trace.bottom, trace.side);
-    if (step >= run.steps) stroke(run.unsmoothed, "#b3246b", 1.5);
-    if (step > run.steps) stroke(run.path, "#0550c8", 2.5);
+    if (step >= run.steps) stroke(run.unsmoothed?.corners, "#b3246b", 1.5);
+    if (step === lastStep) {
+      run.path?.bodies.forEach((body) => stroke(body, "#0550c880", 1));
+      stroke(run.path?.corners, "#0550c8", 2.5);
+    }
     data.ends.forEach((end, index) => {
       pen.fillStyle = index ? "#d1242f" : "#1a9e4b";
       pen.beginPath();
       pen.arc(...end, 5 / view.scale, 0, 2 * Math.PI);
       pen.fill();
     });
+    if (view.showsCursor && view.pointer) {
+      const half = Math.max(0.5, 5 / view.scale);
+      const [u, v] = view.pointer.map((position) => Math.floor(position) + 0.5 - half);
+      Object.assign(pen, { strokeStyle: "#1f2328", lineWidth: 1.5 / view.scale });
+      pen.strokeRect(u, v, 2 * half, 2 * half);
+    }
     this.tell();
   }
 }
@@ -199,12 +279,33 @@ function draw() {
   panels.forEach((panel) => panel.draw());
 }
 
-function fit() {
+function fittedView() {
   const [left, bottom, right, top] = data.home;
-  const { clientWidth, clientHeight } = panels[0].canvas;
-  const scale = 0.97 * Math.min(clientWidth / (right - left), clientHeight / (top - bottom));
-  view = { u: (left + right) / 2, v: (bottom + top) / 2, scale };
+  const { clientWidth, clientHeight } = panels.reduce((a, b) =>
+    b.canvas.clientHeight < a.canvas.clientHeight ? b : a,
+  ).canvas;
+  const scale = Math.min((clientWidth - RIM) / (right - left), (clientHeight - RIM) / (top - bottom));
+  return { u: (left + right) / 2, v: (bottom + top) / 2, scale: Math.max(scale, 1e-3), isFitted: true };
+}
+
+function fit() {
+  view = fittedView();
   draw();
+}
+
+// By pixels of the screen. The middle of the view stays on the map.
+function pan(x, y) {
+  const [left, bottom, right, top] = data.home;
+  view.u = clamp(view.u + x / view.scale, left, right);
+  view.v = clamp(view.v - y / view.scale, bottom, top);
+  view.isFitted &&= !x && !y;
+}
+
+function zoom(factor, [u, v]) {
+  const least = fittedView().scale * LEAST_ZOOM;
+  factor = clamp(view.scale * factor, least, Math.max(least, MOST_PIXELS_FOR_CELL)) / view.scale;
+  Object.assign(view, { u: u + (view.u - u) / factor, v: v + (view.v - v) / factor, isFitted: false });
+  view.scale *= factor;
 }
 
 function pauseAt(wanted) {
@@ -213,14 +314,18 @@ function pauseAt(wanted) {
 }
 
 function play() {
-  let [position, before] = [step < lastStep ? step : 0, performance.now()];
+  // In a comparison, time goes by the logarithm of the step, so that a short search is seen too.
+  const [toTime, toStep] = panels.length > 1 ? [Math.log1p, Math.expm1] : [Number, Number];
+  const whole = toTime(longest) || 1;
+  let [share, before, held] = [step < lastStep ? toTime(step) / whole : 0, performance.now(), 0];
   const turn = (playing = {});
   requestAnimationFrame(function frame() {
     if (playing !== turn) return;
     const now = performance.now();
-    position += (control("speed").value * lastStep * (now - before)) / 1000 / PLAY_SECONDS;
-    [step, before] = [Math.floor(position), now];
-    if (step >= lastStep) return pauseAt(lastStep);
+    const seconds = Math.min((now - before) / 1000, HOLD_SECONDS / 4);
+    if (share >= 1 && (held += seconds) > HOLD_SECONDS) return pauseAt(lastStep);
+    share += (control("speed").value * seconds) / PLAY_SECONDS;
+    [step, before] = [share >= 1 ? longest : Math.round(toStep(share * whole)), now];
     draw();
     requestAnimationFrame(frame);
   });
@@ -228,12 +333,21 @@ function play() {
 
 const panels = await Promise.all(data.runs.map(Panel.of));
 const main = document.querySelector("main");
-main.style.gridTemplateColumns = `repeat(${Math.ceil(Math.sqrt(panels.length))}, 1fr)`;
+main.style.setProperty("--columns", Math.ceil(Math.sqrt(panels.length)));
 main.append(...panels.map((panel) => panel.element));
 control("scrub").max = lastStep;
 control("scrub").oninput = (event) => pauseAt(event.target.valueAsNumber);
 control("play").onclick = () => (playing ? pauseAt(step) : play());
 control("back").onclick = () => pauseAt(step - 1);
 control("forward").onclick = () => pauseAt(step + 1);
-control("fit").onclick = window.onresize = fit;
+control("fit").onclick = fit;
 fit();
+const onResize = new ResizeObserver(() => {
+  if (view.isFitted) Object.assign(view, fittedView());
+  draw();
+});
+panels.forEach((panel) => onResize.observe(panel.canvas));
+window.onresize = () => {
+  view.pointer = undefined;
+  draw();
+};
