@@ -106,7 +106,7 @@ def test_tour_orders_and_draws_the_stops_of_a_file(capsys):
     assert main(["tour", "builtin", "stops.csv"]) == 1
     assert "stop 3, at (20.2, 5.7), cannot be reached" in capsys.readouterr().err
     assert main(["tour", "builtin", "stops.csv", "--skip-unreachable"]) == 0
-    assert "from 0: 0 2 1\n" in capsys.readouterr().out
+    assert "Order: 0, 2, 1\n" in capsys.readouterr().out
     assert Path("tour.png").exists()
 
 

@@ -120,7 +120,7 @@ def test_a_tour_may_start_in_a_keepout_zone():
 )
 def test_stops_are_read_as_spreadsheets_save_them(tmp_path, text):
     (file := tmp_path / "stops.csv").write_bytes(text.encode())
-    assert read_stops(file) == [pytest.approx((1.5, -2, 0.5)), (3, 4)]
+    assert [stop.pose for stop in read_stops(file)] == [pytest.approx((1.5, -2, 0.5)), (3, 4)]
 
 
 @pytest.mark.parametrize(
@@ -134,7 +134,7 @@ def test_stops_are_read_as_spreadsheets_save_them(tmp_path, text):
         ("1,2\n#DIV/0!,2.25\n", "line 2"),
         ("1,2.5,2.25\n2,26,4.5\n", "add a header"),
         ("x,y,yaw\n1,2,90\n", "yaw is in radians"),
-        ("x,y,qz,qw\n1,2,0,1\n", "not a quaternion"),
+        ("x,y,qw\n1,2,1\n", "a quaternion needs"),
         ("x,y\nnan,1\n", "line 2"),
     ],
 )

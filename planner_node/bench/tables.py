@@ -36,7 +36,7 @@ def solved_by_all(workload: str, trials: Sequence[Trial]) -> NDArray[np.bool_]:
 
 
 def write_csv(trials: Sequence[Trial], file: Path) -> None:
-    with file.open("w", newline="", encoding="utf-8") as stream:
+    with file.open("w", newline="", encoding="utf-8", errors="replace") as stream:
         writer = csv.writer(stream)
         writer.writerow(["map", "planner", "pair", *PER_PAIR, *PER_TRIAL])
         for trial in trials:
@@ -47,7 +47,12 @@ def write_csv(trials: Sequence[Trial], file: Path) -> None:
                 figures = [
                     "" if math.isnan(figure) else f"{figure:.6g}" for figure in (*own, *whole)
                 ]
-                writer.writerow([trial.workload, trial.planner, pair, *figures])
+                writer.writerow([*map(_as_text, (trial.workload, trial.planner)), pair, *figures])
+
+
+def _as_text(name: str) -> str:
+    """A spreadsheet would take some names for formulas."""
+    return f"'{name}" if name.startswith(tuple("=+-@\t\r")) else name
 
 
 def _row(trial: Trial, trials: Sequence[Trial]) -> dict[str, str]:

@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
+from planner_node.cli.params_file import Described, described_in
 from planner_node.config import PlannerConfig
 from planner_node.maps import BUILTIN, load_map
 from planner_node.planner import Planner
-from planner_node.ros.launching.params_file import required_parameters
 from planner_node.schema import Parameter, suggestion
 
 Parameters = Mapping[str, Parameter]
@@ -69,7 +69,7 @@ def add_parameters(
 ) -> None:
     group = parser.add_argument_group(title)
     if "footprint" in parameters:
-        text = "the node's parameter YAML; the flags below override it"
+        text = "the node's parameter YAML, or Nav2's; the flags below override it"
         group.add_argument("--params-file", metavar="FILE", help=text)
     for name, described in parameters.items():
         spellings = dict.fromkeys([flag(name), f"--{name}"])
@@ -95,22 +95,27 @@ def given_parameters(
     return {name: text for name, text in values.items() if text is not None}
 
 
-def config_from(arguments: argparse.Namespace, parameters: Parameters = PLANNER) -> PlannerConfig:
-    try:
-        file = arguments.params_file
-        saved = required_parameters(file, "planner_node") if file else {}
-        values = {name: saved[name] for name in saved.keys() & PLANNER.keys()}
-        return PlannerConfig(**values | given_parameters(arguments, parameters))
-    except ValueError as error:
-        raise UsageError(str(error)) from None
+def config_from(arguments: argparse.Namespace) -> PlannerConfig:
+    return _robot_from(arguments, PLANNER)[0]
 
 
 def planner_from(arguments: argparse.Namespace, parameters: Parameters = PLANNER) -> Planner:
-    planner = Planner(config=config_from(arguments, parameters))
-    planner.update_map(load_map(arguments.map))
-    if arguments.keepout:
-        planner.update_keepout(load_map(arguments.keepout))
+    config, keepout = _robot_from(arguments, parameters)
+    planner = Planner(load_map(arguments.map), config)
+    if keepout := arguments.keepout or keepout:
+        planner.update_keepout(load_map(keepout))
     return planner
+
+
+def _robot_from(arguments: argparse.Namespace, parameters: Parameters) -> tuple[PlannerConfig, str]:
+    """The flags, over the file's values; and the file's keepout mask."""
+    try:
+        saved = described_in(arguments.params_file) if arguments.params_file else Described({})
+        return PlannerConfig(
+            **saved.values | given_parameters(arguments, parameters)
+        ), saved.keepout
+    except ValueError as error:
+        raise UsageError(str(error)) from None
 
 
 def describe(point: Sequence[float]) -> str:

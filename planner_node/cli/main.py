@@ -1,11 +1,12 @@
 """`python -m planner_node COMMAND`. A failure is one line on stderr and a non-zero exit."""
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Sequence
 
-from planner_node.cli import bench, explain, info, plan, route, tour
+from planner_node.cli import bench, check, explain, info, plan, route, tour
 from planner_node.cli.arguments import Parser, UsageError
 from planner_node.errors import MapError, PlanningError
 
@@ -13,6 +14,7 @@ COMMANDS = {
     "plan": plan,
     "info": info,
     "explain": explain,
+    "check": check,
     "tour": tour,
     "route": route,
     "bench": bench,
@@ -24,9 +26,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     commands = parser.add_subparsers(dest="command", required=True)
     for name, module in COMMANDS.items():
         module.add_arguments(commands.add_parser(name, help=module.__doc__))
+    status = 0
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a file's name need not be UTF-8
+        sys.stdout.reconfigure(errors="surrogateescape")
     try:
         arguments: argparse.Namespace = parser.parse_args(argv)
-        COMMANDS[arguments.command].run(arguments)
+        status = COMMANDS[arguments.command].run(arguments)
         sys.stdout.flush()
     except UsageError as error:
         return _fail(str(error), status=2)
@@ -40,7 +45,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _fail("out of memory; crop the map or use a coarser resolution")
     except KeyboardInterrupt:
         return 130
-    return 0
+    return status or 0
 
 
 def _fail(message: str, status: int = 1) -> int:

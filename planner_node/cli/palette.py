@@ -13,18 +13,27 @@ from planner_node.maps.occupancy import UNKNOWN
 COLOURS = {
     "floor": "#ffffff",
     "soft cost": "#fdf0d9",
+    "reachable": "#9fdcae",
     "unknown": "#c9ced4",
     "within the robot's radius": "#f6c9a0",
+    "keepout zone": "#c9a3e6",
     "occupied": "#23272e",
 }
 
 
-def kinds_of(costmap: Costmap) -> NDArray[np.uint8]:
+def kinds_of(costmap: Costmap, reachable: NDArray[np.bool_] | None = None) -> NDArray[np.uint8]:
     """Each cell's index into COLOURS."""
-    kinds = (costmap.levels > 0).astype(np.uint8)
-    kinds[costmap.flags & TOO_NEAR > 0] = 3
-    kinds[costmap.grid.data == UNKNOWN] = 2
-    kinds[costmap.flags & OBSTACLE > 0] = 4
+    values, kinds = costmap.grid.data, np.zeros(costmap.flags.shape, np.uint8)
+    for name, cells in (
+        ("soft cost", costmap.levels > 0),
+        ("reachable", reachable),
+        ("within the robot's radius", costmap.flags & TOO_NEAR > 0),
+        ("unknown", (values == UNKNOWN) & (True if reachable is None else ~reachable)),
+        ("keepout zone", costmap.flags & OBSTACLE > 0),
+        ("occupied", values >= costmap.inflation.occupied_threshold),
+    ):
+        if cells is not None:
+            kinds[cells] = list(COLOURS).index(name)
     return kinds
 
 

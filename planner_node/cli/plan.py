@@ -14,6 +14,7 @@ from planner_node.cli.arguments import (
     add_pose,
     planner_from,
 )
+from planner_node.cli.failure import drawn_if_it_fails
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,14 +31,16 @@ def run(arguments: argparse.Namespace) -> None:
     config = planner.config
     if arguments.prepare:
         planner.prepare()
-    plan = planner.plan(arguments.start, arguments.goal)
+    title, ends = Path(arguments.map).name, (arguments.start, arguments.goal)
+    with drawn_if_it_fails(arguments.image, title, planner, ends):
+        plan = planner.plan(*ends)
     if arguments.image:
         from planner_node.cli.picture import Picture
 
-        picture = Picture(planner.costmap(), Path(arguments.map).name)
+        picture = Picture(planner.costmap(), title)
         if config.smoothing != "none" and not config.is_shaped:
             planner.config = replace(config, smoothing="none")
-            picture.add_grid_path(planner.plan(arguments.start, arguments.goal))
+            picture.add_grid_path(planner.plan(*ends))
         picture.add_path(plan, config)
         picture.save(arguments.image)
     if arguments.json:

@@ -4,6 +4,7 @@ import argparse
 import json
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -15,10 +16,12 @@ from planner_node.cli.arguments import (
     given_parameters,
     planner_from,
 )
+from planner_node.cli.failure import drawn_if_it_fails
+from planner_node.cli.site import add_closed, graph_from
 from planner_node.config import PlannerConfig
 from planner_node.geometry.poses import checked_pose
 from planner_node.lanes import LanePlanner
-from planner_node.lanes.route_graph import RouteGraph, RouteOptions
+from planner_node.lanes.route_graph import RouteOptions
 
 # Where the two share a name, the flag is the graph search's.
 GRID_PARAMETERS = {
@@ -34,43 +37,41 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_pose(parser, "goal")
     parser.add_argument("--map", help="avoid the lanes that this map blocks, and join the ends on")
     parser.add_argument("--keepout", metavar="MASK", help="with --map, zones to stay out of")
+    add_closed(parser)
     add_output(parser, "route")
     add_parameters(parser, RouteOptions.parameters(), "the graph search")
     add_parameters(parser, GRID_PARAMETERS, "with --map")
 
 
 def run(arguments: argparse.Namespace) -> None:
-    graph, options = (
-        RouteGraph.load(arguments.graph),
-        given_parameters(arguments, RouteOptions.parameters()),
-    )
+    graph, options = graph_from(arguments), given_parameters(arguments, RouteOptions.parameters())
     ends = checked_pose("start", arguments.start), checked_pose("goal", arguments.goal)
-    plan = costmap = None
-    open_lanes = graph.lanes()
+    image = arguments.image or (None if arguments.json else Path("route.png"))
+    planner = plan = None
     if arguments.map:
         planner = planner_from(arguments, GRID_PARAMETERS)
-        lanes = LanePlanner(planner, graph, **options)
-        (route, plan), costmap, open_lanes = (
-            lanes.route(*ends),
-            planner.costmap(),
-            lanes.open_lanes(),
-        )
     elif arguments.keepout or arguments.params_file or given_parameters(arguments, GRID_PARAMETERS):
         raise UsageError("--keepout and the robot's parameters need --map")
-    else:
-        first, last = (graph.nearest(end) for end in ends)
-        route = graph.route(first, last, **options)
+    lanes = planner and LanePlanner(planner, graph, **options)
+    open_lanes = lanes.open_lanes() if lanes else graph.unclosed_lanes()
 
-    image = arguments.image or (None if arguments.json else Path("route.png"))
+    def decorate(picture: Any) -> None:
+        picture.add_lanes(graph, open_lanes)
+
+    with drawn_if_it_fails(image, arguments.graph.name, planner, ends, decorate):
+        if lanes:
+            route, plan = lanes.route(*ends)
+        else:
+            route = graph.route(graph.nearest(ends[0]), graph.nearest(ends[1]), **options)
     if image:
         from planner_node.cli.picture import Picture
 
-        picture = Picture(costmap, arguments.graph.name)
-        picture.add_lanes(graph, open_lanes)
-        if plan:
-            picture.add_path(plan, planner.config)
+        decorate(picture := Picture(planner.costmap() if planner else None, arguments.graph.name))
+        if planner and plan:
+            picture.add_path(plan, planner.config, with_arrows=True)
         else:
-            picture.add_line(np.array([graph.nodes[name] for name in route.nodes]), "route")
+            points = np.array([graph.nodes[name] for name in route.nodes])
+            picture.add_line(points, "route", with_arrows=True)
         picture.save(image)
     if arguments.json:
         result = route._asdict() | ({"plan": asdict(plan)} if plan else {})
@@ -80,5 +81,5 @@ def run(arguments: argparse.Namespace) -> None:
     print(f"Cost {route.cost:.2f}; {route.expanded} nodes expanded")
     if plan:
         blocked = len(graph.lanes()) - len(open_lanes)
-        print(f"With the ends joined on, {plan.length:.2f} m; the map blocks {blocked} lanes")
+        print(f"With the ends joined on, {plan.length:.2f} m; {blocked} lanes closed or obstructed")
     print(f"Wrote {image}")

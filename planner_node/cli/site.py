@@ -1,0 +1,44 @@
+"""What the commands for a whole site share: its stops, its start and its lanes."""
+
+import argparse
+from pathlib import Path
+
+from planner_node.cli import stops_file
+from planner_node.cli.arguments import UsageError, add_map, add_pose
+from planner_node.cli.stops import Stop
+from planner_node.geometry.poses import Pose, checked_pose
+from planner_node.lanes import LanePlanner, RouteGraph
+from planner_node.planner import Planner
+from planner_node.sim.placing import standing_at
+
+
+def add_site(parser: argparse.ArgumentParser) -> None:
+    add_map(parser)
+    parser.add_argument("stops", type=Path, help=stops_file.HELP)
+    add_pose(parser, "start", required=False, note=" (default: the file's first stop)")
+    parser.add_argument("--graph", type=Path, metavar="FILE", help="keep to these lanes (GeoJSON)")
+    add_closed(parser)
+
+
+def add_closed(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--closed", nargs="+", default=[], metavar="ID", help="lanes to keep off")
+
+
+def graph_from(arguments: argparse.Namespace) -> RouteGraph:
+    graph = RouteGraph.load(arguments.graph)
+    graph.close(*arguments.closed)
+    return graph
+
+
+def source_for(arguments: argparse.Namespace, planner: Planner) -> Planner | LanePlanner:
+    if arguments.closed and not arguments.graph:
+        raise UsageError("--closed needs --graph")
+    return LanePlanner(planner, graph_from(arguments)) if arguments.graph else planner
+
+
+def start_of(arguments: argparse.Namespace, planner: Planner, stops: list[Stop]) -> Pose:
+    """A first stop that leaves the yaw open leaves it open for the start, too."""
+    first = stops[0].pose
+    if arguments.start or len(first) == 3:
+        return checked_pose("start", arguments.start or first)
+    return standing_at(planner, (first[0], first[1]))

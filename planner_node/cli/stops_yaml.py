@@ -1,0 +1,28 @@
+"""The waypoints that Nav2's RViz panel saves. Their quaternions have w first."""
+
+import math
+
+import yaml
+
+from planner_node.cli.stops import Stop, yaw_of
+
+
+def stops_in_yaml(text: str) -> list[Stop]:
+    try:
+        waypoints = list(yaml.safe_load(text)["waypoints"].items())
+    except (yaml.YAMLError, RecursionError) as error:
+        raise ValueError(f"not valid YAML: {error}") from None
+    except (TypeError, LookupError, AttributeError):
+        raise ValueError("expected `waypoints:`, as Nav2's RViz panel saves them") from None
+    stops = []
+    for name, waypoint in waypoints:
+        try:
+            x, y = map(float, waypoint["pose"][:2])
+            orientation = [float(part) for part in waypoint.get("orientation", [])]
+            pose = (x, y, yaw_of(*orientation)) if orientation else (x, y)
+        except (TypeError, ValueError, LookupError, OverflowError):
+            pose = math.nan, math.nan
+        if not all(map(math.isfinite, pose)):
+            raise ValueError(f"{name}: expected `pose: [x, y, z]` and `orientation: [w, x, y, z]`")
+        stops.append(Stop(str(name), pose))
+    return stops
