@@ -298,7 +298,6 @@ def choosing() -> None:
     choices |= {
         name: {"algorithm": name} for name in ("jps", "bidirectional", "theta", "hierarchical")
     }
-    rows = {label: {"Search": label} for label in choices}
     for name, file, base in (
         ("warehouse", DATA / "ros" / ROBOT_MAPS["warehouse"], PlannerConfig()),
         ("Aurora", DATA / "movingai/sc1/Aurora.map", POINT_ROBOT),
@@ -306,15 +305,16 @@ def choosing() -> None:
     ):
         grid = load_map(file)
         pairs, best = reachable_pairs(Planner(grid, base).costmap(), 30, SEED), None
+        rows = []
         for label, change in choices.items():
             config = replace(base, smoothing="none", **change)
             (trial,) = run_locally(Workload(name, grid, config, pairs), [OURS])
             best = trial.cost if best is None else best
-            rows[label][name] = (
-                f"{trial.seconds.mean() * 1e3:.2f} / {trial.expanded.mean():,.0f} / "
-                f"{round(np.mean(trial.cost / best) - 1, 4) + 0:+.1%} / {trial.megabytes:.0f}"
-            )
-    print(markdown(list(rows.values())))
+            row = {"Search": label, "ms": f"{trial.seconds.mean() * 1e3:.2f}"}
+            row["Cells expanded"] = f"{trial.expanded.mean():,.0f}"
+            row["Over the optimum"] = f"{round(np.mean(trial.cost / best) - 1, 4) + 0:+.1%}"
+            rows.append(row | {"MB": f"{trial.megabytes:.0f}"})
+        print(f"\n{name}\n{markdown(rows)}")
 
 
 def hierarchical() -> None:

@@ -28,8 +28,6 @@ from harness import (
 )
 from nav_msgs.srv import GetPlan
 from oracle import Oracle
-from shape_oracle import ShapeOracle
-from shapes import LONG, box
 from std_srvs.srv import Trigger
 from worlds import floor
 
@@ -48,14 +46,19 @@ PARAMETERS = {
 }
 
 
+OUTLINES = [
+    [(0.5, 0.3), (-0.5, 0.3), (-0.5, -0.3), (0.5, -0.3)],
+    [(0.8, 0.35), (-0.35, 0.35), (-0.35, -0.35), (0.8, -0.35)],
+    [(0, 0)],
+]
 SHAPES = {
-    "footprint": [json.dumps(outline) for outline in (LONG, box(-0.35, 0.8, 0.35), [(0, 0)])],
+    "footprint": [json.dumps(outline) for outline in OUTLINES],
     "motion_model": ["differential", "omni", "ackermann"],
     "allow_reversing": [True, True, False],
     "weight": [1, 2.5],
 }
 # It lies inside each of those footprints.
-SMALLEST = PlannerConfig(footprint=box(-0.35, 0.5, 0.3))
+SMALLEST = PlannerConfig(footprint=[(0.5, 0.3), (-0.35, 0.3), (-0.35, -0.3), (0.5, -0.3)])
 
 
 class Soak:
@@ -70,6 +73,8 @@ class Soak:
         self.oracles: list[Any] = [Oracle(grid, PlannerConfig()) for grid in grids]
         self.has_shapes, self.parameters = has_shapes, SHAPES if has_shapes else PARAMETERS
         if has_shapes:
+            from shape_oracle import ShapeOracle  # it needs shapely
+
             self.oracles = [ShapeOracle(grid, SMALLEST) for grid in grids]
             self.node.set(footprint=SHAPES["footprint"][0], minimum_turning_radius=0.8)
         self.newest = self.oracles[0]
