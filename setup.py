@@ -104,7 +104,7 @@ setup(
         "tqdm",
     ],
     extras_require={
-        "test": ["pytest", "hypothesis", "setuptools", "shapely>=2", "ompl"],
+        "test": ["pytest", "hypothesis", "setuptools", "shapely>=2"],
         "bench": ["pyastar2d", "tcod", "dijkstra3d"],
     },
     entry_points={
