@@ -74,6 +74,30 @@ def test_lanes_are_closed_and_opened_by_id(tmp_path):
         graph.close(77)
 
 
+def test_a_closed_lane_is_not_driven_as_if_it_were_floor():
+    lanes = LanePlanner(Planner(floor(20, 14)), graph := one_way_ring())
+    graph.close(10)
+    for start in (12, 4), (4, 8):
+        with pytest.raises(PlanningError, match="closed: lane 10"):
+            lanes.plan(start, (8, 4))
+    assert lanes.plan((12, 4), (4, 8)).length == pytest.approx(4 + 6 + 12 + 2)
+
+
+def test_many_lanes_behind_a_wall_do_not_hide_the_cheapest():
+    behind = {n: (3 + n / 10, 5.6) for n in range(40)}
+    graph = RouteGraph(behind | {"a": (1, 1), "b": (14, 1)}, [*pairwise(behind), ("a", "b")])
+    lanes = LanePlanner(Planner(floor(16, 8, (0, 5, 13, 5.1))), graph)
+    assert lanes.plan((4, 4.5), (8.5, 1)).length == pytest.approx(8)
+
+
+def test_a_tour_blames_the_stops_in_a_one_way_dead_end():
+    nodes = {"W": (2, 5), "M": (10, 5), "E": (28, 5), "N": (10, 15)}
+    graph = RouteGraph(nodes, ["WM", "MW", "ME", "EM", "MN"], directed=True)
+    lanes, stops = LanePlanner(Planner(floor(30, 20)), graph), [(10, 10), (10, 14), (27, 5)]
+    assert lanes.tour((2, 5), stops).order == [2, 0, 1]
+    assert lanes.tour((2, 5), stops, return_to_start=True, skip_unreachable=True).order == [2]
+
+
 @pytest.mark.parametrize("count", [6, 30])
 def test_a_tour_over_one_way_lanes_goes_round_once(count):
     angles = np.random.default_rng(0).permutation(count) * math.tau / count + 0.1

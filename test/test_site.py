@@ -56,9 +56,9 @@ def save(name, grid):
             "panel.yaml",
             "waypoints:\n  waypoint0:\n    pose:\n      - 1\n      - 2\n      - 0\n"
             "    orientation: [1, 0, 0, 0]\n"
-            "  waypoint1: {pose: [3, 4, 0], orientation: [0.7071, 0, 0, -0.7071]}\n",
+            "  waypoint0: {pose: [3, 4, 0], orientation: [0.7071, 0, 0, -0.7071]}\n",
             [0, -math.pi / 2],
-            ["waypoint0", "waypoint1"],
+            ["waypoint0", "waypoint0"],
         ),
     ],
 )
@@ -87,6 +87,16 @@ def test_check_finds_a_stop_that_a_car_cannot_come_back_from(capsys):
     words = ["check", "bay.yaml", "stops.csv", "--params-file", str(CAR)]
     assert main(words) == 0 and main([*words, "--no-allow-reversing"]) == 1
     assert "bay: no way back: NO_PATH" in capsys.readouterr().out
+
+
+def test_check_keeps_to_the_lanes_that_the_nodes_file_names(capsys):
+    save("open", floor(6, 4))
+    Path("lanes.geojson").write_text(geojson(RING))
+    Path("stops.csv").write_text("home,1,1\nfar,5,1\n")
+    node = "planner_node: {ros__parameters: {graph_file: lanes.geojson, closed_lanes: [0]}}"
+    Path("node.yaml").write_text(node)
+    assert not main(["check", "open.yaml", "stops.csv", "--params-file", "node.yaml", "--json"])
+    assert json.loads(capsys.readouterr().out)["stops"][1]["length"] == pytest.approx(8)
 
 
 def test_a_tour_keeps_its_names_and_draws_its_failure(capsys):

@@ -95,27 +95,28 @@ def given_parameters(
     return {name: text for name, text in values.items() if text is not None}
 
 
-def config_from(arguments: argparse.Namespace) -> PlannerConfig:
-    return _robot_from(arguments, PLANNER)[0]
+def config_from(arguments: argparse.Namespace, parameters: Parameters = PLANNER) -> PlannerConfig:
+    """The flags, over the file's values. Its mask and its lanes fill in `arguments`, too."""
+    try:
+        saved = described_in(arguments.params_file) if arguments.params_file else Described({})
+        flags = given_parameters(arguments, parameters)
+        as_circle: dict[str, Any] = {"footprint": None} if "robot_radius" in flags else {}
+        config = PlannerConfig(**saved.values | as_circle | flags)
+    except ValueError as error:
+        raise UsageError(str(error)) from None
+    in_file = {"keepout": saved.keepout, "graph": saved.graph_file, "closed": saved.closed_lanes}
+    for name, value in in_file.items():
+        if value and not getattr(arguments, name, True):
+            setattr(arguments, name, value)
+    return config
 
 
 def planner_from(arguments: argparse.Namespace, parameters: Parameters = PLANNER) -> Planner:
-    config, keepout = _robot_from(arguments, parameters)
-    planner = Planner(load_map(arguments.map), config)
-    if keepout := arguments.keepout or keepout:
-        planner.update_keepout(load_map(keepout))
+    planner = Planner(config=config_from(arguments, parameters))
+    planner.update_map(load_map(arguments.map))
+    if arguments.keepout:
+        planner.update_keepout(load_map(arguments.keepout))
     return planner
-
-
-def _robot_from(arguments: argparse.Namespace, parameters: Parameters) -> tuple[PlannerConfig, str]:
-    """The flags, over the file's values; and the file's keepout mask."""
-    try:
-        saved = described_in(arguments.params_file) if arguments.params_file else Described({})
-        return PlannerConfig(
-            **saved.values | given_parameters(arguments, parameters)
-        ), saved.keepout
-    except ValueError as error:
-        raise UsageError(str(error)) from None
 
 
 def describe(point: Sequence[float]) -> str:

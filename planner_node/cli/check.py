@@ -14,10 +14,12 @@ from planner_node.cli.site import add_site, source_for, start_of
 from planner_node.cli.stops import Stop
 from planner_node.cli.stops_file import read_stops
 from planner_node.errors import PlanningError
-from planner_node.geometry.poses import Pose, checked_pose
+from planner_node.geometry.poses import Pose
+from planner_node.lanes import LanePlanner
 from planner_node.planner import Planner
 from planner_node.planners.interface import PlannerSource
 from planner_node.planners.plan import Plan
+from planner_node.tours.tour import UNREACHABLE
 
 
 class Verdict(NamedTuple):
@@ -43,6 +45,11 @@ def run(arguments: argparse.Namespace) -> int:
     stops, planner = read_stops(arguments.stops), planner_from(arguments)
     start, source = start_of(arguments, planner, stops), source_for(arguments, planner)
     planner.prepare()
+    try:  # a start that will not do is one error, and not one for each stop
+        planner.plan(start, start)
+    except PlanningError as error:
+        if error.reason not in UNREACHABLE:
+            raise
     results = [
         _checked(planner, source, start, stop)
         for stop in tqdm(stops, unit="stop", leave=False, disable=None)
@@ -55,6 +62,8 @@ def run(arguments: argparse.Namespace) -> int:
 
         title = Path(arguments.map).name
         picture = Picture(planner.costmap(), title, reachable_from(planner, start))
+        if isinstance(source, LanePlanner):
+            picture.add_lanes(source.graph, source.open_lanes())
         picture.add_ways([plan for _, plan in results if plan])
         picture.add_stops(stops, [verdict.can_return for verdict in verdicts])
         picture.add_ends(start, None)
@@ -74,7 +83,7 @@ def _checked(
 ) -> tuple[Verdict, Plan | None]:
     verdict, plan = Verdict(*stop), None
     try:
-        plan = source.begin().plan(checked_pose("start", start), stop.pose)
+        plan = source.begin().plan(start, stop.pose)
         verdict = verdict._replace(
             reachable=True,
             length=plan.length,

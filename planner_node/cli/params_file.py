@@ -13,7 +13,7 @@ from planner_node.nav2.costmap import CIRCLE_CORNERS, shape_of
 from planner_node.ros.launching.nav2_params import MOTION_OF_PLUGIN, OURS, plugin_of
 from planner_node.ros.launching.params_file import node_parameters, required_parameters
 from planner_node.ros.planner_node.settings import FILE_SUFFIXES, NodeSettings
-from planner_node.schema import suggestion
+from planner_node.schema import Parameter, suggestion
 
 log = logging.getLogger("planner_node")
 
@@ -24,6 +24,8 @@ COSTMAP = {"robot_radius": 0.1, "footprint_padding": 0.01, "footprint": "[]", "r
 class Described(NamedTuple):
     values: dict[str, Any]  # of `PlannerConfig`
     keepout: str = ""  # a file
+    graph_file: str = ""
+    closed_lanes: tuple[str, ...] = ()
 
 
 def described_in(file: str) -> Described:
@@ -34,11 +36,13 @@ def described_in(file: str) -> Described:
     saved, own = required_parameters(file, "planner_node"), PlannerConfig.parameters()
     for name in sorted(saved.keys() - {*own, *NodeSettings.parameters(), "use_sim_time"}):
         log.warning("ignoring the unknown parameter %s%s", name, suggestion(name, own))
-    keepout = str(saved.get("keepout", ""))
+    node = NodeSettings(**{name: saved[name] for name in saved.keys() & NodeSettings.parameters()})
+    keepout = node.keepout
     if keepout and Path(keepout).suffix.lower() not in FILE_SUFFIXES:
         log.warning("the keepout mask is the topic %s; give its file as --keepout", keepout)
         keepout = ""
-    return Described({name: saved[name] for name in saved.keys() & own}, keepout)
+    values = {name: saved[name] for name in saved.keys() & own}
+    return Described(values, keepout, node.graph_file, node.closed_ids)
 
 
 def _of_nav2(file: str, server: dict[str, Any]) -> dict[str, Any]:
@@ -53,14 +57,16 @@ def _of_nav2(file: str, server: dict[str, Any]) -> dict[str, Any]:
         motion = MOTION_OF_PLUGIN[plugins[name]](block_of(name, server))
         server = server | {f"{name}.{key}": value for key, value in motion.items()}
 
-    saved: dict[str, Any] = COSTMAP | (
-        node_parameters(file, "global_costmap", "global_costmap") or {}
-    )
+    given = node_parameters(file, "global_costmap", "global_costmap")
+    if not given:
+        log.warning("%s has no global_costmap, so the robot has Nav2's default size", file)
+    saved: dict[str, Any] = COSTMAP | (given or {})
     costmap = PlannerConfig(**{key: saved[key] for key in COSTMAP.keys() - {"resolution"}})
     angles = np.arange(CIRCLE_CORNERS) * math.tau / CIRCLE_CORNERS
     circle = costmap.robot_radius * np.column_stack([np.cos(angles), np.sin(angles)])
     outline = np.array(costmap.footprint or circle)
     padded = outline + np.sign(outline) * costmap.footprint_padding
     shape = shape_of(padded.tolist(), outline.tolist())
-    config = read_block(name, server).planner_config(0, float(saved["resolution"]), shape)
+    resolution = Parameter(0.05, "", positive=True).checked("resolution", saved["resolution"])
+    config = read_block(name, server).planner_config(0, resolution, shape)
     return vars(config) | {"landmark_memory": PlannerConfig.landmark_memory}

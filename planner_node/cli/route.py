@@ -44,7 +44,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    graph, options = graph_from(arguments), given_parameters(arguments, RouteOptions.parameters())
+    options = given_parameters(arguments, RouteOptions.parameters())
     ends = checked_pose("start", arguments.start), checked_pose("goal", arguments.goal)
     image = arguments.image or (None if arguments.json else Path("route.png"))
     planner = plan = None
@@ -52,6 +52,7 @@ def run(arguments: argparse.Namespace) -> None:
         planner = planner_from(arguments, GRID_PARAMETERS)
     elif arguments.keepout or arguments.params_file or given_parameters(arguments, GRID_PARAMETERS):
         raise UsageError("--keepout and the robot's parameters need --map")
+    graph = graph_from(arguments)
     lanes = planner and LanePlanner(planner, graph, **options)
     open_lanes = lanes.open_lanes() if lanes else graph.unclosed_lanes()
 

@@ -35,17 +35,21 @@ def stops_in_csv(text: str) -> list[Stop]:
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     every = [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
     rows = [row for row in every if any(row[1]) and not _is_remark(row[1])]
-    # numpy writes its header as a comment.
-    comments = [(line, _uncommented(cells)) for line, cells in every if _is_comment(cells)]
-    for line, cells in [*rows, *comments]:
+    if separator == " ":  # as numpy saves them; names with spaces in them would shift the columns
+        for line, cells in rows[1:]:
+            if not all(re.match(NUMBER, cell) for cell in cells if cell):
+                raise ValueError(f"line {line}: with names, put commas between the columns")
+    for line, cells in [*rows, *_header_in_a_comment(every, rows)]:
         if columns := _header(line, cells):
             below = [row for row in rows if row[0] > line]  # whatever stands above it is a title
-            if not below and rows and (line, cells) in comments:
-                continue
             for number, more in below:
                 if any(more[len(cells) :]):  # perhaps decimal commas between commas
                     raise ValueError(f"line {number}: there are more cells than the header has")
+                if separator == " " and len([*filter(None, more)]) != len([*filter(None, cells)]):
+                    raise ValueError(f"line {number}: there are fewer cells than the header has")
             return [_stop(row, columns, separator) for row in below]
+    if separator == " " and rows and not all(re.match(NUMBER, c) for c in rows[0][1] if c):
+        raise ValueError(f"line {rows[0][0]}: with names, put commas between the columns")
     stops = [_stop(row, _unnamed(row, separator), separator) for row in rows]
     if len(stops) > 1 and _counts_up([stop.pose for stop in stops]):
         raise ValueError("the first column may be x or a row number; add a header such as id,x,y")
@@ -67,9 +71,26 @@ def _is_comment(cells: list[str]) -> bool:
     return is_marked and (cells[0] == "#" or not any(re.match(NUMBER, cell) for cell in cells))
 
 
-def _uncommented(cells: list[str]) -> list[str]:
-    first = cells[0].lstrip("# ")
-    return [first, *cells[1:]] if first else cells[1:]
+def _header_in_a_comment(every: list[Row], rows: list[Row]) -> list[Row]:
+    """numpy's: the comment just above the numbers, if it has a plain heading for each column."""
+    above = [row for row in every if rows and row[0] < rows[0][0] and _is_comment(row[1])]
+    if not above:
+        return []
+    line, (first, *others) = above[-1]
+    cells = [*filter(None, [first.lstrip("# ")]), *others]
+    is_plain = all(re.fullmatch(r"\S*( ?[(\[]\S+)?", cell) for cell in cells)
+    begins_well = bool(cells) and _words(cells[0])[0] in (*COLUMN_OF_WORD, *NAME_WORDS)
+    return [(line, cells)] if is_plain and begins_well and len(cells) == len(rows[0][1]) else []
+
+
+def _words(heading: str) -> list[str]:
+    """Its quantity, and then its unit."""
+    words = re.findall(r"[a-z°]+", re.sub(r" in (?=\w)", " ", heading.lower())) or [""]
+    while len(words) > 1 and words[0] in POSITION_WORDS:
+        del words[0]
+    if len(words) > 1 and words[0] in ROTATION_WORDS:
+        words[:2] = [words[1] if words[1] == "yaw" else f"q{words[1]}"]
+    return words
 
 
 def _is_remark(cells: list[str]) -> bool:
@@ -88,17 +109,15 @@ def _header(line: int, cells: list[str]) -> Columns | None:
     named: dict[str, tuple[int, str]] = {}
     labels: dict[str, int] = {}
     for index, cell in enumerate(cells):
-        words = [word for word in re.findall(r"[a-z°]+", cell.lower()) if word != "in"] or [""]
-        while len(words) > 1 and words[0] in POSITION_WORDS:
-            del words[0]
-        if len(words) > 1 and words[0] in ROTATION_WORDS:
-            words[:2] = [words[1] if words[1] == "yaw" else f"q{words[1]}"]
-        if words[-1] in NAME_WORDS:
-            labels.setdefault(words[-1], index)
-        elif column := COLUMN_OF_WORD.get(words[0]):
+        words = _words(cell)
+        if column := COLUMN_OF_WORD.get(words[0]):
             if column in named:
                 raise ValueError(f"line {line}: two columns give {column}")
             named[column] = index, " ".join(words[1:])
+        elif words[-1] in NAME_WORDS:
+            labels.setdefault(words[-1], index)
+    if "yaw" in named:
+        named = {name: place for name, place in named.items() if name not in QUATERNION}
     if not named.keys() >= {"x", "y"}:
         return None
     for name, (index, unit_name) in named.items():

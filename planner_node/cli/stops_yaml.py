@@ -9,15 +9,21 @@ from planner_node.cli.stops import Stop, yaw_of
 
 def stops_in_yaml(text: str) -> list[Stop]:
     try:
-        waypoints = list(yaml.safe_load(text)["waypoints"].items())
+        # Every name stays text, and one that is repeated hides no waypoint.
+        loader = yaml.BaseLoader(text)
+        top = {key.value: node for key, node in loader.get_single_node().value}  # type: ignore[union-attr]
+        waypoints = [
+            (key.value, loader.construct_object(node, deep=True))
+            for key, node in top["waypoints"].value
+        ]
     except (yaml.YAMLError, RecursionError) as error:
         raise ValueError(f"not valid YAML: {error}") from None
-    except (TypeError, LookupError, AttributeError):
+    except (TypeError, ValueError, LookupError, AttributeError):
         raise ValueError("expected `waypoints:`, as Nav2's RViz panel saves them") from None
     stops = []
     for name, waypoint in waypoints:
         try:
-            x, y = map(float, waypoint["pose"][:2])
+            x, y = map(float, waypoint["pose"][:2] if isinstance(waypoint["pose"], list) else ())
             orientation = [float(part) for part in waypoint.get("orientation", [])]
             pose = (x, y, yaw_of(*orientation)) if orientation else (x, y)
         except (TypeError, ValueError, LookupError, OverflowError):

@@ -4,6 +4,7 @@ import heapq
 import math
 from collections import ChainMap
 from collections.abc import Iterator
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,10 @@ from planner_node.lanes.detours import is_open, passable
 from planner_node.lanes.problem import Node
 from planner_node.lanes.route_graph import RouteGraph
 from planner_node.planners.grid.planner import GridPlanner
+from planner_node.tours.matrix import costs_from
 
+ONE_BY_ONE = 4  # places that are planned to, before one search is made for all of the rest
+GRID_EXCESS = 1.09  # a path on the grid may cost this many times a smoothed one
 SLIDE = 2.0  # metres along a lane that a joint may move, to be on free floor
 LEEWAY = 0.5  # metres: an end this near a lane is on it, and may go this far the wrong way
 START, GOAL = "the start", "the goal"  # the nodes that are added for a request
@@ -37,27 +41,36 @@ class Joint(NamedTuple):
 
 
 class Joints:
-    """Those of one request, on these `lanes`. `floor` tells which of them an end can reach."""
+    """Those of one request, for which these lanes are `closed`. `floor` reaches them."""
 
-    def __init__(self, graph: RouteGraph, lanes: list[Edge], floor: GridPlanner) -> None:
-        self._graph, self._lanes, self._floor = graph, lanes, floor
+    def __init__(self, graph: RouteGraph, closed: frozenset, floor: GridPlanner) -> None:
+        self._graph, self._closed, self._floor = graph, closed, floor
+        # An end this near to a lane, as in the middle of a detour, is on it.
+        self._on_lane = LEEWAY + floor.request.view.config.lane_detour
 
     def nearest(self, end: Pose, name: str) -> tuple[list[Joint], float]:
         """Every lane through the usable place that is cheapest to reach by the floor; that cost."""
         best, least = None, math.inf
-        for group in self._by_place(end):
-            if group[0].gap >= least:
-                break
-            if not (group := self._on_free_floor(group, name)):
-                continue
-            plan = self._floor.reach(end, group[0].place)
-            # A robot that is on a blocked lane is not sent across the floor to another.
-            if (
-                plan
-                and plan.cost < least
-                and (group[0].gap <= LEEWAY or self._leads_on(group, name))
-            ):
-                best, least = group, plan.cost
+
+        def consider(group: list[Joint]) -> None:
+            nonlocal best, least
+            if group := self._on_free_floor(group, name):
+                plan = self._floor.reach(end, group[0].place)
+                # A robot that is on a shut lane is not sent across the floor to another.
+                is_on_it = group[0].gap <= self._on_lane
+                if plan and plan.cost < least and (is_on_it or self._leads_on(group, name)):
+                    best, least = group, plan.cost
+
+        groups = takewhile(lambda group: group[0].gap < least, self._by_place(end))
+        for group in islice(groups, ONE_BY_ONE):
+            consider(group)
+        # The nearest lie behind a wall, so one search finds which of the rest are worth a plan.
+        if rest := list(groups):
+            costs = costs_from(self._floor.request, end, [group[0].place for group in rest])
+            for index in costs.argsort():
+                if not costs[index] < least * GRID_EXCESS:
+                    break
+                consider(rest[index])
         if best is None:
             message = f"no open lane near {name} can be reached; check that the graph fits the map"
             raise PlanningError(Reason.NO_PATH, message)
@@ -88,7 +101,7 @@ class Joints:
 
     def _leads_on(self, group: list[Joint], name: str) -> bool:
         places = ChainMap({name: group[0].place}, self._graph.nodes)
-        pieces = self.pieces(group, name)
+        pieces = self.pieces([joint for joint in group if joint.lane[:2] not in self._closed], name)
         return any(
             not passable(self._floor.request, [places[a], places[b]])[1] for a, b, _ in pieces
         )
@@ -98,7 +111,7 @@ class Joints:
         poll = self._floor.request.budget.poll
         groups: dict[tuple[float, ...], list[Joint]] = {}
         spots: list[tuple[float, ...]] = []
-        for lane in polled(self._lanes, poll):
+        for lane in polled(self._graph.lanes(), poll):
             joint = self._joint(lane, end)
             spot = tuple(round(number, 6) for number in (joint.gap, *joint.place))
             if spot not in groups:
@@ -117,18 +130,24 @@ class Joints:
 
     def pieces(self, joints: list[Joint], name: str) -> list[Edge]:
         """The edges that lead from the start's joints, or to the goal's."""
+        # A robot that is well into a closed lane, with no other under it, may drive on out of it.
+        is_shut_in = all(j.lane[:2] in self._closed and j.gap <= self._on_lane for j in joints)
         edges = []
         for _, _, lane, share in joints:
-            for at, node in enumerate(lane[:2]):
-                ends = (START, node, share, at) if name == START else (node, GOAL, at, share)
-                edges += self._piece(lane, *ends)
+            if name == GOAL:
+                for at, node in enumerate(lane[:2]):
+                    edges += self._piece(lane, node, GOAL, at, share)
+            else:
+                back = self._piece(lane, START, lane[0], share, 0)
+                edges += back + self._piece(lane, START, lane[1], share, 1, is_shut_in and not back)
         return edges
 
     def _piece(
-        self, lane: Edge, origin: Node, target: Node, begin: float, end: float
+        self, lane: Edge, origin: Node, target: Node, begin: float, end: float, leaves: bool = False
     ) -> list[Edge]:
-        """Part of a lane as an edge, unless it runs the wrong way."""
+        """Part of a lane as an edge, unless it runs the wrong way or is closed."""
         places = self._graph.nodes
         a, b = (between(places[lane[0]], places[lane[1]], share) for share in (begin, end))
-        allowed = begin <= end or math.dist(a, b) <= LEEWAY
+        may_drive = begin <= end and (leaves or lane[:2] not in self._closed)
+        allowed = may_drive or math.dist(a, b) <= LEEWAY
         return [(origin, target, lane[2] * abs(end - begin))] if allowed else []

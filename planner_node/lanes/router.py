@@ -45,7 +45,7 @@ class LaneRouter:
         # For a shaped robot the route is found for its base point, and its corners are then turned.
         self._shaped = floor if isinstance(floor, ShapedPlanner) else None
         self._floor = floor.for_the_base_point() if isinstance(floor, ShapedPlanner) else floor
-        self._joints = Joints(graph, self._lanes, self._floor)
+        self._joints = Joints(graph, graph.closed, self._floor)
 
     def plan(
         self,

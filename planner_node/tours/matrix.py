@@ -28,7 +28,7 @@ def cost_matrix(
     poses: Sequence[Pose],
     progress: Callable[[], object] | None,
 ) -> NDArray[np.float64]:
-    grid = request.view.grid
+    grid, tolerance = request.view.grid, request.view.config.tolerance
     points = [grid.locate(pose[0], pose[1]) for pose in poses]
     costs = np.full((len(points), len(points)), math.inf)
 
@@ -36,7 +36,7 @@ def cost_matrix(
         try:
             if (start := points[row]) is not None:
                 with pool.borrow(request.costmap.cells.size) as workspace:
-                    _fill_row(request, workspace, start, points, costs[row])
+                    _fill_row(request, workspace, start, points, costs[row], tolerance)
         except PlanningError as error:
             if error.reason is not Reason.START_OCCUPIED:
                 raise
@@ -48,12 +48,22 @@ def cost_matrix(
     return costs * grid.resolution
 
 
+def costs_from(request: Request, start: Pose, goals: Sequence[Point]) -> NDArray[np.float64]:
+    """One row of such a matrix. A blocked goal is not moved."""
+    grid, costs = request.view.grid, np.full(len(goals), math.inf)
+    if (origin := grid.locate(start[0], start[1])) is not None:
+        points = [grid.locate(*goal) for goal in goals]
+        _fill_row(request, Workspace(request.costmap.cells.size), origin, points, costs, 0)
+    return costs * grid.resolution
+
+
 def _fill_row(
     request: Request,
     workspace: Workspace,
     start: Point,
     goals: list[Point | None],
     costs: NDArray[np.float64],
+    tolerance: float,
 ) -> None:
     """The ends are chosen and joined just as a plan's are."""
     config, costmap, poll = request.view.config, request.costmap, request.budget.poll
@@ -63,7 +73,7 @@ def _fill_row(
     for column, goal in polled(enumerate(goals), poll):
         try:
             if goal is not None:
-                ends = choose_ends(request, departure, goal, config.tolerance)
+                ends = choose_ends(request, departure, goal, tolerance)
                 by_first[ends.first][column] = ends
         except PlanningError as error:
             if error.reason not in (Reason.NO_PATH, Reason.GOAL_OCCUPIED):

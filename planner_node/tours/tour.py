@@ -5,6 +5,8 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from planner_node.concurrency.budget import Cancelled, polled
 from planner_node.errors import PlanningError, Reason
 from planner_node.geometry.poses import Pose, checked_pose
@@ -85,8 +87,18 @@ def order_stops(
         except PlanningError as error:
             _skip_or_raise(error, index, stop, skip_unreachable)
     poses = [start, *places.values()]
-    costs = planner.costs_between(poses, cost_matrix(request, WorkspacePool(), poses, progress))
-    indices, rows = list(places), visiting_order(costs, return_to_start, poll)
+    by_floor = cost_matrix(request, WorkspacePool(), poses, progress)
+    costs, kept = planner.costs_between(poses, by_floor), [0]
+    is_cut_off = np.isinf(costs) & np.isfinite(by_floor)
+    for row, index in enumerate(places, 1):
+        if is_cut_off[0, row] or (return_to_start and is_cut_off[row, 0]):
+            verb = "reached" if is_cut_off[0, row] else "left for the start"
+            cause = PlanningError(Reason.NO_PATH, "no open lanes lead there")
+            _skip_or_raise(cause, index, stops[index], skip_unreachable, verb)
+        else:
+            kept.append(row)
+    indices, costs = [list(places)[row - 1] for row in kept[1:]], costs[kept][:, kept]
+    rows = visiting_order(costs, return_to_start, poll)
     # A stop at the start costs nothing at either end of a round trip, and is expected first.
     return [indices[row - 1] for row in sorted(rows, key=lambda row: bool(costs[0, row]))]
 
@@ -102,7 +114,7 @@ def _plan_tour(
     """A shaped robot may yet fail to reach a stop that `order_stops` has kept, or to leave it."""
     legs: list[Plan] = []
     position, waiting, order = start, deque(order), []
-    may_end_in_trap = not return_to_start
+    put_off: set[int] = set()  # to the end of the tour, since they could not be left
     while waiting:
         index = waiting.popleft()
         onward = stops[waiting[0]] if waiting else start if return_to_start else None
@@ -111,14 +123,14 @@ def _plan_tour(
             order.append(index)
         except PlanningError as error:
             is_stuck = error.reason is Reason.NO_PATH and bool(legs)
-            if not (is_stuck and _can_reach(planner, legs[-1].poses[0].tolist(), stops[index])):
+            if not (is_stuck and _can_reach(planner, start, stops[index])):
                 _skip_or_raise(error, index, stops[index], skip_unreachable)
                 continue
             trap, _ = order.pop(), legs.pop()
             waiting.appendleft(index)
-            if may_end_in_trap:
-                waiting.append(trap)
-                may_end_in_trap = False
+            if not return_to_start and trap not in put_off:
+                waiting.insert(len(waiting) - len(put_off.intersection(waiting)), trap)
+                put_off.add(trap)
             else:
                 _skip_or_raise(error, trap, stops[trap], skip_unreachable, "left")
         position = legs[-1].poses[-1].tolist() if legs else start

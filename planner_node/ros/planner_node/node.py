@@ -105,8 +105,7 @@ class PlannerNode(AnsweringLifecycleNode):
         has_new_lanes, has_new_config = file != self._lanes.file, config != self._planner.config
         graph = RouteGraph.load(file) if file and has_new_lanes else None
         in_use = graph if has_new_lanes else self._lanes.graph
-        ids = filter(None, settings.closed_lanes.split(", "))
-        closed = in_use.lanes_named(ids) if in_use else frozenset()
+        closed = in_use.lanes_named(settings.closed_ids) if in_use else frozenset()
         self._keepout.use(settings.keepout)
         self._frames.settings = self._tracker.settings = settings
         if in_use and closed != in_use.closed:

@@ -41,3 +41,7 @@ class NodeSettings(TrackingSettings):
         "", "A GeoJSON graph of lanes for goals to be planned over. Empty for open floor."
     )
     closed_lanes: str = parameter("", "The ids of the lanes of graph_file to keep off.", _Ids)
+
+    @property
+    def closed_ids(self) -> tuple[str, ...]:
+        return tuple(filter(None, self.closed_lanes.split(", ")))
