@@ -63,7 +63,7 @@ def tour_by(
     stops = [checked_pose(f"stop at index {n}", stop) for n, stop in enumerate(stops)]
     planner = source.begin(cancelled, goals=len(stops) + 1)
     order = order_stops(planner, start, stops, return_to_start, skip_unreachable, progress)
-    return _plan_tour(planner, start, stops, order, return_to_start, skip_unreachable)
+    return plan_tour(planner, start, stops, order, return_to_start, skip_unreachable)
 
 
 def order_stops(
@@ -103,7 +103,7 @@ def order_stops(
     return [indices[row - 1] for row in sorted(rows, key=lambda row: bool(costs[0, row]))]
 
 
-def _plan_tour(
+def plan_tour(
     planner: PathPlanner,
     start: Pose,
     stops: Sequence[Pose],
