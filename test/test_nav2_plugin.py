@@ -105,6 +105,8 @@ def test_the_size_follows_the_footprint_unless_the_block_gives_one():
     for radius, passes in ((0.3, False), (0, True)):
         assert not server.plugin.set_parameters({"Grid.robot_radius": radius})
         assert (server.answer().poses is not None) == passes
+    assert not server.plugin.set_parameters({"Grid.footprint": "[[.4,.3],[-.4,.3],[0,-.4]]"})
+    assert server.answer().poses is None
 
 
 def test_a_costmap_may_grow_and_roll():
@@ -223,9 +225,7 @@ def test_it_keeps_its_route_while_the_costmap_grows():
 def test_every_parameter_is_declared_and_each_instance_has_its_own():
     one, other = Server(floor(6, 4), "One", weight=2), Server(floor(6, 4), "Other")
     declared = {entry.name: entry.value for entry in one.plugin.declarations()}
-    assert {f"One.{name}" for name in PlannerConfig.parameters()} - declared.keys() == {
-        "One.footprint"
-    }
+    assert declared.keys() >= {f"One.{name}" for name in PlannerConfig.parameters()}
     assert (declared["One.weight"], declared["One.allow_unknown"]) == (2.0, True)
     for server in (one, other):
         assert not server.plugin.set_parameters(
@@ -245,7 +245,7 @@ def test_every_parameter_is_declared_and_each_instance_has_its_own():
         ({"analytic_expansion_ratio": 3.5}, "add `motion_model: differential` if"),
         ({"angle_quantization_bins": 72, "rotation_penalty": 5}, "of both Smac Hybrid and Lattice"),
         ({"motion_model": "ackermann", "minimum_turning_radius": 0}, "minimum_turning_radius must"),
-        ({"footprint": "[[1, 1], [1, -1], [-1, 0]]"}, "give it to the costmap"),
+        ({"footprint": "[[1, 1], [1, -1]]"}, "footprint must be"),
         ({"weight": 0}, "weight must be"),
     ],
 )

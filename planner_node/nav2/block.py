@@ -66,12 +66,16 @@ class PluginSettings(PlannerConfig):
         False, "Whether the path ends facing the way that it runs, and not with the goal's yaw."
     )
 
+    @property
+    def gives_size(self) -> bool:
+        return bool(self.robot_radius or self.footprint)
+
     def planner_config(
         self, cells: int, resolution: float, shape: Mapping[str, Any]
     ) -> PlannerConfig:
         """For a costmap of this size, whose footprint gives these parameters."""
         values = {entry.name: getattr(self, entry.name) for entry in fields(PlannerConfig)}
-        if not self.robot_radius:
+        if not self.gives_size:
             values.update(shape)
         values["footprint_padding"] += OUTLINE_ERROR * resolution
         if self.landmark_memory < 0:
@@ -95,8 +99,6 @@ def block_of(name: str, parameters: Mapping[str, Any]) -> dict[str, Any]:
 def read_block(name: str, parameters: Mapping[str, Any]) -> PluginSettings:
     """Raises ValueError if a value is bad, or if it is unclear how the robot may move."""
     block, own = block_of(name, parameters), PluginSettings.parameters()
-    if "footprint" in block:
-        raise ValueError("footprint: give it to the costmap, from which the planner takes it")
     motion = motion_of(block)
     settings = PluginSettings().changed(motion | block)
     if motion:

@@ -79,7 +79,6 @@ class Plugin:
         return [
             Declaration(f"{self._name}.{key}", values[key], entry.meaning, entry.allowed)
             for key, entry in settings.parameters().items()
-            if key != "footprint"
         ]
 
     def set_parameters(self, parameters: Mapping[str, Any]) -> str:
@@ -97,7 +96,7 @@ class Plugin:
         with self._changing, logging_to(self._write):
             self._shape = shape_of(padded, unpadded)
             self._configure_planner()
-            if not self._settings.robot_radius:
+            if not self._settings.gives_size:
                 size = f"robot_radius {self._planner.config.robot_radius:.3f} m"
                 if footprint := self._shape.get("footprint"):
                     size = "a polygon of {:.3f} x {:.3f} m".format(*np.ptp(footprint, axis=0))
