@@ -8,6 +8,29 @@
 namespace planner_node
 {
 
+namespace
+{
+
+// Each request comes on a new thread, for whose frames Python would map and unmap fresh pages.
+// Its large arenas stay mapped, since a heap would not give them back.
+void keep_frames_on_the_heap()
+{
+  constexpr size_t SMALL = 64 * 1024;
+  static PyObjectArenaAllocator usual;
+  PyObject_GetArenaAllocator(&usual);
+  PyObjectArenaAllocator ours{
+    usual.ctx,
+    [](void * context, size_t size) {
+      return size <= SMALL ? std::malloc(size) : usual.alloc(context, size);
+    },
+    [](void * context, void * block, size_t size) {
+      size <= SMALL ? std::free(block) : usual.free(context, block, size);
+    }};
+  PyObject_SetArenaAllocator(&ours);
+}
+
+}  // namespace
+
 void start_python()
 {
   static std::mutex starting;
@@ -20,11 +43,7 @@ void start_python()
   dladdr(reinterpret_cast<void *>(&Py_IsInitialized), &library);
   dlopen(library.dli_fname, RTLD_NOW | RTLD_GLOBAL);
 
-  // Each request comes on a new thread, for whose frames Python would map and unmap fresh pages.
-  PyObjectArenaAllocator from_heap{
-    nullptr, [](void *, size_t size) {return std::malloc(size);},
-    [](void *, void * block, size_t) {std::free(block);}};
-  PyObject_SetArenaAllocator(&from_heap);
+  keep_frames_on_the_heap();
 
   PyConfig config;
   PyConfig_InitPythonConfig(&config);
