@@ -35,7 +35,7 @@ def running(ros):
 def node(running):
     """With default parameters, the two rooms, a start, and no goal."""
     running.client.call(Trigger, "cancel_goal")
-    running.set(**vars(PlannerConfig()))
+    running.set(**PlannerConfig().written())
     running.show(two_rooms())
     running.click_start(*START)
     until(lambda: len(running.make_plan(START, GOAL).poses) > 100)
@@ -176,6 +176,8 @@ def test_a_parameter_takes_effect_at_once_and_a_bad_value_is_refused(node):
         ("weight", 0.5),
         ("heuristic", "fast"),
         ("tolerance", math.nan),
+        ("footprint", None),
+        ("footprint", "[[1, 1], [1, -1]]"),
     ]:
         (result,) = node.set(**{name: value})
         assert not result.successful
@@ -283,7 +285,7 @@ def test_with_a_graph_file_goals_keep_to_the_lanes(node, tmp_path):
         assert corners <= set(map(tuple, points(node.path_to(*GOAL))))
         assert corners <= set(map(tuple, points(node.make_plan(START, GOAL))))
         assert len(markers.next().markers[1].points) == 16
-        assert "no lane 99" in node.set(closed_lanes=[99])[0].reason
+        assert "no lane '99'" in node.set(closed_lanes=[99])[0].reason
         assert node.set(closed_lanes=list(range(8)))[0].successful
         node.empty_path()
         assert not node.make_plan(START, GOAL).poses

@@ -53,8 +53,13 @@ class Parameters:
         ]
 
     def _on_set(self, changes: list[RosParameter]) -> SetParametersResult:
+        # None is a valid footprint, but rclpy would take it as deleting the parameter.
+        values = {change.name: change.value for change in changes}
+        for name in (name for group in self._groups for name in group.parameters()):
+            if name in values and values[name] is None:
+                return SetParametersResult(successful=False, reason=f"{name} needs a value")
         try:
-            groups = self._changed({change.name: change.value for change in changes})
+            groups = self._changed(values)
             self._apply(*groups)
         except Exception as error:  # rclpy would leave the client with no reply
             reason = str(error) if isinstance(error, ValueError) else repr(error)
