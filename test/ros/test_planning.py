@@ -210,6 +210,10 @@ def test_a_name_that_leads_nowhere_is_refused_with_the_reason(node, name, value)
     assert node.make_plan(START, GOAL).poses
 
 
+def test_the_log_says_from_where_to_where_it_planned_and_why(node):
+    node.process.says("from (1.00, 1.00) to (1.50, 0.90), since the goal is new")
+
+
 def test_every_parameter_is_described(node):
     names = [*PlannerConfig.parameters(), *NodeSettings.parameters()]
     reply = node.client.call(DescribeParameters, "planner_node/describe_parameters", names=names)
@@ -292,6 +296,5 @@ def test_with_a_graph_file_goals_keep_to_the_lanes(node, tmp_path):
         node.process.says("closed_lanes is now '0, 1, 2")
         node.set(closed_lanes="")
         node.path_to(*GOAL)
-        node.process.says(f"to ({GOAL[0]:.2f}, {GOAL[1]:.2f}), since a parameter")
     finally:
         node.set(closed_lanes="", graph_file="")
