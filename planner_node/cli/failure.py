@@ -38,12 +38,12 @@ def drawn_if_it_fails(
         from planner_node.cli.picture import Picture
 
         with suppress(PlanningError, IndexError):  # the request was too wrong to draw
-            picture = Picture(None, title)
-            if planner:
-                picture = Picture(planner.costmap(), title, reachable_from(planner, start))
+            reachable = reachable_from(planner, start) if planner else None
+            picture = Picture(planner.costmap() if planner else None, title, reachable)
             decorate(picture)
             picture.add_ends(start, goal)
-            if planner and goal and (place := error.place or _barrier(planner, start, goal)):
+            place = planner and goal and (error.place or _barrier(planner, reachable, start, goal))
+            if place:
                 picture.add_barrier(place)
             picture.add_caption(error.summary)
             picture.save(image)
@@ -58,12 +58,14 @@ def reachable_from(planner: Planner, start: Pose) -> np.ndarray | None:
         return None
 
 
-def _barrier(planner: Planner, start: Pose, goal: Pose) -> Pose | None:
+def _barrier(
+    planner: Planner, reachable: np.ndarray | None, start: Pose, goal: Pose
+) -> Pose | None:
     """Where the way of a robot that nothing but a wall could stop leaves what this one can reach.
 
     With no such way, the reachable place that is nearest to the goal.
     """
-    grid, reachable = planner.costmap().grid, reachable_from(planner, start)
+    grid = planner.costmap().grid
     if reachable is None or not reachable.any():
         return None
     point = PlannerConfig(

@@ -6,7 +6,8 @@ import re
 from contextlib import suppress
 from itertools import pairwise
 
-from planner_node.cli.stops import Stop, yaw_of
+from planner_node.cli.stops import Stop
+from planner_node.geometry.poses import yaw_of
 
 SEPARATORS = ";\t, "  # beside one of the first two, a comma is a decimal comma
 NUMBER = r"[-+\u2212]?[.,]?\d"

@@ -4,7 +4,8 @@ import math
 
 import yaml
 
-from planner_node.cli.stops import Stop, yaw_of
+from planner_node.cli.stops import Stop
+from planner_node.geometry.poses import yaw_of
 
 
 def stops_in_yaml(text: str) -> list[Stop]:

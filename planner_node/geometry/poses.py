@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 
 from planner_node.errors import PlanningError, Reason
 
@@ -23,3 +24,13 @@ def checked_pose(name: str, pose: Pose) -> tuple[float, ...]:
 
 def between(a: Point, b: Point, share: float) -> Point:
     return a[0] + share * (b[0] - a[0]), a[1] + share * (b[1] - a[1])
+
+
+def yaw_of(w: float, x: float, y: float, z: float) -> float:
+    """Of a quaternion, which need not be normalised."""
+    return math.atan2(2 * (w * z + x * y), w * w + x * x - y * y - z * z)
+
+
+def without_repeats(points: list[Point]) -> list[Point]:
+    """Less each that only rounding tells from the one before it."""
+    return points[:1] + [b for a, b in pairwise(points) if math.dist(a, b) > 1e-6]

@@ -111,6 +111,10 @@ class Track:
                 last = gear
         return gears
 
+    def last_gear(self, before: int) -> int:
+        """The gear `before` it, if it only spins or stands."""
+        return (self.gears() or [before]).pop()
+
     def stations(self, spacing: float) -> Track:
         """The same path with more poses: `spacing` apart near each old one, and fewer between."""
         stations: Track = self.part(0, 1)

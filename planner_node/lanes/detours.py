@@ -11,7 +11,7 @@ from planner_node.costs.costmap import Costmap
 from planner_node.costs.keepout import with_zones
 from planner_node.errors import PlanningError, Reason
 from planner_node.geometry.polyline import distances_along, points_at
-from planner_node.geometry.poses import Point
+from planner_node.geometry.poses import Point, without_repeats
 from planner_node.maps.occupancy import OCCUPIED, OccupancyMap
 from planner_node.maps.windows import Window
 from planner_node.planner import Planner
@@ -64,7 +64,7 @@ def passable(request: Request, points: list[Point]) -> tuple[list[Point], list[i
         way += [point for point, at in zip(points, corners, strict=True) if done < at < begin]
         way, done = way + detour, end
     way += [point for point, at in zip(points, corners, strict=True) if at > done]
-    return way[:1] + [b for a, b in pairwise(way) if math.dist(a, b) > 1e-6], failed
+    return without_repeats(way), failed
 
 
 def _detour(request: Request, stretch: np.ndarray) -> list[Point]:

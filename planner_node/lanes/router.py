@@ -1,6 +1,5 @@
 """One request over the lanes: onto them, along them and round what obstructs them, and off."""
 
-import math
 import time
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,7 +12,7 @@ from numpy.typing import NDArray
 from planner_node.concurrency.budget import polled
 from planner_node.errors import PlanningError, Reason
 from planner_node.geometry.polyline import nearest_on
-from planner_node.geometry.poses import Point, Pose
+from planner_node.geometry.poses import Point, Pose, without_repeats
 from planner_node.lanes.detours import is_open, passable
 from planner_node.lanes.joints import GOAL, LEEWAY, START, Joint, Joints
 from planner_node.lanes.problem import Node
@@ -165,7 +164,7 @@ class LaneRouter:
     ) -> Plan:
         """By way of the points, between the ends of the `direct` plan over the floor."""
         config, end = self.request.view.config, direct.waypoints[-1].tolist()
-        points = points[:1] + [b for a, b in pairwise(points) if math.dist(a, b) > 1e-6]
+        points = without_repeats(points)
         waypoints, cost, expanded = direct.waypoints.copy(), direct.cost, direct.expanded
         if len(points) > 1:
             waypoints, cost, expanded = self._by_way_of(start, points, end, watch)

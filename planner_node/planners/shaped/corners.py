@@ -7,7 +7,7 @@ import numpy as np
 
 from planner_node.errors import PlanningError, Reason
 from planner_node.geometry.polyline import distances_along
-from planner_node.geometry.poses import GridPose, Point
+from planner_node.geometry.poses import GridPose, Point, without_repeats
 from planner_node.geometry.track import Track
 from planner_node.planners.shaped.connecting import BRIEFLY, Connector
 from planner_node.planners.shaped.driver import Driver
@@ -32,7 +32,7 @@ class _Line:
     """A polyline whose places are told by their distance along it."""
 
     def __init__(self, points: list[Point]) -> None:
-        distinct = np.array(points[:1] + [b for a, b in pairwise(points) if math.dist(a, b) > 1e-6])
+        distinct = np.array(without_repeats(points))
         headings = np.unwrap(np.arctan2(*np.diff(distinct, axis=0).T[::-1]))
         is_new = np.abs(np.diff(headings, prepend=math.inf)) > STRAIGHT_ON
         self._points, self._headings = distinct[np.append(is_new, True)], headings[is_new]
@@ -65,7 +65,7 @@ def along(
 
     def onto(end: Goal, distance: float, patience: float) -> Track | None:
         """Not by a way so much longer than the line that it must have left it."""
-        way = connector.between(track[-1], end, (track.gears() or [gear])[-1], patience).track
+        way = connector.between(track[-1], end, track.last_gear(gear), patience).track
         longest = math.inf if done is None else 1.5 * (distance - done) + 4 * room
         return way if way and sum(way.lengths()) <= longest else None
 

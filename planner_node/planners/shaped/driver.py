@@ -61,9 +61,6 @@ class Driver:
         moves = len(track) - 1
         return self.base.free_extent(track) == moves and self.body.free_extent(track) == moves
 
-    def room_at(self, pose: tuple) -> float:
-        return self.room(place_of(pose))
-
     def cost_of(self, track: Track, gear: cython.int = 0) -> float:
         """Clear or not, and whether or not the robot may reverse. `gear` is the one before it."""
         total: cython.double = 0

@@ -19,7 +19,7 @@ def through(connector: Connector, start: GridPose, gear: int, stop: Goal, onward
     def with_the_next(leg: Found) -> float:
         if leg.track is None:
             return math.inf
-        last_gear = (leg.track.gears() or [gear])[-1]
+        last_gear = leg.track.last_gear(gear)
         return leg.cost + connector.between(leg.track[-1], onward, last_gear, BRIEFLY).cost
 
     return min(legs, key=with_the_next)

@@ -131,7 +131,7 @@ class ShapedPlanner:
                 request, connector.driver, robot, ways[0][-1], point, headings, tolerance
             )
         for way in ways:
-            if track := means(connector, way[-1], (way.gears() or [0])[-1], end):
+            if track := means(connector, way[-1], way.last_gear(0), end):
                 way_out = sum(way.lengths()) * grid.resolution
                 return self._finished(connector, way + track, start, goal, way_out, began)
         raise no_path(request, connector, self._reversing(), ways[0][-1], end)

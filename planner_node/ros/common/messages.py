@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from std_msgs.msg import Header
 
 from planner_node.errors import MapError
+from planner_node.geometry.poses import yaw_of
 from planner_node.maps.occupancy import OccupancyMap, check_size
 from planner_node.ros.common.rclpy_internals import stamped_poses
 
@@ -26,7 +27,7 @@ def frame_of(header: Header, default: str) -> str:
 
 def yaw_from(q: Quaternion) -> float:
     """It need not be normalised, and all zeros is no rotation."""
-    return math.atan2(2 * (q.w * q.z + q.x * q.y), q.w * q.w + q.x * q.x - q.y * q.y - q.z * q.z)
+    return yaw_of(q.w, q.x, q.y, q.z)
 
 
 def pose_from(message: Pose) -> tuple[float, float, float]:
