@@ -154,7 +154,7 @@ def jps() -> None:
 
 
 def boxes(height: int, width: int) -> np.ndarray:
-    """Floor with a 2 m box in each 10 m square, at 5 cm a cell."""
+    """ClearanceField with a 2 m box in each 10 m square, at 5 cm a cell."""
     return np.outer(
         np.arange(height) % 200 // 40 == 2, np.arange(width) % 200 // 40 == 2
     ) * np.int8(100)

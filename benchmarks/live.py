@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 TESTS = Path(__file__).resolve().parents[1] / "test"
-sys.path += [str(TESTS), str(TESTS / "stack")]
+sys.path += [str(TESTS / "support"), str(TESTS / "stack")]
 
 
 @contextmanager

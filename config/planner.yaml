@@ -38,11 +38,12 @@
     # Metres that the footprint keeps from every obstacle. A number from 0 to 10.
     footprint_padding: 0.01
 
-    # differential can turn on the spot, omni can also slide, and ackermann steers like a car. One
-    # of differential, omni, ackermann.
-    motion_model: differential
+    # differential can turn on the spot, omni can also slide, and ackermann steers like a car. auto
+    # is ackermann if there is a minimum_turning_radius, and otherwise differential. One of auto,
+    # differential, omni, ackermann.
+    motion_model: auto
 
-    # Metres, at the base point. Only ackermann has one, and needs it. A number from 0 to 1000.
+    # Metres, at the base point. No arc is tighter. ackermann needs it. A number from 0 to 1000.
     minimum_turning_radius: 0.0
 
     # Whether a car, or a robot with a footprint, may drive backwards.

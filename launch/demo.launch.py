@@ -6,13 +6,13 @@ from launch.actions import OpaqueFunction
 
 from launch import Action, LaunchContext, LaunchDescription
 from planner_node import Planner, PlannerConfig, load_map
+from planner_node.config.schema import Parameter
 from planner_node.costs.places import long_trip
 from planner_node.maps import BUILTIN
 from planner_node.ros.demo.sim_robot import SHAPE
 from planner_node.ros.launching import actions as launching
 from planner_node.ros.launching.actions import argument
 from planner_node.ros.launching.params_file import required_parameters
-from planner_node.schema import Parameter
 from planner_node.sim.placing import standing_at
 
 OBSTACLE_RADIUS = 0.4  # metres

@@ -21,13 +21,13 @@ from planner_node.planners.grid.planner import GridPlanner
 from planner_node.planners.plan import Plan
 from planner_node.planners.request import Request, Watch, check_count, on_map
 from planner_node.planners.shaped import checking as shaped_checking
-from planner_node.planners.shaped.floor import Floor
 from planner_node.planners.shaped.planner import ShapedPlanner
 from planner_node.planners.shaped.robot import robot_of
 from planner_node.search.algorithms import BY_NAME, Algorithm, overestimates, prepare_algorithm
-from planner_node.search.pool import WorkspacePool
+from planner_node.search.core.pool import WorkspacePool
 from planner_node.tours import matrix
 from planner_node.tours.tour import tour_by
+from planner_node.validity.clearance import ClearanceField
 from planner_node.world.view import View
 from planner_node.world.world import World
 
@@ -46,7 +46,7 @@ class Planner:
         self._world = World()
         self._workspaces = WorkspacePool()
         self._algorithm: Prepared[Algorithm] = Prepared()
-        self._floor: Prepared[Floor] = Prepared()
+        self._floor: Prepared[ClearanceField] = Prepared()
         self._has_warned_of_yaw = False
         if grid is not None:
             self.update_map(grid)
@@ -200,15 +200,15 @@ class Planner:
         costmap = self._world.costmap(view, poll)
         return Request(view, costmap, Budget(view.config.max_planning_time, poll, goals))
 
-    def _floor_of(self, view: View, costmap: Costmap, poll: Poll) -> Floor:
+    def _floor_of(self, view: View, costmap: Costmap, poll: Poll) -> ClearanceField:
         if (floor := self._floor.of(view)) is not None:
             return floor
         robot = robot_of(view.config, view.grid.resolution)
 
-        def measure(last: Floor | None) -> Floor:
-            return Floor(costmap, robot, last)
+        def measure(last: ClearanceField | None) -> ClearanceField:
+            return ClearanceField(costmap, robot, last)
 
-        def measure_at_once(last: Floor | None) -> Floor | None:
+        def measure_at_once(last: ClearanceField | None) -> ClearanceField | None:
             return measure(last) if last and last.changes_to(costmap, robot) is not None else None
 
         return self._floor.get(view, measure, poll, measure_at_once)

@@ -10,8 +10,8 @@ PACKAGE = Path(__file__).parents[1] / "planner_node"
 # Each may import only those after it. `__init__` is the package's public names.
 ORDER = [
     *("__main__", "cli", "ros", "bench", "sim", "__init__", "nav2", "tracking", "lanes", "planner"),
-    *("tours", "planners", "world", "search", "costs", "maps", "concurrency", "config"),
-    *("geometry", "schema", "errors", "growth", "require_build"),
+    *("tours", "planners", "validity", "world", "search", "costs", "rules", "maps", "concurrency"),
+    *("config", "geometry", "errors", "growth", "intrinsics", "require_build"),
 ]
 
 

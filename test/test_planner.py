@@ -12,10 +12,10 @@ from worlds import ALGORITHMS, floor, serpentine, two_rooms
 
 from planner_node import OccupancyMap, Planner, PlannerConfig, PlanningError, Reason, load_map
 from planner_node.bench.scenarios import POINT_ROBOT, reachable_pairs
-from planner_node.search.clusters import Clusters
-from planner_node.search.pool import WorkspacePool
+from planner_node.search.core.pool import WorkspacePool
+from planner_node.search.core.workspace import Workspace
+from planner_node.search.hierarchical.clusters import Clusters
 from planner_node.search.pruned_astar import PrunedAStar
-from planner_node.search.workspace import Workspace
 
 TEXTBOOK = PlannerConfig(accelerate=False, smoothing="none")
 ACROSS_BUILDING = (1.0, 16.5), (26.5, 7.2)

@@ -8,9 +8,9 @@ from typing import Any, NoReturn
 
 from planner_node.cli.params_file import Described, described_in
 from planner_node.config import PlannerConfig
+from planner_node.config.schema import Parameter, suggestion
 from planner_node.maps import BUILTIN, load_map
 from planner_node.planner import Planner
-from planner_node.schema import Parameter, suggestion
 
 Parameters = Mapping[str, Parameter]
 PLANNER = PlannerConfig.parameters()

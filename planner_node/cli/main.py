@@ -6,8 +6,8 @@ import os
 import sys
 from collections.abc import Sequence
 
-from planner_node.cli import bench, check, explain, info, plan, route, tour
 from planner_node.cli.arguments import Parser, UsageError
+from planner_node.cli.commands import bench, check, explain, info, plan, route, tour
 from planner_node.errors import MapError, PlanningError
 
 COMMANDS = {

@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from planner_node.config import PlannerConfig
+from planner_node.config.schema import Parameter, suggestion
 from planner_node.nav2.block import block_of, read_block
 from planner_node.nav2.costmap import CIRCLE_CORNERS, shape_of
 from planner_node.ros.launching.nav2_params import MOTION_OF_PLUGIN, OURS, plugin_of
 from planner_node.ros.launching.params_file import node_parameters, required_parameters
 from planner_node.ros.planner_node.settings import FILE_SUFFIXES, NodeSettings
-from planner_node.schema import Parameter, suggestion
 
 log = logging.getLogger("planner_node")
 

@@ -3,9 +3,9 @@
 import argparse
 from pathlib import Path
 
-from planner_node.cli import stops_file
 from planner_node.cli.arguments import UsageError, add_map, add_pose
-from planner_node.cli.stops import Stop
+from planner_node.cli.stops import reading
+from planner_node.cli.stops.stop import Stop
 from planner_node.geometry.poses import Pose, checked_pose
 from planner_node.lanes import LanePlanner, RouteGraph
 from planner_node.planner import Planner
@@ -14,7 +14,7 @@ from planner_node.sim.placing import standing_at
 
 def add_site(parser: argparse.ArgumentParser) -> None:
     add_map(parser)
-    parser.add_argument("stops", type=Path, help=stops_file.HELP)
+    parser.add_argument("stops", type=Path, help=reading.HELP)
     add_pose(parser, "start", required=False, note=" (default: the file's first stop)")
     parser.add_argument("--graph", type=Path, metavar="FILE", help="keep to these lanes (GeoJSON)")
     add_closed(parser)

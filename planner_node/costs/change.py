@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planner_node.costs.keepout import Zones
 from planner_node.maps.differences import differences
 from planner_node.maps.occupancy import MAX_CELLS, OccupancyMap
 from planner_node.maps.windows import Window
+from planner_node.rules.keepout import Zones
 
 WHOLE_CELL = 1e-3  # an origin's shift counts as whole cells within this
 SMALL_PATCH = 128  # cells to a side

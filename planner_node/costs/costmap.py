@@ -18,7 +18,6 @@ from planner_node.costs.inflation import (
     TOO_NEAR,
     Inflation,
 )
-from planner_node.costs.keepout import Zones, with_zones
 from planner_node.costs.obstacles import Obstacles
 from planner_node.costs.regions import Regions
 from planner_node.costs.stamps import MAX_STAMP_REACH, stamps_for
@@ -26,6 +25,7 @@ from planner_node.costs.uniformity import MAX_UNIFORM_RADIUS, measure_uniformity
 from planner_node.maps.occupancy import OccupancyMap
 from planner_node.maps.revision import Revision
 from planner_node.maps.windows import Window
+from planner_node.rules.keepout import Zones, with_zones
 
 TILE = 256  # cells; the heap of each thread keeps as much memory as scipy needs for one tile
 BARRIERS = OBSTACLE | TOO_NEAR | FORBIDDEN_UNKNOWN

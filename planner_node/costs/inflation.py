@@ -62,7 +62,7 @@ class Inflation:
         # A shaped robot's cells only guide it, so none is blocked that its base point could be in.
         slack = HALF_DIAGONAL if config.is_shaped else 0
         return cls(
-            radius=max(body.inner_radius / resolution - slack, 0.0),
+            radius=max((body.half_width - math.hypot(*body.centre)) / resolution - slack, 0.0),
             half_width=body.half_width / resolution,
             margin=config.inflation_margin / resolution,
             decay=config.cost_scaling_factor * resolution,

@@ -2,7 +2,7 @@
 
 from libc.string cimport memcpy
 
-from planner_node.costs.intrinsics cimport lowest_bit
+from planner_node.intrinsics cimport lowest_bit
 from planner_node.maps.raster cimport Box, Raster, row_of
 
 cdef enum:

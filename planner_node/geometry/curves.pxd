@@ -12,7 +12,7 @@ cdef struct Curve:
     int last_gear
     double price  # its cost on open floor
 
-cdef struct Wish:  # what a curve is to join
+cdef struct Query:  # what a curve is to join
     Place start
     Place end
     bint any_heading  # at the end
@@ -28,7 +28,7 @@ cdef class Steering:
     cdef readonly double radius, reverse_penalty, cusp_price, spin_price
     cdef readonly bint may_spin, may_slide, may_reverse
     cdef public double turn_price
-    cdef Wish wish
+    cdef Query query
     cdef Spot goal
     cdef double turn, turn_cosine, turn_sine, spread
     cdef Curve middle
@@ -36,7 +36,7 @@ cdef class Steering:
     cdef int count
 
     cdef double price_of(self, Move move) noexcept nogil
-    cdef void find(self, Wish wish, double spread) noexcept nogil
+    cdef void find(self, Query query, double spread) noexcept nogil
     cdef CurvePointer take_cheapest(self) noexcept nogil
     cdef Spot between_centres(self, int first, int last) noexcept nogil
     cdef void by_a_line(self, int first, int last) noexcept nogil

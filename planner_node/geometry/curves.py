@@ -14,7 +14,7 @@ Inside, lengths are in turning radii and the start is the origin. curves.pxd dec
 
 import cython
 from cython.cimports.libc.math import INFINITY, M_PI, acos, asin, atan2, cos, fabs, sin, sqrt
-from cython.cimports.planner_node.geometry.curves import MAX_CURVES, CurvePointer, Wish
+from cython.cimports.planner_node.geometry.curves import MAX_CURVES, CurvePointer, Query
 from cython.cimports.planner_node.geometry.motion import (
     Move,
     gear_of,
@@ -50,7 +50,7 @@ class Steering:
         self.turn_price = 0  # for each radian; smoothing sets it, to tell a wobble from a line
 
     def cheapest_price(self, start: tuple, end: tuple, any_heading: bool = False) -> float:
-        self.find(Wish(place_of(start), place_of(end), any_heading, 0, 0, INFINITY), 0)
+        self.find(Query(place_of(start), place_of(end), any_heading, 0, 0, INFINITY), 0)
         curve: CurvePointer = self.take_cheapest()
         return curve.price if curve else INFINITY
 
@@ -60,12 +60,12 @@ class Steering:
             return length_of(move) * self.reverse_penalty if self.may_reverse else INFINITY
         return length_of(move) if gear else fabs(move.turn) * self.spin_price
 
-    def find(self, wish: Wish, spread: cython.double) -> cython.void:
+    def find(self, query: Query, spread: cython.double) -> cython.void:
         """Those under the limit. Any that is `spread` dearer than the cheapest may be left out."""
-        seen: Spot = seen_from(wish.start, wish.end.u, wish.end.v)
-        self.wish, self.spread, self.count = wish, spread, 0
+        seen: Spot = seen_from(query.start, query.end.u, query.end.v)
+        self.query, self.spread, self.count = query, spread, 0
         self.goal = Spot(seen.u / self.radius, seen.v / self.radius)
-        self.turn = wrapped(wish.end.heading - wish.start.heading)
+        self.turn = wrapped(query.end.heading - query.start.heading)
         self.turn_cosine, self.turn_sine = cos(self.turn), sin(self.turn)
         if self.may_slide:
             self.by_sliding()
@@ -73,7 +73,9 @@ class Steering:
         last: cython.int
         for first in range(-1, 2):
             for last in range(-1, 2):
-                may_end: cython.bint = last == 0 if wish.any_heading else last != 0 or self.may_spin
+                may_end: cython.bint = (
+                    last == 0 if query.any_heading else last != 0 or self.may_spin
+                )
                 if may_end and (first or self.may_spin):
                     self.by_a_line(first, last)
         if self.may_spin:
@@ -81,9 +83,9 @@ class Steering:
         with_a_cusp: cython.double = norm(seen.u, seen.v) + self.cusp_price
         for first in range(-1, 2, 2):
             for last in range(-1, 2):
-                if (last == 0) == wish.any_heading:
+                if (last == 0) == query.any_heading:
                     self.by_arcs(first, last)
-                    if self.may_reverse and with_a_cusp < self.wish.limit:
+                    if self.may_reverse and with_a_cusp < self.query.limit:
                         self.by_quarter_turns(first, last)
 
     def take_cheapest(self) -> CurvePointer:
@@ -171,7 +173,7 @@ class Steering:
         """With the spin after it, or before."""
         u: cython.double = self.goal.u * self.radius
         v: cython.double = self.goal.v * self.radius
-        spin: Move = Move(0, 0, 0 if self.wish.any_heading else self.turn)
+        spin: Move = Move(0, 0, 0 if self.query.any_heading else self.turn)
         self.middle.count, self.middle.moves[0] = 1, Move(u, v, 0)
         self.keep(STILL, spin)
         if spin.turn:
@@ -190,7 +192,7 @@ class Steering:
     ) -> cython.void:
         """Put the first and last arcs about up to three moves, each either way round its circle."""
         price: cython.double = self.price_of(a) + self.price_of(b) + self.price_of(c)
-        if not price < self.wish.limit:
+        if not price < self.query.limit:
             return
         self.middle.count = 3
         self.middle.moves[0], self.middle.moves[1], self.middle.moves[2] = a, b, c
@@ -200,7 +202,7 @@ class Steering:
             across: cython.double = span.u * centres.v - span.v * centres.u
             onto = atan2(across, span.u * centres.u + span.v * centres.v)
         off: cython.double = 0
-        if not self.wish.any_heading:
+        if not self.query.any_heading:
             off = wrapped(self.turn - onto - a.turn - b.turn - c.turn)
         long_ways: cython.int
         for long_ways in range(4):
@@ -212,13 +214,13 @@ class Steering:
                 before = STILL
             if fabs(off) < TINY:
                 after = STILL
-            if price + self.price_of(before) + self.price_of(after) < self.wish.limit:
+            if price + self.price_of(before) + self.price_of(after) < self.query.limit:
                 self.keep(before, after)
 
     def keep(self, before: Move, after: Move) -> cython.void:
         """The curve that has these about the `middle` moves, if it is cheap enough."""
         curve: CurvePointer = cython.address(self.curves[self.count])
-        curve.count, curve.price, curve.last_gear = 0, 0, self.wish.gear_before
+        curve.count, curve.price, curve.last_gear = 0, 0, self.query.gear_before
         move: Move
         index: cython.int
         for index in range(-1, self.middle.count + 1):
@@ -233,10 +235,10 @@ class Steering:
             curve.price += self.cusp_price * (gear * curve.last_gear < 0)
             curve.moves[curve.count], curve.last_gear = move, gear or curve.last_gear
             curve.count += 1
-        curve.price += self.cusp_price * (curve.last_gear * self.wish.gear_after < 0)
-        if curve.price < self.wish.limit and self.count < MAX_CURVES - 1:
+        curve.price += self.cusp_price * (curve.last_gear * self.query.gear_after < 0)
+        if curve.price < self.query.limit and self.count < MAX_CURVES - 1:
             self.count += 1
-            self.wish.limit = min(self.wish.limit, curve.price + self.spread)
+            self.query.limit = min(self.query.limit, curve.price + self.spread)
 
 
 @cython.cfunc

@@ -17,7 +17,8 @@ Points = NDArray[np.float64]  # rows of x and y
 MAX_CORNERS = 128
 MAX_REACH = 50.0  # metres from the base point
 SAMPLES = 65  # along each side of the outline's box; odd, so that its middle lines are among them
-MAX_SPINE = 6
+MAX_SPINE = 6  # circles; each is looked up at every pose that is costed
+BASE_POINT: Footprint = ((0.0, 0.0),)
 
 
 def checked_footprint(value: Any) -> Footprint | None:
@@ -41,7 +42,7 @@ def checked_footprint(value: Any) -> Footprint | None:
         raise ValueError(f"reaches over {MAX_REACH:g} m from the base point; is it in metres?")
     if _crosses_itself(corners):
         raise ValueError("crosses or touches itself; give the corners in order round the robot")
-    return tuple(map(tuple, corners.tolist()))
+    return _points(corners)
 
 
 def footprint_text(footprint: Footprint | None) -> str:
@@ -49,18 +50,35 @@ def footprint_text(footprint: Footprint | None) -> str:
 
 
 class Body(NamedTuple):
-    """All that must keep clear: whatever is within `padding` of the outline. Lengths are metres."""
+    """All that must keep clear: whatever is within `padding` of the outline."""
 
-    outline: Points  # anticlockwise about the base point; a circle's is that point alone
+    outline: Footprint  # anticlockwise about the base point; a circle's is that point alone
     padding: float
-    spine: Points  # the centres of the widest circles inside it
+    spine: Footprint  # the centres of the widest circles inside it
     half_width: float  # their radius
-    inner_radius: float  # of the circle about the base point; negative if that is outside the body
+    centre: Point  # that of the widest circle which is nearest to the base point
     reach: float  # from the base point to its farthest
+    covers_base: bool  # the base point of a forklift may lie between its forks
+
+    @property
+    def is_circle(self) -> bool:
+        return len(self.outline) == 1
+
+    def scaled(self, factor: float) -> "Body":
+        outline, padding, spine, half_width, (x, y), reach, covers_base = self
+        return Body(
+            _points(np.multiply(outline, factor)),
+            padding * factor,
+            _points(np.multiply(spine, factor)),
+            half_width * factor,
+            (x * factor, y * factor),
+            reach * factor,
+            covers_base,
+        )
 
     def drawn_at(self, poses: NDArray[np.float64]) -> NDArray[np.float64]:
         """For each row of x, y and yaw, the points of a closed line round the body."""
-        corners = self.outline @ [1, 1j]
+        corners = np.dot(self.outline, [1, 1j])
         if len(corners) == 1:
             corners = self.padding * np.exp(1j * np.linspace(0, math.tau, 24, endpoint=False))
         line = np.append(corners, corners[0]) * np.exp(1j * poses[:, 2:]) + poses[:, :2] @ [
@@ -73,20 +91,31 @@ class Body(NamedTuple):
 @lru_cache(maxsize=8)
 def body_of(footprint: Footprint | None, padding: float) -> Body:
     """Without a footprint, the `padding` is a circle's radius."""
-    base = np.zeros((1, 2))
     if footprint is None:
-        return Body(base, padding, base, padding, padding, padding)
+        return Body(BASE_POINT, padding, BASE_POINT, padding, BASE_POINT[0], padding, True)
     outline = np.array(footprint)
     if _cross(outline, np.roll(outline, -1, axis=0)).sum() < 0:
         outline = outline[::-1]
     xs, ys = np.linspace(outline.min(axis=0), outline.max(axis=0), SAMPLES).T
-    samples = np.vstack([base, outline, np.dstack(np.meshgrid(xs, ys)).reshape(-1, 2)])
+    samples = np.vstack([BASE_POINT, outline, np.dstack(np.meshgrid(xs, ys)).reshape(-1, 2)])
     depths = _depths(outline, samples)
     deepest = depths >= 0.99 * depths.max() - 1e-9
     spine = _spread_out(samples[deepest], 0.75 * depths.max())
-    radii = depths[deepest].min(), depths[0], np.hypot(*outline.T).max()
-    half_width, inner_radius, reach = (float(radius) + padding for radius in radii)
-    return Body(outline, padding, spine, half_width, inner_radius, reach)
+    x, y = samples[deepest][np.hypot(*samples[deepest].T).argmin()].tolist()
+    half_width, reach = float(depths[deepest].min()), float(np.hypot(*outline.T).max())
+    return Body(
+        _points(outline),
+        padding,
+        _points(spine),
+        half_width + padding,
+        (x, y),
+        reach + padding,
+        covers_base=bool(depths[0] + padding >= 0),
+    )
+
+
+def _points(rows: Points) -> Footprint:
+    return tuple(map(tuple, rows.tolist()))
 
 
 def _cross(a: Points, b: Points) -> NDArray[np.float64]:

@@ -8,7 +8,6 @@ import numpy as np
 from scipy import ndimage
 
 from planner_node.costs.costmap import Costmap
-from planner_node.costs.keepout import with_zones
 from planner_node.errors import PlanningError, Reason
 from planner_node.geometry.polyline import distances_along, points_at
 from planner_node.geometry.poses import Point, without_repeats
@@ -16,6 +15,7 @@ from planner_node.maps.occupancy import OCCUPIED, OccupancyMap
 from planner_node.maps.windows import Window
 from planner_node.planner import Planner
 from planner_node.planners.request import Request
+from planner_node.rules.keepout import with_zones
 
 CLOSED = OCCUPIED - 1
 RUN_UP = 2  # a detour leaves the lane this many times `lane_detour` before the obstruction

@@ -14,14 +14,14 @@ from scipy import sparse
 from scipy.sparse.csgraph import shortest_path
 
 from planner_node.concurrency.budget import Budget, Cancelled, Poll, cancel_poll
+from planner_node.config.schema import Settings, parameter
 from planner_node.errors import MapError, PlanningError, Reason
 from planner_node.geometry.poses import Point
-from planner_node.lanes.astar import astar
 from planner_node.lanes.geojson import plain_name, read_geojson
-from planner_node.lanes.ida import ida
-from planner_node.lanes.problem import GraphRoute, Node, Problem
-from planner_node.lanes.sma import sma
-from planner_node.schema import Settings, parameter
+from planner_node.lanes.search.astar import astar
+from planner_node.lanes.search.ida import ida
+from planner_node.lanes.search.problem import GraphRoute, Node, Problem
+from planner_node.lanes.search.sma import sma
 
 MAX_ALL_PAIRS = 10_000  # nodes
 

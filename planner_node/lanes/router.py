@@ -13,10 +13,10 @@ from planner_node.concurrency.budget import polled
 from planner_node.errors import PlanningError, Reason
 from planner_node.geometry.polyline import nearest_on
 from planner_node.geometry.poses import Point, Pose, without_repeats
+from planner_node.lanes.access import GOAL, LEEWAY, START, Access, AccessPoint
 from planner_node.lanes.detours import is_open, passable
-from planner_node.lanes.joints import GOAL, LEEWAY, START, Joint, Joints
-from planner_node.lanes.problem import Node
 from planner_node.lanes.route_graph import GraphRoute, RouteGraph
+from planner_node.lanes.search.problem import Node
 from planner_node.lanes.tour_costs import lane_costs
 from planner_node.planners.grid.checking import cost_if_safe
 from planner_node.planners.grid.planner import GridPlanner
@@ -44,7 +44,7 @@ class LaneRouter:
         # For a shaped robot the route is found for its base point, and its corners are then turned.
         self._shaped = floor if isinstance(floor, ShapedPlanner) else None
         self._floor = floor.for_the_base_point() if isinstance(floor, ShapedPlanner) else floor
-        self._joints = Joints(graph, graph.closed, self._floor)
+        self._joints = Access(graph, graph.closed, self._floor)
 
     def plan(
         self,
@@ -126,7 +126,7 @@ class LaneRouter:
         return lane_costs(self._graph, lanes, self._joints, poses, by_floor, request.budget.poll)
 
     def _no_route(
-        self, error: PlanningError, shut: list[tuple[Node, Node]], *ends: list[Joint]
+        self, error: PlanningError, shut: list[tuple[Node, Node]], *ends: list[AccessPoint]
     ) -> PlanningError:
         """It names the lanes that were wanted and are blocked, and those that are closed."""
         whole = [joint.lane[:2] for joints in ends for joint in joints]
@@ -194,7 +194,9 @@ class LaneRouter:
         cost = onto.cost + cost_if_safe(view, costmap, points, allow_way_out=False) + off.cost
         return waypoints, cost, onto.expanded + off.expanded
 
-    def _between_nodes(self, route: GraphRoute, entry: Joint, leaving: Joint) -> GraphRoute:
+    def _between_nodes(
+        self, route: GraphRoute, entry: AccessPoint, leaving: AccessPoint
+    ) -> GraphRoute:
         """The same route in the graph's own nodes and edges."""
         edges = self._graph.edges
         nodes = route.nodes[1:-1] or [entry.nearer_node]

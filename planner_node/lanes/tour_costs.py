@@ -10,21 +10,21 @@ from scipy.sparse.csgraph import dijkstra
 from planner_node.concurrency.budget import Poll, polled
 from planner_node.errors import PlanningError, Reason
 from planner_node.geometry.poses import Pose
-from planner_node.lanes.joints import GOAL, START, Edge, Joint, Joints
+from planner_node.lanes.access import GOAL, START, Access, AccessPoint, Edge
 from planner_node.lanes.route_graph import RouteGraph
 
 
 def lane_costs(
     graph: RouteGraph,
     lanes: list[Edge],
-    joints: Joints,
+    joints: Access,
     poses: Sequence[Pose],
     by_floor: NDArray[np.float64],
     poll: Poll,
 ) -> NDArray[np.float64]:
     """Over these `lanes` of the graph; infinite where there is no way."""
     places, edges = dict(graph.nodes), list(lanes)
-    joined: dict[str, list[list[Joint]]] = {START: [], GOAL: []}
+    joined: dict[str, list[list[AccessPoint]]] = {START: [], GOAL: []}
     legs = {START: np.full(len(poses), math.inf), GOAL: np.full(len(poses), math.inf)}
     for index, pose in enumerate(poses):
         for name in START, GOAL:

@@ -10,10 +10,10 @@ import yaml
 from numpy.typing import NDArray
 from PIL import Image
 
+from planner_node.config.schema import TRUTH_OF_WORD, suggestion
 from planner_node.errors import MapError
 from planner_node.maps.image import read_image
 from planner_node.maps.occupancy import OCCUPIED, UNKNOWN, OccupancyMap
-from planner_node.schema import TRUTH_OF_WORD, suggestion
 
 MAX_YAML_BYTES = 65_536
 MAX_YAML_DEPTH = 20

@@ -6,8 +6,8 @@ from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from planner_node.config import PlannerConfig
+from planner_node.config.schema import parameter, suggestion
 from planner_node.nav2.motion import OBEYED, OF_BOTH, OF_HYBRID, OF_LATTICE, motion_of
-from planner_node.schema import parameter, suggestion
 
 log = logging.getLogger("planner_node")
 

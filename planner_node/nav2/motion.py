@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from planner_node.schema import Parameter
+from planner_node.config.schema import Parameter
 
 Block = Mapping[str, Any]
 

@@ -9,7 +9,7 @@ from planner_node.costs.costmap import Costmap
 from planner_node.errors import PlanningError, Reason
 from planner_node.geometry.poses import Point, Pose
 from planner_node.maps.occupancy import OccupancyMap
-from planner_node.search.events import Events
+from planner_node.search.core.events import Events
 from planner_node.world.view import View
 
 Watch = Callable[[Events], None] | None  # is given a search's events, in batches

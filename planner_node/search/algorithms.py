@@ -4,23 +4,23 @@ from collections.abc import Callable
 
 from planner_node.concurrency.budget import Poll
 from planner_node.config import PlannerConfig
-from planner_node.costs.bit_planes import bit_planes, repacked
 from planner_node.costs.costmap import Costmap
 from planner_node.errors import PlanningError, Reason
 from planner_node.search.astar import AStar
-from planner_node.search.best_first import Search
 from planner_node.search.bidirectional import Bidirectional
-from planner_node.search.clusters import Clusters
-from planner_node.search.events import Events
-from planner_node.search.hierarchical import Hierarchical
+from planner_node.search.bit_planes import bit_planes, repacked
+from planner_node.search.core.best_first import Search
+from planner_node.search.core.events import Events
+from planner_node.search.core.pool import WorkspacePool
+from planner_node.search.core.workspace import Workspace
+from planner_node.search.hierarchical.clusters import Clusters
+from planner_node.search.hierarchical.search import Hierarchical
 from planner_node.search.jps import JumpPointSearch
-from planner_node.search.landmark_table import LandmarkTable
-from planner_node.search.landmarks import LandmarkKind, Landmarks
-from planner_node.search.pool import WorkspacePool
+from planner_node.search.landmarks.table import LandmarkTable
+from planner_node.search.landmarks.upkeep import LandmarkKind, Landmarks
 from planner_node.search.pruned_astar import PrunedAStar
 from planner_node.search.theta import ThetaStar
 from planner_node.search.weighted import LEAST_WEIGHT, WeightedSearch
-from planner_node.search.workspace import Workspace
 
 Table = LandmarkTable | None
 AnySearch = Search | Hierarchical | WeightedSearch

@@ -6,9 +6,9 @@ reopening, so a closed cell is never expanded again.
 
 import cython
 from cython.cimports.planner_node.costs.cost_grid import CostGrid, can_step, step_cost
-from cython.cimports.planner_node.search.best_first import BestFirst, note_opened
-from cython.cimports.planner_node.search.heuristics import Heuristic, estimate, heuristic_named
-from cython.cimports.planner_node.search.workspace import Workspace, improves, is_closed, reach
+from cython.cimports.planner_node.search.core.best_first import BestFirst, note_opened
+from cython.cimports.planner_node.search.core.heuristics import Heuristic, estimate, heuristic_named
+from cython.cimports.planner_node.search.core.workspace import Workspace, improves, is_closed, reach
 
 from planner_node.config import PlannerConfig
 

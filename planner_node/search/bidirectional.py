@@ -9,9 +9,14 @@ stay whole.
 import cython
 from cython.cimports.libc.limits import LLONG_MAX
 from cython.cimports.planner_node.costs.cost_grid import CostGrid, can_step, step_cost
-from cython.cimports.planner_node.search.best_first import BATCH, Search, note_opened, settle_in
-from cython.cimports.planner_node.search.heuristics import Heuristic, estimate, heuristic_named
-from cython.cimports.planner_node.search.workspace import (
+from cython.cimports.planner_node.search.core.best_first import (
+    BATCH,
+    Search,
+    note_opened,
+    settle_in,
+)
+from cython.cimports.planner_node.search.core.heuristics import Heuristic, estimate, heuristic_named
+from cython.cimports.planner_node.search.core.workspace import (
     Workspace,
     improves,
     is_closed,

@@ -7,13 +7,13 @@ plays no part, so any landmarks must have been measured without it.
 import cython
 from cython.cimports.libc.string import memcpy
 from cython.cimports.planner_node.costs.cost_grid import DIAGONAL, STRAIGHT
-from cython.cimports.planner_node.costs.intrinsics import lowest_bit, prefetch
-from cython.cimports.planner_node.search.best_first import settle
-from cython.cimports.planner_node.search.bucket_search import BucketSearch, note_passed, relax
-from cython.cimports.planner_node.search.workspace import improves, reach
+from cython.cimports.planner_node.intrinsics import lowest_bit, prefetch
+from cython.cimports.planner_node.search.core.best_first import settle
+from cython.cimports.planner_node.search.core.bucket_search import BucketSearch, note_passed, relax
+from cython.cimports.planner_node.search.core.workspace import improves, reach
 
 STRIDE_BITS = cython.declare(cython.int, 56)  # what is left of a word read at any bit, less one
-SWEEP = cython.declare(cython.int, 8)  # diagonal steps between two turns in the queue
+DIAGONAL_RUN = cython.declare(cython.int, 8)  # diagonal steps between two turns in the queue
 
 
 @cython.final
@@ -46,13 +46,13 @@ class JumpPointSearch(BucketSearch):
         if cell == self.start:
             for side in range(4):
                 self.jump(row, column, self.grid.row_step[side], self.grid.column_step[side])
-                self.sweep(
+                self.run_diagonally(
                     row, column, self.grid.row_step[4 + side], self.grid.column_step[4 + side]
                 )
         elif up and right:
             self.jump(row, column, up, 0)
             self.jump(row, column, 0, right)
-            self.sweep(row, column, up, right)
+            self.run_diagonally(row, column, up, right)
         else:
             self.jump(row, column, up, right)
             # Where a wall beside the way has just ended, the path may turn round its corner.
@@ -60,12 +60,12 @@ class JumpPointSearch(BucketSearch):
                 beside: cython.int = cell + side * (right * stride + up)
                 if self.grid.flags[beside - up * stride - right] and not self.grid.flags[beside]:
                     self.jump(row, column, side * right, side * up)
-                    self.sweep(row, column, up + side * right, right + side * up)
+                    self.run_diagonally(row, column, up + side * right, right + side * up)
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def sweep(
+    def run_diagonally(
         self, row: cython.int, column: cython.int, up: cython.int, right: cython.int
     ) -> cython.void:
         """Step diagonally, and jump both ways from each cell."""
@@ -74,14 +74,18 @@ class JumpPointSearch(BucketSearch):
         cell: cython.int = row * self.grid.stride + column
         steps: cython.int
         # Each step is in another row, and waiting for those in turn would take most of the time.
-        for steps in range(1, SWEEP + 1):
+        for steps in range(1, DIAGONAL_RUN + 1):
             prefetch(self.workspace.cells + cell + steps * (vertical + right))
         steps = 0
         while not (flags[cell + right] | flags[cell + vertical] | flags[cell + vertical + right]):
             g: cython.longlong = self.workspace.cells[cell].g + DIAGONAL
             ahead: cython.int = cell + vertical + right
             row, column, steps = row + up, column + right, steps + 1
-            if steps == SWEEP or ahead == self.goal or not improves(self.workspace, ahead, g):
+            if (
+                steps == DIAGONAL_RUN
+                or ahead == self.goal
+                or not improves(self.workspace, ahead, g)
+            ):
                 relax(self, cell, row, column, g)
                 return
             reach(self.workspace, ahead, g, cell)

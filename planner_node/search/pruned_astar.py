@@ -3,7 +3,7 @@
 On uniform floor most paths have twins of the same cost. Only the twin that goes diagonally first
 is followed (the canonical ordering of Sturtevant and Rabin, 2016). So there a cell entered
 diagonally has three successors, and one entered straight has one, which needs no queue. Most
-of the cells on such a straight sweep need not even be touched.
+of the cells on such a straight run need not even be touched.
 """
 
 # mypy does not know fused types.
@@ -11,21 +11,21 @@ of the cells on such a straight sweep need not even be touched.
 
 import cython
 from cython.cimports.planner_node.costs.cost_grid import can_step, step_cost
-from cython.cimports.planner_node.search.best_first import note_opened, settle
-from cython.cimports.planner_node.search.bucket_queue import push_falling
-from cython.cimports.planner_node.search.bucket_search import (
+from cython.cimports.planner_node.search.core.best_first import note_opened, settle
+from cython.cimports.planner_node.search.core.bucket_queue import push_falling
+from cython.cimports.planner_node.search.core.bucket_search import (
     BucketSearch,
     cost_to_go,
     note_passed,
     relax,
 )
-from cython.cimports.planner_node.search.workspace import improves, is_closed, reach
+from cython.cimports.planner_node.search.core.workspace import improves, is_closed, reach
 
-# Cells in one sweep. It overshoots the search's frontier, which costs less if it leaps.
-SWEEP = cython.declare(cython.int, 20)
-LEAPING_SWEEP = cython.declare(cython.int, 64)
-# Leaps land on every row or column that is a multiple of this, so that sweeps meet and the dearer
-# one stops. Within EDGE cells of other floor, where sweeps begin, they land on every cell.
+# Cells in one run. It overshoots the search's frontier, which costs less if it leaps.
+RUN = cython.declare(cython.int, 20)
+LEAPING_RUN = cython.declare(cython.int, 64)
+# Leaps land on every row or column that is a multiple of this, so that runs meet and the dearer
+# one stops. Within EDGE cells of other floor, where runs begin, they land on every cell.
 LEAP = cython.declare(cython.int, 16)
 EDGE = cython.declare(cython.int, 2)
 
@@ -91,11 +91,11 @@ def expand_pruned(search: Pruned, cell: cython.int) -> cython.void:
     up: cython.int = (2 * step > stride) - (2 * step < -stride)
     right: cython.int = step - up * stride
     if not up:
-        sweep(search, cell, 0, 1 if step > 0 else -1)
+        run_straight(search, cell, 0, 1 if step > 0 else -1)
     elif right == 1 or right == -1:
         expand_diagonally(search, cell, up, right)
     else:
-        sweep(search, cell, up, 0)
+        run_straight(search, cell, up, 0)
 
 
 @cython.cfunc
@@ -139,14 +139,16 @@ def expand_diagonally(
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def sweep(search: Pruned, cell: cython.int, up: cython.int, right: cython.int) -> cython.void:
+def run_straight(
+    search: Pruned, cell: cython.int, up: cython.int, right: cython.int
+) -> cython.void:
     """Expand straight ahead while the floor is uniform, and queue the cell after that."""
     row: cython.int = cell // search.grid.stride
     column: cython.int = cell % search.grid.stride
     step: cython.int = up * search.grid.stride + right
     straight: cython.longlong = 2 * search.grid.half_step[0][search.grid.levels[cell]]
     g: cython.longlong = search.workspace.cells[cell].g
-    length: cython.int = LEAPING_SWEEP if search.may_leap else SWEEP
+    length: cython.int = LEAPING_RUN if search.may_leap else RUN
     to_goal: cython.int = (search.goal_row - row) * up + (search.goal_column - column) * right
     if (search.goal_column == column if up else search.goal_row == row) and to_goal > 0:
         length = min(length, to_goal)

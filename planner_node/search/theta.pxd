@@ -1,4 +1,4 @@
-from planner_node.search.best_first cimport BestFirst
+from planner_node.search.core.best_first cimport BestFirst
 
 
 cdef class ThetaStar(BestFirst):

@@ -8,10 +8,15 @@ heuristic is always the straight line: octile overestimates once any angle is al
 import cython
 from cython.cimports.libc.limits import LLONG_MAX
 from cython.cimports.planner_node.costs.cost_grid import STRAIGHT, CostGrid, can_step, step_cost
-from cython.cimports.planner_node.search.best_first import BestFirst, note_opened
-from cython.cimports.planner_node.search.heuristics import EUCLIDEAN, estimate
+from cython.cimports.planner_node.search.core.best_first import BestFirst, note_opened
+from cython.cimports.planner_node.search.core.heuristics import EUCLIDEAN, estimate
+from cython.cimports.planner_node.search.core.workspace import (
+    Workspace,
+    is_closed,
+    is_reached,
+    reach,
+)
 from cython.cimports.planner_node.search.sight import line_cost
-from cython.cimports.planner_node.search.workspace import Workspace, is_closed, is_reached, reach
 
 # Cost units by which a line may be dearer and still win, so that rounding keeps no false corner.
 SLACK = cython.declare(cython.longlong, 4)

@@ -9,9 +9,9 @@ from collections.abc import Callable
 
 from planner_node.concurrency.budget import Poll
 from planner_node.costs.cost_grid import CostGrid
-from planner_node.search.landmark_table import LandmarkTable
+from planner_node.search.core.workspace import Workspace
+from planner_node.search.landmarks.table import LandmarkTable
 from planner_node.search.pruned_astar import Dive, PrunedAStar
-from planner_node.search.workspace import Workspace
 
 LEAST_WEIGHT = 1.1  # below this, the optimal search is faster
 MAX_GREED = 2.0  # more saves little time, and gives much dearer paths

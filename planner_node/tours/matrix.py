@@ -1,4 +1,4 @@
-"""The optimal grid cost between every two of a set of points, by one sweep from each."""
+"""The optimal grid cost between every two of a set of points, by one search from each."""
 
 import math
 from collections import defaultdict
@@ -12,12 +12,12 @@ from planner_node.concurrency.threads import for_each
 from planner_node.errors import PlanningError, Reason
 from planner_node.geometry.poses import Point, Pose
 from planner_node.planners.grid.ends import choose_ends, depart
-from planner_node.planners.grid.joins import join_ends, polyline_cost
 from planner_node.planners.grid.route import Cell, Ends
+from planner_node.planners.grid.snapping import join_ends, polyline_cost
 from planner_node.planners.request import Request
-from planner_node.search.pool import WorkspacePool
-from planner_node.search.sweep import sweep
-from planner_node.search.workspace import Workspace
+from planner_node.search.core.pool import WorkspacePool
+from planner_node.search.core.workspace import Workspace
+from planner_node.search.dijkstra import cost_to_all
 
 MAX_POINTS = 1001
 
@@ -80,7 +80,7 @@ def _fill_row(
                 raise
     for first, wanted in by_first.items():
         lasts = np.array([cells.cell(*ends.last) for ends in wanted.values()], np.int32)
-        search = sweep(cells, workspace, cells.cell(*first), lasts, config.connectivity, poll)
+        search = cost_to_all(cells, workspace, cells.cell(*first), lasts, config.connectivity, poll)
         for (column, ends), last in polled(zip(wanted.items(), lasts.tolist(), strict=True), poll):
             corners = join_ends(costmap, ends.start, search.path_to(last), ends.goal, False, poll)
             costs[column] = polyline_cost(cells, departure.way_out + corners[1:], poll)

@@ -14,7 +14,7 @@ from planner_node.planners.grid.ends import choose_ends, depart
 from planner_node.planners.interface import PathPlanner, PlannerSource
 from planner_node.planners.plan import Plan, join_plans
 from planner_node.planners.request import check_count, on_map
-from planner_node.search.pool import WorkspacePool
+from planner_node.search.core.pool import WorkspacePool
 from planner_node.tours.matrix import MAX_POINTS, cost_matrix
 from planner_node.tours.ordering import visiting_order
 

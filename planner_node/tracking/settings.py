@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from planner_node.schema import Settings, parameter
+from planner_node.config.schema import Settings, parameter
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 
 from planner_node.config import PlannerConfig
 from planner_node.costs.inflation import Inflation
-from planner_node.costs.keepout import Zones
 from planner_node.costs.obstacles import Obstacles
 from planner_node.geometry.polyline import distances_along, points_at
 from planner_node.geometry.poses import Point
 from planner_node.maps.occupancy import OccupancyMap
 from planner_node.maps.windows import Window
+from planner_node.rules.keepout import Zones
 
 SPACING = 64  # cells between the places along a path around which the mask is resampled
 

@@ -5,9 +5,9 @@ from planner_node.concurrency.prepared import Prepared
 from planner_node.config import PlannerConfig
 from planner_node.costs.costmap import Costmap
 from planner_node.costs.inflation import Inflation
-from planner_node.costs.keepout import Zones
 from planner_node.errors import PlanningError, Reason
 from planner_node.maps.occupancy import OccupancyMap
+from planner_node.rules.keepout import Zones
 from planner_node.world.view import View
 
 # Work on this many cells takes too few milliseconds to need a thread that can be left behind.

@@ -35,7 +35,7 @@ CHANGES = {
 
 class GatedPlanner(RemotePlanner):
     def __init__(self, client, folder):
-        script = Path(__file__).parents[1] / "gated_node.py"
+        script = Path(__file__).parents[1] / "support/gated_node.py"
         arguments = client.ros_arguments(keepout="zones")
         super().__init__(client, client.run(sys.executable, script, folder, *arguments))
         self._shut, self._holding = folder / "shut", folder / "holding"

@@ -65,7 +65,7 @@ def test_a_bad_value_at_start_up_is_one_clear_line(client, module, parameters, m
 STUCK_NODE = """
 import threading
 from planner_node.ros.planner_node.node import main
-from planner_node.search.clusters import Clusters
+from planner_node.search.hierarchical.clusters import Clusters
 Clusters._build = lambda *_: print("preparing") or threading.Event().wait()
 raise SystemExit(main())
 """

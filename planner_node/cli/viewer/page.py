@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageColor
 
 from planner_node import Plan, PlannerConfig
-from planner_node.cli.palette import COLOURS, kinds_of, shrunk
+from planner_node.cli.drawing.palette import COLOURS, kinds_of, shrunk
 from planner_node.cli.viewer.recording import Recording
 from planner_node.costs.costmap import Costmap
 

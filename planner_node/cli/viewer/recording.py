@@ -6,7 +6,7 @@ import numpy as np
 
 from planner_node.geometry.poses import Pose
 from planner_node.maps import OccupancyMap
-from planner_node.search.events import Events
+from planner_node.search.core.events import Events
 
 MAX_EVENTS = 400_000
 # `step` counts the expansions so far. `f` is NaN for an expansion. viewer.js reads this layout.

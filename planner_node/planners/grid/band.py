@@ -7,7 +7,7 @@ neighbours, a cell has the guide's next corner as a successor, which carries the
 import cython
 from cython.cimports.planner_node.costs.cost_grid import CostGrid, can_step, step_cost
 from cython.cimports.planner_node.planners.grid.guided import Guided
-from cython.cimports.planner_node.search.workspace import (
+from cython.cimports.planner_node.search.core.workspace import (
     Workspace,
     admit,
     is_reached,

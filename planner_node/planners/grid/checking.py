@@ -13,7 +13,7 @@ from planner_node.errors import PlanningError
 from planner_node.geometry.path import AnyPath, Path
 from planner_node.geometry.polyline import distances_along, points_at
 from planner_node.geometry.poses import Point
-from planner_node.planners.grid.joins import polyline_cost
+from planner_node.planners.grid.snapping import polyline_cost
 from planner_node.planners.grid.way_out import find_way_out
 from planner_node.world.view import View
 

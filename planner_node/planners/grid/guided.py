@@ -3,8 +3,8 @@
 import cython
 from cython.cimports.libc.stdlib import free, malloc
 from cython.cimports.planner_node.costs.cost_grid import CostGrid
+from cython.cimports.planner_node.search.core.workspace import Workspace
 from cython.cimports.planner_node.search.theta import ThetaStar
-from cython.cimports.planner_node.search.workspace import Workspace
 
 
 class Guided(ThetaStar):

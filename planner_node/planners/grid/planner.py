@@ -14,12 +14,12 @@ from planner_node.geometry.poses import Pose
 from planner_node.geometry.spacing import in_world
 from planner_node.planners.grid.checking import cost_if_safe
 from planner_node.planners.grid.ends import choose_ends, depart
-from planner_node.planners.grid.joins import polyline_cost
 from planner_node.planners.grid.route import find_route
+from planner_node.planners.grid.snapping import polyline_cost
 from planner_node.planners.plan import Plan, final_yaw, plan_along
 from planner_node.planners.request import Request, Watch, checked_tolerance, on_map
 from planner_node.search.algorithms import Algorithm
-from planner_node.search.events import in_metres
+from planner_node.search.core.events import in_metres
 
 REJOIN_AHEAD = 1.0  # metres along the route, at least, at which the robot rejoins it
 REJOIN_SLOPE = 3.0  # or this many times its distance from the route

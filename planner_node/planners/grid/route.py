@@ -8,11 +8,11 @@ from planner_node.config import PlannerConfig
 from planner_node.costs.costmap import Costmap
 from planner_node.geometry.poses import Point
 from planner_node.planners.grid.band import BandedTheta
-from planner_node.planners.grid.joins import join_ends, polyline_cost
+from planner_node.planners.grid.snapping import join_ends, polyline_cost
 from planner_node.planners.grid.taut import Taut
 from planner_node.planners.request import Watch
 from planner_node.search.algorithms import Algorithm, may_accelerate
-from planner_node.search.workspace import Workspace
+from planner_node.search.core.workspace import Workspace
 
 PULLS = 4  # from alternate ends, so an even number; more gain under 0.02%
 BAND = 2  # cells to each side of a corner

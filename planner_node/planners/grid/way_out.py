@@ -15,7 +15,6 @@ from numpy.typing import NDArray
 from planner_node.concurrency.budget import Poll, polled
 from planner_node.concurrency.threads import while_polling
 from planner_node.costs.costmap import Costmap
-from planner_node.costs.keepout import with_zones
 from planner_node.costs.obstacles import Obstacles
 from planner_node.costs.safety import Allowance, is_way_out
 from planner_node.errors import PlanningError, Reason
@@ -25,8 +24,9 @@ from planner_node.maps.windows import Window
 from planner_node.planners.grid.anchors import anchors
 from planner_node.planners.grid.nearest import Coordinates, nearest_centre
 from planner_node.planners.grid.route import Ends, centre, finished_route
-from planner_node.search.sweep import sweep
-from planner_node.search.workspace import Workspace
+from planner_node.rules.keepout import with_zones
+from planner_node.search.core.workspace import Workspace
+from planner_node.search.dijkstra import cost_to_all
 from planner_node.world.view import View
 
 WAY_OUT_RANGE = 1.0  # metres beyond the radius, for a straight way out
@@ -105,7 +105,7 @@ def _through_zones(
 
     workspace, costs = Workspace(cells.size), np.empty(0, np.int64)
     if targets.size:
-        search = sweep(
+        search = cost_to_all(
             cells, workspace, cells.cell(*first), targets, view.config.connectivity, poll
         )
         costs = workspace.costs(targets)

@@ -6,14 +6,14 @@ import numpy as np
 
 from planner_node.concurrency.budget import never_stop
 from planner_node.costs.solids import Solids
-from planner_node.costs.sweep import Sweep
 from planner_node.geometry.path import AnyPath, Path
 from planner_node.geometry.sampling import track_through
 from planner_node.geometry.track import Track
-from planner_node.planners.shaped.contact import BASE_POINT, Contact
-from planner_node.planners.shaped.driver import Driver
-from planner_node.planners.shaped.floor import Floor
 from planner_node.planners.shaped.robot import guard, robot_of
+from planner_node.planners.shaped.steer import Driver
+from planner_node.validity.clearance import ClearanceField
+from planner_node.validity.collision import CollisionChecker
+from planner_node.validity.contact import BASE_POINT, Contact
 from planner_node.world.view import View
 
 MAX_GAP = 2.0  # metres
@@ -32,7 +32,7 @@ def first_unsafe(view: View, path: AnyPath) -> float | None:
     return float(along) * view.grid.resolution
 
 
-def cost_if_safe(view: View, floor: Floor, path: AnyPath) -> float:
+def cost_if_safe(view: View, floor: ClearanceField, path: AnyPath) -> float:
     """Infinite if it is not."""
     track, stops_short = track_of(view, path)
     if not track or stops_short or _safe_extent(view, track) is not None:
@@ -46,7 +46,7 @@ def least_gap(view: View, path: AnyPath) -> float:
     radius = 0.0 if config.footprint else config.robot_radius
     solids = Solids.to_the_body(grid, None, view.inflation)
     outline = robot_of(config, grid.resolution).outline
-    sweep = Sweep(solids, outline, (MAX_GAP + radius) / grid.resolution)
+    sweep = CollisionChecker(solids, outline, (MAX_GAP + radius) / grid.resolution)
     return sweep.least_gap(track_of(view, path)[0]) * grid.resolution - radius
 
 
@@ -72,7 +72,7 @@ def _safe_extent(view: View, track: Track) -> float | None:
     if grid.locate(*grid.to_world(*track[0][:2])) is None:
         return 0.0
     margin = guard(grid.rounding, for_check=True)
-    base = Sweep(Solids.to_the_base_point(grid, view.inflation), BASE_POINT, margin)
+    base = CollisionChecker(Solids.to_the_base_point(grid, view.inflation), BASE_POINT, margin)
     zones = None
     if view.zones is not None:
         # No arc strays from its chord by more than half its length.
@@ -80,7 +80,7 @@ def _safe_extent(view: View, track: Track) -> float | None:
         points = np.clip([pose[:2] for pose in track.poses()], 0, grid.data.shape[::-1])
         zones = view.zones_along(points.tolist(), reach)
     solids = Solids.to_the_body(grid, zones, view.inflation)
-    body = Sweep(solids, robot.outline, robot.padding + margin)
+    body = CollisionChecker(solids, robot.outline, robot.padding + margin)
 
     def extent_of(part: Track) -> float:
         """The base point comes first, since it cannot leave the map."""

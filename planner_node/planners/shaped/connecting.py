@@ -17,13 +17,13 @@ from planner_node.planners.grid.anchors import anchors
 from planner_node.planners.grid.ends import Departure, choose_ends
 from planner_node.planners.grid.route import Route, find_route
 from planner_node.planners.request import Request, Watch
-from planner_node.planners.shaped.driver import Driver
 from planner_node.planners.shaped.ends import Goal
-from planner_node.planners.shaped.floor import Floor
-from planner_node.planners.shaped.search import ShapedSearch
+from planner_node.planners.shaped.hybrid.search import ShapedSearch
 from planner_node.planners.shaped.smoothing import Smoother
+from planner_node.planners.shaped.steer import Driver
 from planner_node.search.algorithms import Algorithm, may_accelerate
-from planner_node.search.events import EVENT, in_metres
+from planner_node.search.core.events import EVENT, in_metres
+from planner_node.validity.clearance import ClearanceField
 
 # A path is taken with no more ado if it costs at most this many times the grid's route.
 AS_GOOD, GOOD_ENOUGH = 1.005, 1.08
@@ -42,7 +42,7 @@ class Connector:
     def __init__(
         self,
         request: Request,
-        floor: Floor,
+        floor: ClearanceField,
         algorithm: Algorithm,
         steering: Steering,
         watch: Watch = None,

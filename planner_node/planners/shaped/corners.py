@@ -10,9 +10,9 @@ from planner_node.geometry.polyline import distances_along
 from planner_node.geometry.poses import GridPose, Point, without_repeats
 from planner_node.geometry.track import Track
 from planner_node.planners.shaped.connecting import BRIEFLY, Connector
-from planner_node.planners.shaped.driver import Driver
 from planner_node.planners.shaped.ends import Goal
 from planner_node.planners.shaped.robot import Robot
+from planner_node.planners.shaped.steer import Driver
 
 MAX_CUT = 2  # turning radii before a corner at which its arc may begin
 MAX_MISSES = 2  # straights in a row that may be out of reach, as just after a corner

@@ -13,8 +13,8 @@ from planner_node.geometry.track import Track
 from planner_node.maps.windows import Window
 from planner_node.planners.grid.nearest import Coordinates, nearest_centre
 from planner_node.planners.request import Request
-from planner_node.planners.shaped.driver import Driver
 from planner_node.planners.shaped.robot import Robot
+from planner_node.planners.shaped.steer import Driver
 
 LEAST_HEADINGS = 16
 RINGS, BEARINGS = 8, 16  # of the places within the tolerance that may spare a loop

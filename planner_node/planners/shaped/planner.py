@@ -18,7 +18,6 @@ from planner_node.planners.plan import Plan
 from planner_node.planners.request import Request, Watch, checked_tolerance, on_map
 from planner_node.planners.shaped import corners, passing
 from planner_node.planners.shaped.connecting import Connector
-from planner_node.planners.shaped.contact import Contact
 from planner_node.planners.shaped.ends import (
     Goal,
     goal_at,
@@ -27,10 +26,11 @@ from planner_node.planners.shaped.ends import (
     without_a_loop,
 )
 from planner_node.planners.shaped.failures import no_path, no_way_out
-from planner_node.planners.shaped.floor import Floor
 from planner_node.planners.shaped.rejoining import rejoined
 from planner_node.planners.shaped.way_out import ways_out
 from planner_node.search.algorithms import Algorithm
+from planner_node.validity.clearance import ClearanceField
+from planner_node.validity.contact import Contact
 
 MAX_WAYS_OUT = 3  # that are tried, since the cheapest may lead into a dead end
 
@@ -40,7 +40,7 @@ Means = Callable[[Connector, GridPose, int, Goal], Track | None]  # given a star
 class ShapedPlanner:
     """A `PathPlanner`. `algorithm` and `floor` are those prepared for the request's costmap."""
 
-    def __init__(self, request: Request, algorithm: Algorithm, floor: Floor) -> None:
+    def __init__(self, request: Request, algorithm: Algorithm, floor: ClearanceField) -> None:
         self.request, self._algorithm, self._floor = request, algorithm, floor
         self._robot, self._made_by = floor.robot, f"shaped {request.view.config_checksum}"
 

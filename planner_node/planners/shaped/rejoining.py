@@ -6,8 +6,8 @@ import numpy as np
 
 from planner_node.geometry.poses import GridPose
 from planner_node.geometry.track import Track
-from planner_node.planners.shaped.driver import Driver
 from planner_node.planners.shaped.robot import Robot
+from planner_node.planners.shaped.steer import Driver
 
 TRIES = 24  # places ahead
 SLOPE = 4  # the first is this many times as far ahead as the robot is off the path

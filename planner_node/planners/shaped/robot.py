@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from planner_node.config import PlannerConfig
-from planner_node.costs.sweep import PRECISION
 from planner_node.geometry.curves import Steering
 from planner_node.geometry.poses import Point
+from planner_node.validity.collision import PRECISION
 
 SPARE_CELLS, SPARE_METRES = 2.0, 0.1  # with the greater to spare all round, a path is found
 LEAST_RADIUS = 1e-3  # metres
@@ -35,7 +35,7 @@ class Robot(NamedTuple):
         config = self.config
         return Steering(
             self.turning_radius,
-            config.motion_model,
+            self.model,
             config.allow_reversing,
             config.reverse_penalty,
             config.cusp_penalty / self.resolution,
@@ -44,7 +44,11 @@ class Robot(NamedTuple):
 
     @property
     def is_car(self) -> bool:
-        return self.config.motion_model == "ackermann"
+        return not self.config.robot.can_spin
+
+    @property
+    def model(self) -> str:
+        return "ackermann" if self.is_car else self.config.motion_model
 
     @property
     def stride(self) -> float:
@@ -55,21 +59,19 @@ class Robot(NamedTuple):
 @lru_cache(maxsize=4)
 def robot_of(config: PlannerConfig, resolution: float) -> Robot:
     body = config.body
-    radius = config.minimum_turning_radius
-    if config.motion_model != "ackermann":
-        radius = EASY_RADIUS * body.reach
-    outline = [(x, y) for x, y in (body.outline / resolution).tolist()]
+    radius = config.robot.turning_radius
+    outline = [(x, y) for x, y in (np.array(body.outline) / resolution).tolist()]
     feelers = np.linspace(0, len(outline), min(len(outline), MAX_FEELERS), False, dtype=int)
     return Robot(
         config,
         resolution,
         outline,
         padding=body.padding / resolution,
-        spine=[(x, y) for x, y in (body.spine / resolution).tolist()],
+        spine=[(x, y) for x, y in (np.array(body.spine) / resolution).tolist()],
         feelers=[outline[index] for index in feelers] if config.footprint else [],
         half_width=body.half_width / resolution,
         reach=body.reach / resolution,
-        covers_its_base=body.inner_radius >= 0,
+        covers_its_base=body.covers_base,
         turning_radius=max(radius, LEAST_RADIUS) / resolution,
         spare=max(SPARE_CELLS, SPARE_METRES / resolution),
     )

@@ -3,7 +3,7 @@ cimport cython
 from planner_node.geometry.curves cimport Curve
 from planner_node.geometry.motion cimport Move, Place
 from planner_node.geometry.track cimport Track
-from planner_node.planners.shaped.driver cimport Driver
+from planner_node.planners.shaped.steer cimport Driver
 
 cdef struct Knot:
     Place place

@@ -12,7 +12,7 @@ from collections.abc import Callable
 import cython
 from cython.cimports.libc.math import INFINITY, atan2, fabs
 from cython.cimports.libc.stdlib import calloc, free
-from cython.cimports.planner_node.geometry.curves import Wish
+from cython.cimports.planner_node.geometry.curves import Query
 from cython.cimports.planner_node.geometry.motion import (
     Move,
     Place,
@@ -23,8 +23,8 @@ from cython.cimports.planner_node.geometry.motion import (
     wrapped,
 )
 from cython.cimports.planner_node.geometry.track import Track
-from cython.cimports.planner_node.planners.shaped.driver import Driver
 from cython.cimports.planner_node.planners.shaped.smoothing import Knot, Knots
+from cython.cimports.planner_node.planners.shaped.steer import Driver
 
 BATCH = cython.declare(cython.int, 64)  # knots between two polls
 TRIES = cython.declare(cython.int, 2)  # curves for each link
@@ -153,10 +153,10 @@ class Smoother:
         limit -= self.knot_price
         if limit <= norm(knot.place.u - before.place.u, knot.place.v - before.place.v):
             return False
-        wish: Wish = Wish(
+        query: Query = Query(
             before.place, knot.place, any_heading, before.curve.last_gear, knot.gear_after, limit
         )
-        cost: cython.double = self.driver.link(wish, TRIES, cython.address(knot.curve))
+        cost: cython.double = self.driver.link(query, TRIES, cython.address(knot.curve))
         knot.cost = cost + self.knot_price - self.cusp_after(knot)
         return cost < INFINITY
 

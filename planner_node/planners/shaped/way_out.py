@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from planner_node.geometry.poses import GridPose
 from planner_node.geometry.track import Track
-from planner_node.planners.shaped.contact import Contact
-from planner_node.planners.shaped.driver import Driver
-from planner_node.planners.shaped.levels import Move, moves_of
+from planner_node.planners.shaped.hybrid.levels import Move, moves_of
 from planner_node.planners.shaped.robot import Robot
+from planner_node.planners.shaped.steer import Driver
+from planner_node.validity.contact import Contact
 
 GENTLE = 8  # times the turning radius: an arc that swings the tail out less
 PATIENCE = 8000  # steps of `Contact.follow`
@@ -50,7 +50,7 @@ def _long_moves(robot: Robot, may_reverse: bool, length: float) -> list[Move]:
     moves = set()
     for radius in robot.turning_radius, GENTLE * robot.turning_radius:
         arc = min(length / radius, math.pi)
-        moves.update(moves_of(robot.config.motion_model, may_reverse, radius, length, arc, math.pi))
+        moves.update(moves_of(robot.model, may_reverse, radius, length, arc, math.pi))
     return sorted(moves)
 
 

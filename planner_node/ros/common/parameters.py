@@ -13,9 +13,9 @@ from rcl_interfaces.msg import (
 from rclpy.node import Node
 from rclpy.parameter import Parameter as RosParameter
 
+from planner_node.config.schema import Parameter, Settings, suggestion
 from planner_node.ros.common.log import Log
 from planner_node.ros.common.rclpy_internals import given_parameters
-from planner_node.schema import Parameter, Settings, suggestion
 
 
 class Parameters:

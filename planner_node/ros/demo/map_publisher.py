@@ -9,12 +9,12 @@ from rclpy.node import Node
 from rclpy.utilities import remove_ros_args
 from std_msgs.msg import Header
 
+from planner_node.config.schema import Settings, parameter
 from planner_node.maps import BUILTIN, load_map
 from planner_node.ros.common.messages import DEFAULT_FRAME, frame_of, map_message
 from planner_node.ros.common.parameters import Parameters
 from planner_node.ros.common.qos import LATCHED
 from planner_node.ros.common.spin import spin
-from planner_node.schema import Settings, parameter
 from planner_node.sim.obstacles import Obstacles
 
 

@@ -12,6 +12,7 @@ from std_msgs.msg import Bool, ColorRGBA, Header
 from visualization_msgs.msg import MarkerArray
 
 from planner_node.config import PlannerConfig
+from planner_node.config.schema import Settings, parameter
 from planner_node.errors import MapError
 from planner_node.geometry.footprint import Footprint
 from planner_node.planner import Planner
@@ -27,7 +28,6 @@ from planner_node.ros.common.messages import (
 from planner_node.ros.common.parameters import Parameters
 from planner_node.ros.common.qos import LATCHED, NEWEST
 from planner_node.ros.common.spin import spin
-from planner_node.schema import Settings, parameter
 from planner_node.sim.robot import Robot
 from planner_node.sim.shaped_robot import ShapedRobot
 

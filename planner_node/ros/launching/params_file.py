@@ -14,7 +14,7 @@ from typing import Any
 
 import yaml
 
-from planner_node.schema import suggestion
+from planner_node.config.schema import suggestion
 
 WILDCARDS = {"*": r"/\w+", "**": r"(/\w+)*"}  # one part of a name; any number of parts
 MARKER = "ros__parameters"

@@ -22,7 +22,7 @@ from planner_node.planners.request import Watch
 from planner_node.ros.common.markers import lines_marker
 from planner_node.ros.common.messages import map_message, pose_message
 from planner_node.ros.common.qos import LATCHED
-from planner_node.search.events import Events
+from planner_node.search.core.events import Events
 
 T = TypeVar("T")
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from planner_node.schema import Parameter, parameter
+from planner_node.config.schema import Parameter, parameter
 from planner_node.tracking import TrackingSettings
 
 FILE_SUFFIXES = (".yaml", ".yml", ".map")  # a `keepout` with another is a topic

@@ -1,0 +1,1 @@
+"""Pictures of maps, paths, failures and timings."""

@@ -1,0 +1,1 @@
+"""Searches over a graph: one algorithm a file."""

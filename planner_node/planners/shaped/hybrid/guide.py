@@ -1,0 +1,112 @@
+"""The cost to a target for a robot that could turn anywhere, on the floor's coarse blocks.
+
+It is A* from the target towards the search's origin, and resumes when it is asked of a block that
+it has not reached (Silver, 2005). guide.pxd declares the fields.
+"""
+
+# mypy cannot see the fields that the .pxd file declares.
+# mypy: disable-error-code="attr-defined, has-type"
+
+from typing import Any
+
+import cython
+from cython.cimports.libc.math import INFINITY, M_SQRT2, fabs
+from cython.cimports.libc.stdlib import calloc, free
+from cython.cimports.planner_node.costs.cost_grid import CostGrid
+from cython.cimports.planner_node.maps.raster import raster_of
+from cython.cimports.planner_node.planners.shaped.hybrid.guide import CREDIT
+from cython.cimports.planner_node.search.core.open_list import OpenList
+
+from planner_node.costs.inflation import BESIDE_UNKNOWN
+from planner_node.validity.clearance import BLOCKED
+
+KEY_SCALE = cython.declare(cython.double, 1024)
+PATIENCE = cython.declare(cython.int, 128)  # blocks that one question may have expanded
+TOO_NARROW = 10  # the least weight where the base point fits and the body's width does not
+UNDER_A_GAP = 30  # that of obstacles, for a body that could pass one with its base point over it
+
+
+class Guide:
+    def __init__(self, floor: Any, origin: tuple, target: tuple) -> None:
+        self.array, self.blocks = floor.blocks, raster_of(floor.blocks)
+        self.side, self.size = floor.block_side, floor.blocks.size
+        self.costs = cython.cast(cython.p_float, calloc(self.size, cython.sizeof(cython.float)))
+        if not self.costs:
+            raise MemoryError
+        grid: CostGrid = floor.costmap.cells
+        level: cython.int
+        for level in range(256):
+            self.weight[level] = grid.weight[level]
+        self.weight[BESIDE_UNKNOWN] = max(self.weight[BESIDE_UNKNOWN], TOO_NARROW)
+        self.weight[BLOCKED] = INFINITY if floor.robot.covers_its_base else UNDER_A_GAP
+        self.origin, self.open_list = self.block_at(origin[0], origin[1]), OpenList()
+        self.open_list.reserve(1)
+        first: cython.int = self.block_at(target[0], target[1])
+        self.costs[first] = 1
+        self.open_list.push(0, 0, first)
+
+    def __dealloc__(self) -> None:
+        free(self.costs)
+
+    def reach_origin(self, poll: Any) -> None:
+        is_over: cython.bint = False
+        while not is_over:
+            poll()
+            self.renew_credit()
+            with cython.nogil:
+                is_over = self.has_reached(self.origin, CREDIT) or not self.open_list.size
+
+    def renew_credit(self) -> cython.int:
+        self.credit = CREDIT
+        return self.open_list.reserve(8 * CREDIT)
+
+    def block_at(self, u: cython.double, v: cython.double) -> cython.int:
+        """For a point on the map."""
+        row: cython.int = cython.cast(cython.int, v) // self.side + 1
+        return row * self.blocks.width + cython.cast(cython.int, u) // self.side + 1
+
+    def has_reached(self, block: cython.int, patience: cython.int) -> cython.bint:
+        while not self.costs[block] and self.open_list.size and patience and self.credit:
+            self.frontier = self.open_list.heap[0].f / KEY_SCALE
+            best: cython.int = self.open_list.pop_best()
+            if self.costs[best] > 0:
+                self.expand(best)
+                patience -= 1
+                self.credit -= 1
+        return self.costs[block] != 0
+
+    def cost_from(self, block: cython.int) -> cython.double:
+        """In cells; infinite if there is no way. For a block still far off, it is a bound."""
+        if self.has_reached(block, PATIENCE):
+            return (fabs(self.costs[block]) - 1) * self.side
+        if not self.open_list.size:
+            return INFINITY
+        return max(self.frontier - self.to_origin(block), 0.0) * self.side
+
+    def expand(self, block: cython.int) -> cython.void:
+        cost: cython.float = self.costs[block]
+        self.costs[block] = -cost
+        width: cython.int = self.blocks.width
+        if not (0 < block // width < self.blocks.height - 1 and 0 < block % width < width - 1):
+            return
+        up: cython.int
+        right: cython.int
+        for up in range(-1, 2):
+            for right in range(-1, 2):
+                other: cython.int = block + up * width + right
+                if self.costs[other] < 0:
+                    continue
+                step: cython.float = self.weight[self.blocks.cells[other]]
+                step = cost + (step * M_SQRT2 if up and right else step)
+                if step < (self.costs[other] or INFINITY):
+                    self.costs[other] = step
+                    g: cython.longlong = cython.cast(cython.longlong, (step - 1) * KEY_SCALE)
+                    h: cython.longlong = cython.cast(
+                        cython.longlong, self.to_origin(other) * KEY_SCALE
+                    )
+                    self.open_list.push(g + h, g, other)
+
+    def to_origin(self, block: cython.int) -> cython.double:
+        rows: cython.double = fabs(block // self.blocks.width - self.origin // self.blocks.width)
+        columns: cython.double = fabs(block % self.blocks.width - self.origin % self.blocks.width)
+        return max(rows, columns) + (M_SQRT2 - 1) * min(rows, columns)

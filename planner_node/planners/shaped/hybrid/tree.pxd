@@ -1,0 +1,65 @@
+cimport cython
+
+from planner_node.geometry.motion cimport Move, Place
+from planner_node.geometry.track cimport Track
+from planner_node.planners.shaped.hybrid.bins cimport Bins
+from planner_node.planners.shaped.steer cimport Driver
+from planner_node.planners.shaped.hybrid.guide cimport Guide
+
+cdef enum:
+    MAX_LEVELS = 10
+    MAX_MOVES = 14
+    NO_STATE = -1
+
+cdef struct State:
+    double u
+    double v
+    double heading
+    float g
+    float h
+    int parent
+    signed char gear  # of the last move that had one
+    signed char level  # at which it waits to be expanded
+    bint is_expanded
+
+cdef struct Level:
+    double per_cell
+    int headings
+    double roomy
+    bint is_needed
+    int count
+    Move moves[MAX_MOVES]  # as the robot makes them, whichever way the tree grows
+    Place steps[MAX_MOVES]  # where each leads in this tree, from the origin
+    long long turns  # that it has had, and its handicap
+    void* queue  # an OpenList
+
+ctypedef State* States
+ctypedef Level* LevelPointer
+
+
+@cython.final
+cdef class Tree:
+    cdef Driver driver
+    cdef readonly Guide guide
+    cdef int sense, depth
+    cdef double greed, limit
+    cdef Level levels[MAX_LEVELS]
+    cdef list queues
+    cdef Bins bins
+    cdef States states
+    cdef readonly Py_ssize_t count
+    cdef Py_ssize_t capacity
+    cdef readonly int roots
+    cdef int* visitors  # for each of the guide's blocks, 1 more than the first state expanded there
+
+    cdef int reserve(self, int expansions) except -1
+    cdef int next_state(self) noexcept nogil
+    cdef void expand(self, int index) noexcept nogil
+    cdef void move_down(self, int index, Place place) noexcept nogil
+    cdef void try_move(self, int index, Place place, int level, int which) noexcept nogil
+    cdef int open_level(self, Place place, int gear, double g, int finest) noexcept nogil
+    cdef void add(self, Place place, double g, int parent, int gear, int level) noexcept nogil
+    cdef void enqueue(self, int index, int level) noexcept nogil
+    cdef unsigned long long key(self, double u, double v, double heading, int gear, int level) noexcept nogil
+    cdef Place place(self, int index) noexcept nogil
+    cdef Track track_to(self, int index)

@@ -1,0 +1,1 @@
+"""What a site forbids beyond its walls, laid over the cells of a map."""

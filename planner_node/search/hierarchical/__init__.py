@@ -1,0 +1,1 @@
+"""Hierarchical A*, and the clusters that it works out ahead."""

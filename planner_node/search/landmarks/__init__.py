@@ -1,0 +1,1 @@
+"""Distance tables that give the searches a heuristic which knows about walls."""

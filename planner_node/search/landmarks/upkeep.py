@@ -1,0 +1,177 @@
+"""Lower bounds from landmarks (Goldberg and Harrelson, 2005), which know about walls.
+
+They are true of the cheapest that each cell has been since they were measured, so they outlive a
+passer-by. Where a cell gets cheaper still, the table is mended in the background.
+"""
+
+import threading
+import time
+from contextlib import suppress
+from typing import NamedTuple
+
+import numpy as np
+
+from planner_node.concurrency.threads import PerProcess, started
+from planner_node.costs.cost_grid import CostGrid
+from planner_node.costs.costmap import Costmap
+from planner_node.costs.places import largest_region
+from planner_node.maps.windows import Window
+from planner_node.search.core.bucket_search import NO_GOAL
+from planner_node.search.core.pool import WorkspacePool
+from planner_node.search.core.workspace import Workspace
+from planner_node.search.landmarks.cheapest_grid import CheapestGrid
+from planner_node.search.landmarks.table import LandmarkTable
+from planner_node.search.pruned_astar import PrunedAStar
+
+LANDMARK_BYTES = 4  # a cell
+COUNTS = (16, 12, 8, 4)  # whole vectors of four
+SETTLING = 2.0  # seconds for which a map must keep its place before landmarks are worth measuring
+SHELF_LIFE = 60.0  # seconds, at least, before they are measured again for what has got dearer
+REST = 4  # after mending, this many times as long passes before the next, up to SETTLING
+MOST_TO_MEND = 0.25  # of the table's cells; if more get cheaper, measuring anew is quicker
+
+
+class _AbandonedError(Exception):
+    pass
+
+
+class LandmarkKind(NamedTuple):
+    cost_penalty: float
+    megabytes: float
+
+
+class Landmarks:
+    """Those of one costmap, and of the later ones that they `follow`.
+
+    `table` is None until they are measured, while they are mended, and if they do not fit. A search
+    that reads it must be thrown away if `edition` changes meanwhile.
+    """
+
+    def __init__(
+        self, costmap: Costmap, kind: LandmarkKind, pool: WorkspacePool, due: float | None = None
+    ) -> None:
+        """They are measured in the background once the monotonic clock reaches `due`."""
+        self.kind, self._pool = kind, pool
+        self.table: LandmarkTable | None = None
+        self.edition = 0
+        self.cells_searched = 0  # by the searches that they serve
+        self.has_seen_change = False
+        self._due = time.monotonic() + SETTLING if due is None else due
+        self._unmeasured: Costmap | None = costmap
+        self._filled: LandmarkTable | None = None
+        self._cheapest: CheapestGrid | None = None  # from when the measuring begins, if they fit
+        self._box = Window.whole((0, 0))  # of the cells that the table has room for
+        self._lowered: list[Window] = []  # where the table is still to be mended
+        self._rested = 0.0
+        self._working, self._noting = PerProcess(threading.Lock), PerProcess(threading.Lock)
+        self._abandoned = PerProcess(threading.Event)
+        started(self._measure_later, "landmarks")
+
+    def follow(self, old: Costmap, new: Costmap) -> "Landmarks":
+        """These, which have served `old`, or else others for the `new` costmap."""
+        if self._abandoned.get().is_set():
+            return Landmarks(new, self.kind, self._pool)
+        if new is old:
+            return self
+        if not (new.is_update and new.is_like(old)):
+            return Landmarks(new, self.kind, self._pool)
+        with self._noting.get():
+            if self._cheapest is None:
+                self.abandon()
+                due = self._due if self._unmeasured else None
+                return Landmarks(new, self.kind, self._pool, due)
+        if self._is_worth_renewing():
+            return Landmarks(new, self.kind, self._pool, time.monotonic())
+        self.has_seen_change = True
+        lowered = self._cheapest.lower(new.cells, new.changes_since(old))
+        if lowered is None or sum(map(Window.area, lowered)) > self._box.area() * MOST_TO_MEND:
+            return Landmarks(new, self.kind, self._pool)
+        if lowered:
+            with self._noting.get():
+                is_mending = bool(self._lowered)
+                self._lowered += lowered
+                self.table = None
+                self.edition += 1
+            if not is_mending:
+                started(self._mend_later, "landmarks")
+        return self
+
+    def abandon(self) -> None:
+        self._abandoned.get().set()
+
+    def measure(self) -> None:
+        """Returns when the table is filled, whichever thread fills it."""
+        with self._working.get(), suppress(_AbandonedError, MemoryError):  # plans need none
+            if self._unmeasured is not None:
+                self._filled = self._filled_table(self._unmeasured)
+                self._unmeasured = None
+                self._offer_table()
+
+    def _measure_later(self) -> None:
+        if not self._abandoned.get().wait(self._due - time.monotonic()):
+            self.measure()
+
+    def _mend_later(self) -> None:
+        try:
+            with self._working.get():
+                while self._lowered and self._filled and self._cheapest:
+                    self._abandoned.get().wait(self._rested - time.monotonic())
+                    began, lowered = time.monotonic(), list(self._lowered)
+                    self._cheapest.mend(self._filled, lowered, self._poll)
+                    ended = time.monotonic()
+                    self._rested = ended + min(REST * (ended - began), SETTLING)
+                    self._offer_table(mended=len(lowered))
+        except (_AbandonedError, MemoryError):
+            self.abandon()  # so that the next map gets others
+
+    def _offer_table(self, mended: int = 0) -> None:
+        with self._noting.get():
+            del self._lowered[:mended]
+            if not self._lowered:
+                self.table = self._filled
+
+    def _is_worth_renewing(self) -> bool:
+        """Bounds grow weak as obstacles come to stay. So they are measured again, but never at
+        more expense than the searches themselves have had.
+        """
+        has_paid = self.cells_searched > self._count(self._box) * self._box.area()
+        return has_paid and time.monotonic() > self._due + SHELF_LIFE
+
+    def _poll(self) -> None:
+        if self._abandoned.get().is_set():
+            raise _AbandonedError
+
+    def _count(self, box: Window) -> int:
+        room = self.kind.megabytes * 1e6 / (box.area() * LANDMARK_BYTES)
+        return next((count for count in COUNTS if count <= room), 0)
+
+    def _filled_table(self, costmap: Costmap) -> LandmarkTable | None:
+        with self._noting.get():  # so that a stream of changes cannot keep it from beginning
+            self._poll()
+            box = Window.whole(costmap.flags.shape).around(costmap.flags == 0)
+            if box is None or not self._count(box):
+                return None
+            self._box = box
+            self._cheapest = CheapestGrid(costmap.bordered, box, self.kind.cost_penalty)
+        with self._pool.borrow(costmap.cells.size) as workspace:
+            return self._spread(costmap, workspace)
+
+    def _spread(self, costmap: Costmap, workspace: Workspace) -> LandmarkTable:
+        """Each landmark is the cell of the largest region that lies farthest from the others."""
+        workspace.expect_wide_searches()
+        grid, count = CostGrid(costmap.bordered, self.kind.cost_penalty), self._count(self._box)
+        candidates = grid.cell(*largest_region(costmap)).astype(np.int32)
+
+        def spread_from(index: int) -> None:
+            PrunedAStar(grid, workspace, int(candidates[index]), NO_GOAL, "zero").run(self._poll)
+
+        # No two cells are farther apart than twice the farthest from any one.
+        spread_from(0)
+        table = LandmarkTable(*self._box, count, dearest=2 * workspace.dearest())
+        remoteness = workspace.costs(candidates)
+        for landmark in range(count):
+            spread_from(int(remoteness.argmax()))
+            table.fill(landmark, grid, workspace)
+            costs = workspace.costs(candidates)
+            remoteness = np.minimum(remoteness, costs) if landmark else costs
+        return table
