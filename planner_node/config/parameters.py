@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
+from planner_node.config.bounded_yaml import load_yaml
 from planner_node.config.robot import Robot
 from planner_node.config.schema import Parameter, Settings, parameter
 from planner_node.geometry.footprint import (
@@ -31,7 +32,7 @@ class _FootprintParameter(Parameter):
 
     def checked(self, name: str, value: Any) -> Footprint | None:
         try:
-            return checked_footprint(value)
+            return checked_footprint(load_yaml(value) if isinstance(value, str) else value)
         except ValueError as error:
             raise ValueError(f"{name} must be {self.allowed}, and this one {error}") from None
 

@@ -1,6 +1,7 @@
 """Parameters described once, as dataclass fields, for validation, ROS and the command line."""
 
 import math
+import reprlib
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, fields
 from difflib import get_close_matches
@@ -49,7 +50,8 @@ class Parameter:
         meant = value.item() if isinstance(value, np.generic) else value
         meant = self._read(meant) if isinstance(meant, str) else meant
         if not self._accepts(meant):
-            raise ValueError(f"{name} must be {self.allowed}, not {value!r}")
+            hint = suggestion(str(value), map(str, self.choices))
+            raise ValueError(f"{name} must be {self.allowed}, not {reprlib.repr(value)}{hint}")
         return type(self.default)(meant)
 
     def _read(self, text: str) -> Any:

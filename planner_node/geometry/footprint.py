@@ -6,7 +6,6 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
-import yaml
 from numpy.typing import NDArray
 
 from planner_node.geometry.poses import Point
@@ -21,14 +20,13 @@ MAX_SPINE = 6  # circles; each is looked up at every pose that is costed
 BASE_POINT: Footprint = ((0.0, 0.0),)
 
 
-def checked_footprint(value: Any) -> Footprint | None:
-    """From pairs, or from Nav2's text for them. A ValueError says what is wrong."""
+def checked_footprint(pairs: Any) -> Footprint | None:
+    """From pairs of x and y. A ValueError says what is wrong."""
     try:
-        pairs = yaml.safe_load(value) if isinstance(value, str) else value
         if pairs is None or (isinstance(pairs, list | tuple) and not pairs):
             return None
         corners = np.array(pairs, float)
-    except (yaml.YAMLError, TypeError, ValueError, OverflowError, RecursionError):
+    except (TypeError, ValueError, OverflowError):
         corners = np.empty(0)
     if corners.shape[1:] != (2,):
         raise ValueError("is not a list of pairs")

@@ -25,5 +25,5 @@ def load_map(path: str | PathLike[str]) -> OccupancyMap:
         return read(file)
     except OSError as error:
         raise MapError(f"{file}: cannot be read: {error.strerror}") from error
-    except MapError as error:
+    except ValueError as error:
         raise MapError(f"{file}: {error}") from error

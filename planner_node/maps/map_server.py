@@ -1,24 +1,28 @@
 """The map_server format: a YAML file that names an image and says how to read it."""
 
+import logging
 import math
 import os
+import reprlib
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import yaml
 from numpy.typing import NDArray
 from PIL import Image
 
-from planner_node.config.schema import TRUTH_OF_WORD, suggestion
+from planner_node.config.bounded_yaml import Entries, load_yaml
+from planner_node.config.schema import Parameter, suggestion
 from planner_node.errors import MapError
-from planner_node.maps.image import read_image
+from planner_node.maps.image import read_strips
 from planner_node.maps.occupancy import OCCUPIED, UNKNOWN, OccupancyMap
 
-MAX_YAML_BYTES = 65_536
-MAX_YAML_DEPTH = 20
+log = logging.getLogger("planner_node")
+
+MAX_YAML_BYTES = 65_536  # a saver writes about 150
 KEYS = ("image", "resolution", "origin", "mode", "negate", "free_thresh", "occupied_thresh")
-MODES = ("trinary", "scale", "raw")
+MODE = Parameter("trinary", "What a grey means.", choices=("trinary", "scale", "raw"))
+NEGATE = Parameter(False, "Whether light pixels are the occupied ones.")
 USUAL_FREE, USUAL_OCCUPIED = 0.196, 0.65
 SAVED_UNKNOWN = 205  # the grey that map savers write for unknown
 
@@ -27,13 +31,33 @@ def read_map_server(file: Path) -> OccupancyMap:
     keys = _read_keys(file)
     resolution = _number("resolution", _required(keys, "resolution", "0.05"))
     origin = _origin(_required(keys, "origin", "[0.0, 0.0, 0.0]"))
-    mode = _mode(keys.get("mode", "trinary"))
-    values = _value_of_each_grey(mode, _negate(keys.get("negate", "0")), *_thresholds(keys))
-    grey, transparent = read_image(_find_image(file, _required(keys, "image", "map.pgm")))
-    cells = values[grey]
-    if transparent is not None and mode != "raw":
-        cells[transparent] = UNKNOWN
+    mode = MODE.checked("mode", keys.get("mode", MODE.default))
+    negate = NEGATE.checked("negate", keys.get("negate", NEGATE.default))
+    values = _value_of_each_grey(mode, negate, *_thresholds(keys))
+    cells = _cells_of(_find_image(file, _required(keys, "image", "map.pgm")), values, mode)
     return OccupancyMap(cells[::-1], resolution, origin)
+
+
+def _cells_of(image: Path, values: NDArray[np.int8], mode: str) -> NDArray[np.int8]:
+    """Humble reads a colour by the mean of its channels, and later versions by its luminance."""
+    strips, disputed = [], 0
+    for greys, transparent in read_strips(image):
+        cells, *others = readings = [values[grey] for grey in greys]
+        if transparent is not None and mode != "raw":
+            for reading in readings:
+                reading[transparent] = UNKNOWN
+        for other in others:
+            low, high = np.minimum(cells, other), np.maximum(cells, other)
+            differ = (low < high) & ((low != UNKNOWN) | (high == OCCUPIED))  # a wall beats unknown
+            cells[differ] = high[differ]
+            disputed += int(differ.sum())
+        strips.append(cells)
+    if disputed:
+        log.warning(
+            f"{image}: {disputed:,} coloured pixels read differently by their luminance and by the "
+            "mean of their channels; each takes the more occupied reading"
+        )
+    return np.concatenate(strips)
 
 
 def _value_of_each_grey(mode: str, negate: bool, free: float, occupied: float) -> NDArray[np.int8]:
@@ -59,42 +83,19 @@ def _read_keys(file: Path) -> dict[str, Any]:
         source = stream.read(MAX_YAML_BYTES + 1)
     if file.suffix.lower() in Image.registered_extensions():
         raise MapError("this is an image; give the YAML file that names it and its resolution")
-    if len(source) > MAX_YAML_BYTES:
-        raise MapError(f"over {MAX_YAML_BYTES:,} bytes, too large for a map's YAML file")
-    try:
-        source = source.replace(b"\t", b" ")  # map_server takes tabs, and PyYAML does not
-        _check_depth(source)
-        keys = yaml.load(source, _TextLoader)
-    except yaml.YAMLError as error:
-        raise MapError("not valid YAML: " + " ".join(str(error).split())) from error
-    if not isinstance(keys, dict):
+    source = source.replace(b"\t", b" ")  # map_server takes tabs, and PyYAML does not
+    entries = load_yaml(source, Entries, as_text=True, max_bytes=MAX_YAML_BYTES)
+    if not isinstance(entries, Entries):
         raise MapError("expected lines of `key: value` for image, resolution and origin")
+    keys, names = dict(entries), [name for name, _ in entries]
+    for name in KEYS:
+        if names.count(name) > 1:  # YAML readers disagree on the winner
+            raise MapError(f"{name} is given twice; keep one")
     # Other keys are welcome, but a misspelt one would leave a default in its place unnoticed.
     for key in keys.keys() - set(KEYS):
         if hint := suggestion(key, set(KEYS) - keys.keys(), likeness=0.8):
             raise MapError(f"{key} is not a key of this format{hint}")
     return keys
-
-
-class _TextLoader(yaml.BaseLoader):
-    """Refuses a key given twice, where YAML readers disagree on the winner."""
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        mapping = super().construct_mapping(node, deep)
-        names = [key.value for key, _ in node.value]
-        for name in KEYS:
-            if names.count(name) > 1:
-                raise MapError(f"{name} is given twice; keep one")
-        return mapping
-
-
-def _check_depth(source: bytes) -> None:
-    depth = 0
-    for event in yaml.parse(source, yaml.BaseLoader):
-        depth += isinstance(event, yaml.CollectionStartEvent)
-        depth -= isinstance(event, yaml.CollectionEndEvent)
-        if depth > MAX_YAML_DEPTH:
-            raise MapError(f"nested over {MAX_YAML_DEPTH} levels, too deep for a map's YAML file")
 
 
 def _required(keys: dict[str, Any], key: str, example: str) -> Any:
@@ -103,36 +104,18 @@ def _required(keys: dict[str, Any], key: str, example: str) -> Any:
     return keys[key]
 
 
-def _shown(value: Any) -> str:
-    """A value for a message. Collections are only named, since aliases can make them vast."""
-    return repr(value[:60]) if isinstance(value, str) else f"a {type(value).__name__}"
-
-
 def _number(key: str, text: Any) -> float:
     try:
         return math.nan if text in (".nan", ".NaN") else float(text)
     except (TypeError, ValueError):
-        raise MapError(f"{key} must be a number such as 0.05, not {_shown(text)}") from None
+        raise MapError(f"{key} must be a number such as 0.05, not {reprlib.repr(text)}") from None
 
 
 def _origin(items: Any) -> tuple[float, float, float]:
-    if not isinstance(items, list) or len(items) != 3:
+    if type(items) is not list or len(items) != 3:
         raise MapError("origin must be three numbers in brackets: [x, y, yaw]")
     x, y, yaw = (_number("origin", item) for item in items)
     return x, y, 0.0 if math.isnan(yaw) else yaw  # old savers wrote -nan for no rotation
-
-
-def _mode(text: Any) -> str:
-    if isinstance(text, str) and text.strip().lower() in MODES:
-        return text.strip().lower()
-    hint = suggestion(text, MODES) if isinstance(text, str) else ""
-    raise MapError(f"mode must be one of {', '.join(MODES)}, not {_shown(text)}{hint}")
-
-
-def _negate(text: Any) -> bool:
-    if isinstance(text, str) and text.lower() in TRUTH_OF_WORD:
-        return TRUTH_OF_WORD[text.lower()]
-    raise MapError(f"negate must be 0 or 1, not {_shown(text)}")
 
 
 def _thresholds(keys: dict[str, Any]) -> tuple[float, float]:
@@ -154,7 +137,7 @@ def _thresholds(keys: dict[str, Any]) -> tuple[float, float]:
 def _find_image(yaml_file: Path, name: Any) -> Path:
     """The image where the YAML says, or beside the YAML if that path is another machine's."""
     if not isinstance(name, str):
-        raise MapError(f"image must be a file name, not {_shown(name)}")
+        raise MapError(f"image must be a file name, not {reprlib.repr(name)}")
     stated = Path(name.replace("\\", "/"))
     for candidate in (yaml_file.parent / stated, yaml_file.parent / stated.name):
         if os.path.isfile(candidate):  # Path.is_file raises at a name that cannot exist

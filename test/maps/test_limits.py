@@ -30,7 +30,7 @@ CASES = {
     "moving ai": ("load_map(write('m.map', b'height 90000 width 90000 map ..'))", "limit is"),
     "yaml size": ("open('m.yaml', 'w').truncate(10**10); load_map('m.yaml')", "too large"),
     "yaml depth": ("load_map(write('m.yaml', b'[' * 60_000))", "too deep"),
-    "yaml aliases": (f"load_map(write('m.yaml', {LAUGHS + YAML} + b'mode: *a60'))", "mode must be"),
+    "yaml aliases": (f"load_map(write('m.yaml', {LAUGHS + YAML} + b'mode: *a60'))", "too deep"),
     "radius": ("Planner(floor, PlannerConfig(robot_radius=220)).prepare()", "limit is 1000"),
     "margin": ("Planner(floor, PlannerConfig(inflation_margin=330)).prepare()", "limit is 1000"),
     "poses": ("Planner(floor, PlannerConfig(pose_spacing=1e-12)).plan((0, 0), (1, 1))", "limit of"),

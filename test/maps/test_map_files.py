@@ -95,6 +95,37 @@ def test_a_jpeg_keeps_its_walls_floor_and_unknown(saved):
     assert grid.data[8::16, 8::16].tolist() == CELLS
 
 
+YELLOW, BLUE, WHITE = (255, 255, 0), (0, 0, 255), (255, 255, 255)
+
+
+@pytest.mark.parametrize("kind", ["RGB", "RGBA", "P"])
+@pytest.mark.parametrize(
+    ("keys", "cells", "count"),
+    [
+        ("occupied_thresh: 0.2", [100, 100, 0], 1),  # yellow is dark only by its mean
+        ("occupied_thresh: 0.8", [0, 100, 0], 1),  # and blue only by its luminance
+        ("occupied_thresh: 0.3\nnegate: 1", [100, 100, 100], 1),
+        ("mode: scale", [30, 100, 0], 1),
+        ("mode: raw", [-1, 85, -1], 1),
+        ("", [0, 100, 0], 0),
+    ],
+)
+def test_the_reading_of_a_colour_that_sees_a_wall_wins(saved, caplog, kind, keys, cells, count):
+    caplog.set_level("WARNING")
+    image = Image.fromarray(np.array([[YELLOW, BLUE, WHITE]], np.uint8)).convert(kind)
+    assert load_map(saved(CLEAN.split("negate")[0] + keys, image)).data.tolist() == [cells]
+    assert ["1 coloured pixels" in line for line in caplog.messages] == [True] * count
+
+
+def test_a_large_image_is_read_whole_and_its_transparent_walls_stay_unknown(saved, caplog):
+    caplog.set_level("WARNING")
+    pixels = np.full((1500, 1500, 4), 255, np.uint8)
+    pixels[:, 7, 2] = pixels[-1, :, 3] = 0
+    cells = load_map(saved(CLEAN.replace("0.65", "0.2"), Image.fromarray(pixels))).data
+    assert cells.shape == (1500, 1500) and (cells[0] == -1).all() and (cells[1:, 7] == 100).all()
+    assert "1,499 coloured pixels" in caplog.text
+
+
 def test_transparent_pixels_are_unknown(saved):
     image = Image.fromarray(GREYS).convert("RGBA")
     image.putpixel((2, 0), (254, 254, 254, 254))
@@ -123,7 +154,7 @@ def test_modes_and_thresholds(saved, old, new, cells):
     [
         ("negate: 0", "mode: [trinary]", "mode must be one of"),
         ("negate: 0", "mode: trinery", "did you mean trinary"),
-        ("negate: 0", "negate: maybe", "negate must be 0 or 1"),
+        ("negate: 0", "negate: maybe", "negate must be true or false"),
         ("negate: 0", "resolution: 0.1", "resolution is given twice"),
         ("negate: 0", "negat: 1", "did you mean negate"),
         ("0.196", "0.9", "free_thresh 0.9 is above occupied_thresh"),

@@ -2,28 +2,20 @@
 
 import math
 
-import yaml
-
 from planner_node.cli.stops.stop import Stop
+from planner_node.config.bounded_yaml import Entries, load_yaml
 from planner_node.geometry.poses import yaw_of
 
 
 def stops_in_yaml(text: str) -> list[Stop]:
-    try:
-        # Every name stays text, and one that is repeated hides no waypoint.
-        loader = yaml.BaseLoader(text)
-        top = {key.value: node for key, node in loader.get_single_node().value}  # type: ignore[union-attr]
-        waypoints = [
-            (key.value, loader.construct_object(node, deep=True))
-            for key, node in top["waypoints"].value
-        ]
-    except (yaml.YAMLError, RecursionError) as error:
-        raise ValueError(f"not valid YAML: {error}") from None
-    except (TypeError, ValueError, LookupError, AttributeError):
-        raise ValueError("expected `waypoints:`, as Nav2's RViz panel saves them") from None
+    tree = load_yaml(text, Entries, as_text=True)  # a name that is repeated hides no waypoint
+    waypoints = dict(tree).get("waypoints") if isinstance(tree, Entries) else None
+    if not isinstance(waypoints, Entries):
+        raise ValueError("expected `waypoints:`, as Nav2's RViz panel saves them")
     stops = []
-    for name, waypoint in waypoints:
+    for name, entries in waypoints:
         try:
+            waypoint = dict(entries)
             x, y = map(float, waypoint["pose"][:2] if isinstance(waypoint["pose"], list) else ())
             orientation = [float(part) for part in waypoint.get("orientation", [])]
             pose = (x, y, yaw_of(*orientation)) if orientation else (x, y)
@@ -31,5 +23,5 @@ def stops_in_yaml(text: str) -> list[Stop]:
             pose = math.nan, math.nan
         if not all(map(math.isfinite, pose)):
             raise ValueError(f"{name}: expected `pose: [x, y, z]` and `orientation: [w, x, y, z]`")
-        stops.append(Stop(str(name), pose))
+        stops.append(Stop(name, pose))
     return stops

@@ -1,5 +1,6 @@
 """The `map_publisher` executable: one map file, latched, so that nobody needs Nav2 to try us."""
 
+import logging
 import sys
 from dataclasses import dataclass
 
@@ -11,6 +12,7 @@ from std_msgs.msg import Header
 
 from planner_node.config.schema import Settings, parameter
 from planner_node.maps import BUILTIN, load_map
+from planner_node.ros.common.log import LibraryLog, Log
 from planner_node.ros.common.messages import DEFAULT_FRAME, frame_of, map_message
 from planner_node.ros.common.parameters import Parameters
 from planner_node.ros.common.qos import LATCHED
@@ -32,6 +34,7 @@ class MapSettings(Settings):
 class MapPublisher(Node):
     def __init__(self) -> None:
         super().__init__("map_publisher")
+        logging.getLogger("planner_node").addHandler(LibraryLog(Log(self)))
         self._publisher = self.create_publisher(OccupancyGrid, "map", LATCHED)
         self._settings: MapSettings | None = None
         file = (remove_ros_args(sys.argv)[1:] or [BUILTIN])[0]
