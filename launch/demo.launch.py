@@ -6,13 +6,14 @@ from launch.actions import OpaqueFunction
 
 from launch import Action, LaunchContext, LaunchDescription
 from planner_node import Planner, PlannerConfig, load_map
+from planner_node.config.params_file import required_parameters
+from planner_node.config.reader import changed
 from planner_node.config.schema import Parameter
 from planner_node.costs.places import long_trip
 from planner_node.maps import BUILTIN
 from planner_node.ros.demo.sim_robot import SHAPE
 from planner_node.ros.launching import actions as launching
 from planner_node.ros.launching.actions import argument
-from planner_node.ros.launching.params_file import required_parameters
 from planner_node.sim.placing import standing_at
 
 OBSTACLE_RADIUS = 0.4  # metres
@@ -36,9 +37,7 @@ def generate_launch_description() -> LaunchDescription:
 
 def nodes(context: LaunchContext) -> list[Action]:
     parameters = launching.planner_parameters(context) | shape_of(context)
-    config = PlannerConfig(
-        **{name: parameters[name] for name in parameters.keys() & PlannerConfig.parameters()}
-    )
+    config = changed(PlannerConfig(), parameters)
     map_file = context.launch_configurations["map"]
     planner = Planner(load_map(map_file), config)
     robot = start_of(context, planner) | {name: config.written()[name] for name in SHAPE}

@@ -4,19 +4,14 @@ from os.path import expanduser
 from pathlib import Path
 
 from ament_index_python.packages import get_package_share_directory
-from launch.actions import (
-    GroupAction,
-    IncludeLaunchDescription,
-    LogInfo,
-    OpaqueFunction,
-    SetLaunchConfiguration,
-)
+from launch.actions import GroupAction, IncludeLaunchDescription, OpaqueFunction
 from launch.launch_description_sources import PythonLaunchDescriptionSource
+from launch.logging import get_logger
 from launch_ros.actions import PushRosNamespace
 
 from launch import Action, LaunchContext, LaunchDescription
 from planner_node.ros.launching.actions import argument, given, temporary_yaml
-from planner_node.ros.launching.nav2_params import OURS, with_our_plugin
+from planner_node.ros.launching.nav2_params import with_our_plugin
 
 BRINGUP = Path(get_package_share_directory("nav2_bringup"))
 NAVIGATION = BRINGUP / "launch/navigation_launch.py"
@@ -40,12 +35,10 @@ def generate_launch_description() -> LaunchDescription:
 def name_our_plugin(context: LaunchContext) -> list[Action]:
     file = expanduser(context.launch_configurations["params_file"])
     namespace = context.launch_configurations["namespace"].strip("/")
-    tree, replaced = with_our_plugin(file, namespace, given(context, "heuristic", "weight"))
-    lines = [f"{name}: {OURS} takes the place of {stock}" for name, stock in replaced.items()]
-    actions = [
-        LogInfo(msg=line) for line in lines or [f"{file} has no stock 2D planner to replace"]
-    ]
+    get_logger("planner_node")  # so that the library's lines are in the launch's log
+    tree = with_our_plugin(file, namespace, given(context, "heuristic", "weight"))
+    context.launch_configurations["params_file"] = temporary_yaml(tree)
     # Before Lyrical, Nav2's file leaves it to its caller to put the nodes in the namespace.
     if namespace and "PushROSNamespace" not in NAVIGATION.read_text("utf-8"):
-        actions.append(PushRosNamespace(f"/{namespace}"))
-    return [*actions, SetLaunchConfiguration("params_file", temporary_yaml(tree))]
+        return [PushRosNamespace(f"/{namespace}")]
+    return []

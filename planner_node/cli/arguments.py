@@ -1,16 +1,21 @@
 """What the commands share: a map, and a flag for each parameter."""
 
 import argparse
+import logging
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
-from planner_node.cli.params_file import Described, described_in
 from planner_node.config import PlannerConfig
+from planner_node.config.node_settings import FILE_SUFFIXES
+from planner_node.config.reader import read_file
 from planner_node.config.schema import Parameter, suggestion
 from planner_node.maps import BUILTIN, load_map
 from planner_node.planner import Planner
+from planner_node.tracking import TrackingSettings
+
+log = logging.getLogger("planner_node")
 
 Parameters = Mapping[str, Parameter]
 PLANNER = PlannerConfig.parameters()
@@ -98,13 +103,13 @@ def given_parameters(
 def config_from(arguments: argparse.Namespace, parameters: Parameters = PLANNER) -> PlannerConfig:
     """The flags, over the file's values. Its mask and its lanes fill in `arguments`, too."""
     try:
-        saved = described_in(arguments.params_file) if arguments.params_file else Described({})
         flags = given_parameters(arguments, parameters)
-        as_circle: dict[str, Any] = {"footprint": None} if "robot_radius" in flags else {}
-        config = PlannerConfig(**saved.values | as_circle | flags)
+        config, node, _ = read_file(arguments.params_file, flags, TrackingSettings())
     except ValueError as error:
         raise UsageError(str(error)) from None
-    in_file = {"keepout": saved.keepout, "graph": saved.graph_file, "closed": saved.closed_lanes}
+    in_file = {"keepout": node.keepout, "graph": node.graph_file, "closed": node.closed_ids}
+    if node.keepout and Path(node.keepout).suffix.lower() not in FILE_SUFFIXES:
+        log.warning("the mask is the topic %s; give its file as --keepout", in_file.pop("keepout"))
     for name, value in in_file.items():
         if value and not getattr(arguments, name, True):
             setattr(arguments, name, value)

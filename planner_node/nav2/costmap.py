@@ -1,26 +1,27 @@
-"""A Nav2 costmap and its footprint, as the planner's own types."""
+"""A Nav2 costmap, as an `OccupancyMap`."""
 
-import math
-from collections.abc import Sequence
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from planner_node.config import PlannerConfig
-from planner_node.geometry.polyline import nearest_on
-from planner_node.geometry.poses import Point
 from planner_node.maps.differences import differences
 from planner_node.maps.occupancy import OCCUPIED, UNKNOWN, OccupancyMap
-
-CIRCLE_CORNERS = 16  # Nav2 makes a robot_radius into a polygon with this many
 
 # As Nav2 publishes them: free, then 252 levels of cost, inscribed, lethal and unknown.
 _VALUE_OF_COST = np.array(
     [0, *(1 + 97 * level // 251 for level in range(252)), OCCUPIED - 1, OCCUPIED, UNKNOWN], np.int8
 ).tobytes()
 
-Layout = tuple[int, int, float, float, float]  # height, width, resolution, and the origin's x and y
+
+class Layout(NamedTuple):
+    """In the order in which the C++ half gives them."""
+
+    height: int  # cells
+    width: int
+    resolution: float  # metres, as the origin is
+    origin_x: float
+    origin_y: float
 
 
 class CostmapCopy:
@@ -29,7 +30,8 @@ class CostmapCopy:
     def __init__(self, costs: memoryview, layout: Layout) -> None:
         self.layout = layout
         self._costs = self._rows(costs).copy()
-        self.grid = OccupancyMap(_values(self._costs), layout[2], (*layout[3:], 0.0))
+        origin = layout.origin_x, layout.origin_y, 0.0
+        self.grid = OccupancyMap(_values(self._costs), layout.resolution, origin)
 
     def update(self, costs: memoryview) -> None:
         """All is compared, since a layer may write beyond the bounds that it is given."""
@@ -42,19 +44,8 @@ class CostmapCopy:
                 self._costs[window] = part
 
     def _rows(self, costs: memoryview) -> NDArray[np.uint8]:
-        return np.ndarray(self.layout[:2], np.uint8, costs)
+        return np.ndarray((self.layout.height, self.layout.width), np.uint8, costs)
 
 
 def _values(costs: NDArray[np.uint8]) -> NDArray[np.int8]:
     return np.ndarray(costs.shape, np.int8, costs.tobytes().translate(_VALUE_OF_COST))
-
-
-def shape_of(padded: Sequence[Point], unpadded: Sequence[Point]) -> dict[str, Any]:
-    """The planner's parameters for a costmap's footprint. A ValueError refuses it."""
-    reaches = [math.hypot(*corner) for corner in unpadded]
-    is_round = math.isclose(min(reaches), max(reaches), rel_tol=1e-5)
-    if is_round and len(reaches) == CIRCLE_CORNERS:
-        # The polygon lies inside the circle that it stands for.
-        inner = nearest_on(np.array([*padded, padded[0]]), (0, 0))[1]
-        return {"robot_radius": max(inner, *reaches)}
-    return {"footprint": PlannerConfig(footprint=tuple(padded)).footprint}

@@ -12,10 +12,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from planner_node.concurrency.budget import Cancelled
+from planner_node.config.params_file import block_of
+from planner_node.config.plugin_settings import shape_of
+from planner_node.config.reader import changed, read_block
 from planner_node.errors import PlanningError, Reason, as_planning_error
 from planner_node.geometry.poses import Point, Pose
-from planner_node.nav2.block import block_of, read_block
-from planner_node.nav2.costmap import CostmapCopy, Layout, shape_of
+from planner_node.nav2.costmap import CostmapCopy, Layout
 from planner_node.nav2.logs import Write, logging_to
 from planner_node.nav2.recent_routes import RecentRoutes
 from planner_node.planner import Planner
@@ -85,7 +87,7 @@ class Plugin:
         """Take those of the values that are this plugin's. Returns the reason, if it takes none."""
         with self._changing, logging_to(self._write):
             try:
-                self._settings = self._settings.changed(block_of(self._name, parameters))
+                self._settings = changed(self._settings, block_of(self._name, parameters))
             except ValueError as error:
                 return str(error)
             self._configure_planner()
@@ -102,8 +104,9 @@ class Plugin:
                     size = "a polygon of {:.3f} x {:.3f} m".format(*np.ptp(footprint, axis=0))
                 log.info("from the costmap's footprint: %s", size)
 
-    def read(self, costs: memoryview, layout: Layout) -> None:
+    def read(self, costs: memoryview, fields: Sequence[Any]) -> None:
         """Copy what has changed. `costs` is the costmap's own memory, which the caller locks."""
+        layout = Layout(*fields)
         if self._costmap is None or self._costmap.layout != layout:
             with self._changing, logging_to(self._write):
                 self._costmap = CostmapCopy(costs, layout)
@@ -148,7 +151,8 @@ class Plugin:
         return join_plans(legs)
 
     def _configure_planner(self) -> None:
-        height, width, resolution = self._costmap.layout[:3] if self._costmap else (0, 0, 0.0)
-        config = self._settings.planner_config(height * width, resolution, self._shape)
+        layout = self._costmap.layout if self._costmap else Layout(0, 0, 0.0, 0.0, 0.0)
+        cells = layout.height * layout.width
+        config = self._settings.planner_config(cells, layout.resolution, self._shape)
         if config != self._planner.config:
             self._planner.config = config

@@ -14,11 +14,11 @@ from worlds import RING, floor, geojson, two_rooms
 
 from planner_node import Planner, PlannerConfig, load_map
 from planner_node.cli.main import main
-from planner_node.cli.params_file import described_in
 from planner_node.cli.stops.reading import read_stops
 from planner_node.costs.places import long_trip
 
 STATIONS = "name,x,y\ndock,1,1\nA17,2,3\nB2,2.85,1\n$vault$,5,1\n"
+SQUARE = [[0.4, 0.4], [-0.4, 0.4], [-0.4, -0.4], [0.4, -0.4]]
 CAR = Path(__file__).parents[2] / "config/car.yaml"
 
 
@@ -70,7 +70,7 @@ def test_lists_are_read_as_other_tools_save_them(file, text, yaws, names):
 
 
 def test_check_reports_each_stop_by_name(capsys):
-    assert main(["check", "site.yaml", "stops.csv", "--json"]) == 1
+    assert main(["check", "site.yaml", "stops.csv", "--json", "--tolerance", "0.5"]) == 1
     dock, near, blocked, vault = json.loads(capsys.readouterr().out)["stops"]
     assert dock["can_return"] and near["can_return"] and not near["moved"]
     assert near["clearance"] == pytest.approx(0.9 - 0.22, abs=0.1)
@@ -78,7 +78,23 @@ def test_check_reports_each_stop_by_name(capsys):
     assert not vault["reachable"] and vault["why"].startswith("NO_PATH")
     assert main(["check", "site.yaml", "stops.csv"]) == 1
     assert "$vault$: NO_PATH" in capsys.readouterr().out and Path("check.png").exists()
-    assert main(["check", "site.yaml", "stops.csv", "--robot-radius", "0.1"]) == 0
+    assert main(["check", "site.yaml", "stops.csv", "--robot-radius", "0.04"]) == 0
+
+
+@pytest.mark.parametrize("body", ["robot_radius: 0.4", f"footprint: {SQUARE}"])
+def test_check_fails_a_stop_that_must_move_unless_the_flag_allows_it(capsys, body):
+    save("wall", floor(6, 4, (5, 0, 6, 4)))
+    Path("stops.csv").write_text("home,1,2,0\nshelf,4.93,2,0\n")
+    Path("node.yaml").write_text(f"planner_node: {{ros__parameters: {{{body}, tolerance: 1}}}}")
+    words = ["check", "wall.yaml", "stops.csv", "--params-file", "node.yaml", "--json"]
+    words.append("--allow-reversing")
+    assert main(words) == 1
+    home, shelf = json.loads(capsys.readouterr().out)["stops"]
+    assert home["can_return"] and not shelf["reachable"] and 0.33 <= shelf["moved"] < 0.5
+    assert f"would have to move {shelf['moved']:.2f} m" in shelf["why"]
+    assert (main([*words, "--tolerance", "0.2"]), main([*words, "--tolerance", "0.5"])) == (1, 0)
+    Path("stops.csv").write_text("home,1,2,0\n")
+    assert main([*words, "--start", "4.62", "2", "3.14"]) == 0, "an unsafe start fails no return"
 
 
 def test_check_finds_a_stop_that_a_car_cannot_come_back_from(capsys):
@@ -119,18 +135,6 @@ def test_a_failed_plan_or_route_is_drawn_with_its_zones():
         picture = Path("no.svg").read_text()
         assert all(word in picture for word in ("keepout zone", "reachable", "stopped here"))
         Path("no.svg").unlink()
-
-
-def test_nav2s_file_describes_the_same_robot():
-    Path("nav2.yaml").write_text(
-        "planner_server:\n  ros__parameters:\n    planner_plugins: [Grid]\n"
-        "    Grid: {plugin: 'nav2_smac_planner::SmacPlannerHybrid', tolerance: 0.1}\n"
-        "global_costmap:\n  global_costmap:\n    ros__parameters:\n"
-        "      footprint: '[[0.5, 0.3], [-0.5, 0.3], [-0.5, -0.3], [0.5, -0.3]]'\n"
-    )
-    config = PlannerConfig(**described_in("nav2.yaml").values)
-    assert (config.motion_model, config.minimum_turning_radius) == ("ackermann", 0.4)
-    assert (config.tolerance, config.footprint[0]) == (0.1, (0.51, 0.31))
 
 
 def test_the_suggested_trip_in_a_tight_maze_goes_somewhere():

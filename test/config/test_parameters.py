@@ -7,9 +7,10 @@ from pathlib import Path
 import pytest
 
 from planner_node import PlannerConfig
-from planner_node.nav2.block import PluginSettings
-from planner_node.ros.launching.params_file import node_parameters, required_parameters
-from planner_node.ros.planner_node.settings import NodeSettings
+from planner_node.config.node_settings import NodeSettings
+from planner_node.config.params_file import node_parameters, required_parameters
+from planner_node.config.plugin_settings import PluginSettings
+from planner_node.tracking import TrackingSettings
 
 CHECKOUT = Path(__file__).parents[2]
 
@@ -56,13 +57,17 @@ def test_a_misspelt_name_is_refused_with_the_nearest_real_one():
 
 def test_the_shipped_files_hold_the_defaults_in_any_namespace():
     values = node_parameters(CHECKOUT / "config/planner.yaml", "planner_node", "fleet/robot1")
-    assert values == PlannerConfig().written() | NodeSettings().written()
+    assert (
+        values
+        == PlannerConfig().written() | NodeSettings().written() | TrackingSettings().written()
+    )
 
 
 def test_the_manual_gives_every_parameter_with_its_default():
     page = (CHECKOUT / "docs/parameters.md").read_text()
     rows = dict(re.findall(r"^\| `(\w+)` \| `([^`]*)` \|", page, re.MULTILINE))
     described = PluginSettings.parameters() | PlannerConfig.parameters() | NodeSettings.parameters()
+    described |= TrackingSettings.parameters()
     assert rows.keys() == described.keys()
     for name, parameter in described.items():
         assert parameter.checked(name, rows[name].strip('"')) == parameter.default

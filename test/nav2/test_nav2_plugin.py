@@ -12,13 +12,14 @@ from oracle import Oracle
 from worlds import BEYOND_PILLAR, JITTERING, floor, pillar, two_rooms
 
 from planner_node import OccupancyMap, PlannerConfig
+from planner_node.config.params_file import node_parameters
+from planner_node.config.stock_planners import OURS
 from planner_node.costs.costmap import Costmap
 from planner_node.nav2 import plugin as plugin_module
 from planner_node.nav2.plugin import Plugin
 from planner_node.nav2.recent_routes import MEMORY
 from planner_node.planners.grid.planner import GridPlanner
-from planner_node.ros.launching.nav2_params import OURS, with_our_plugin
-from planner_node.ros.launching.params_file import node_parameters
+from planner_node.ros.launching.nav2_params import with_our_plugin
 
 START, GOAL = (1.0, 1.0, 0.0), (5.0, 1.0, 1.0)
 CIRCLE = [(0.22 * math.cos(n * math.pi / 8), 0.22 * math.sin(n * math.pi / 8)) for n in range(16)]
@@ -257,10 +258,11 @@ def test_a_block_that_it_cannot_obey_is_refused(block, cause):
 @pytest.mark.parametrize(
     ("block", "motion"),
     [
-        ({"use_astar": True}, ("differential", 0, False)),
+        ({"use_astar": True}, ("auto", 0, False)),
         ({"minimum_turning_radius": 1.5}, ("ackermann", 1.5, False)),
         ({"motion_model_for_search": "REEDS_SHEPP"}, ("ackermann", 0.4, True)),
-        ({"angle_quantization_bins": 72, "minimum_turning_radius": 0}, ("differential", 0, False)),
+        ({"angle_quantization_bins": 72, "minimum_turning_radius": 0}, ("auto", 0, False)),
+        ({"motion_model_for_search": "DUBIN", "motion_model": "auto"}, ("ackermann", 0.4, False)),
         ({"allow_reverse_expansion": True}, ("ackermann", 0.5, True)),
         ({"lattice_filepath": "ackermann"}, ("ackermann", 2, False)),
         ({"lattice_filepath": "diff", "allow_reverse_expansion": True}, ("differential", 2, True)),
@@ -286,11 +288,10 @@ def test_goal_heading_mode_is_obeyed(footprint, mode, yaw):
     assert server.path((5, 1, 3))[-1] == pytest.approx((5, 1, yaw))
 
 
-def test_a_2d_block_is_taken_and_a_misspelt_or_misplaced_name_is_warned_of():
+def test_a_2d_block_is_taken_and_a_misplaced_name_is_warned_of():
     assert not Server(motion_model_for_search="MOORE", **{"smoother.w_data": 0.2}).warnings()
     assert not Server(reverse_penalty=2.0, minimum_turning_radius=0).warnings()
     assert not Server(motion_model="differential").warnings()
-    assert "did you mean robot_radius" in Server(robot_raduis=0.3).warnings()[0]
     log = []
     Plugin("Grid", {"robot_radius": 0.3, "use_sim_time": True}, lambda *line: log.append(line))
     assert ["put it under Grid" in text for _, text in log] == [True]
@@ -314,22 +315,21 @@ bt_navigator: {ros__parameters: {odom_topic: <robot_namespace>/odom}}
 def launched(folder, text, **values):
     """What the server would be given, once Nav2's launch file has written the tree out again."""
     (file := folder / "nav2.yaml").write_text(text, "utf-8-sig")
-    tree, replaced = with_our_plugin(str(file), "r1", values)
+    tree = with_our_plugin(str(file), "r1", values)
     file.write_text(yaml.dump(tree))
-    return node_parameters(file, "planner_server", "r1"), list(replaced), tree
+    return node_parameters(file, "planner_server", "r1"), tree
 
 
-def test_the_launch_file_replaces_only_the_stock_planners(tmp_path):
-    server, replaced, tree = launched(tmp_path, USERS_FILE, weight="2")
+def test_the_launch_file_replaces_only_the_stock_planners(tmp_path, caplog):
+    caplog.set_level("INFO")
+    server, tree = launched(tmp_path, USERS_FILE, weight="2")
+    replaced = [line.partition(":")[0] for line in caplog.messages if "takes the place" in line]
     assert replaced == ["Old", "Flat", "Car"]
     assert {name for name, value in server.items() if value == OURS} == {
         f"{name}.plugin" for name in ("Old", "Flat", "Car", "Ours")
     }
     assert (server["Old.tolerance"], server["Old.weight"], server["Ours.weight"]) == (0.1, "2", "2")
-    assert (server["Car.motion_model"], server["Flat.motion_model"]) == (
-        "ackermann",
-        "differential",
-    )
+    assert (server["Car.motion_model"], server["Flat.minimum_turning_radius"]) == ("ackermann", 0)
     assert (server["Car.minimum_turning_radius"], "Other.weight" in server) == (1.5, False)
     assert tree["planner_server"]["ros__parameters"]["Old"]["weight"] == "2", (
         "it is not given twice"

@@ -18,7 +18,8 @@ from visualization_msgs.msg import MarkerArray
 from worlds import BEYOND_PILLAR, JITTERING, RING, floor, geojson, pillar, two_rooms
 
 from planner_node import OccupancyMap, PlannerConfig
-from planner_node.ros.planner_node.settings import NodeSettings
+from planner_node.config.node_settings import NodeSettings
+from planner_node.tracking import TrackingSettings
 
 START, GOAL = (1.0, 1.0), (5.0, 1.0)
 
@@ -215,7 +216,11 @@ def test_the_log_says_from_where_to_where_it_planned_and_why(node):
 
 
 def test_every_parameter_is_described(node):
-    names = [*PlannerConfig.parameters(), *NodeSettings.parameters()]
+    names = [
+        *PlannerConfig.parameters(),
+        *NodeSettings.parameters(),
+        *TrackingSettings.parameters(),
+    ]
     reply = node.client.call(DescribeParameters, "planner_node/describe_parameters", names=names)
     described = dict(zip(names, reply.descriptors, strict=True))
     assert all(entry.description and entry.additional_constraints for entry in described.values())

@@ -14,8 +14,8 @@ from planner_node.bench.scenarios import ROBOT_MAPS
 
 def test_a_map_latched_before_start_up_is_planned_on_and_ctrl_c_is_clean(client):
     client.publish("map", grid_message(two_rooms()), LATCHED, listeners=0)
-    node = RemotePlanner.started(client, weight=2, robot_raduis=0.3)
-    node.process.says("unknown parameter robot_raduis; did you mean robot_radius?")
+    node = RemotePlanner.started(client, weight=2, wheel_radius=0.1)
+    node.process.says("unknown parameter wheel_radius")
     node.process.says("map of 120 x 80 cells")
     node.click_goal(5, 1)
     node.process.says("click 2D Pose Estimate")
@@ -52,10 +52,12 @@ def test_a_goal_that_is_out_of_patience_never_starts_the_robot(client):
     ("module", "parameters", "message"),
     [
         ("planner_node", {"weight": 0}, "weight must be a number from 1 to 100, not 0"),
+        ("planner_node", {"robot_raduis": 0.6}, "did you mean robot_radius?"),
+        ("planner_node", {"outer_radius": 0.6}, "size as robot_radius or footprint"),
         ("demo.map_publisher", {"map": "nowhere.yaml"}, "nowhere.yaml: cannot be read"),
     ],
 )
-def test_a_bad_value_at_start_up_is_one_clear_line(client, module, parameters, message):
+def test_a_bad_name_or_value_at_start_up_is_one_clear_line(client, module, parameters, message):
     process = client.start(module, **parameters)
     assert process.popen.wait(90) == 1
     assert message in process.output

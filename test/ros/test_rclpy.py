@@ -13,9 +13,9 @@ from rclpy.node import Node
 from rclpy.serialization import deserialize_message, serialize_message
 from std_msgs.msg import Header
 
+from planner_node.config.params_file import node_parameters
 from planner_node.ros.common.messages import path_message
 from planner_node.ros.common.rclpy_internals import AnsweringLifecycleNode, given_parameters
-from planner_node.ros.launching.params_file import node_parameters
 
 
 def given_to(namespace, *arguments):

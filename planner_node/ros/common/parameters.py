@@ -1,8 +1,6 @@
 """`Settings` dataclasses as a node's ROS parameters."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
-from typing import Any
+from collections.abc import Callable, Sequence
 
 from rcl_interfaces.msg import (
     FloatingPointRange,
@@ -13,7 +11,8 @@ from rcl_interfaces.msg import (
 from rclpy.node import Node
 from rclpy.parameter import Parameter as RosParameter
 
-from planner_node.config.schema import Parameter, Settings, suggestion
+from planner_node.config.reader import changed, read_node
+from planner_node.config.schema import Parameter, Settings
 from planner_node.ros.common.log import Log
 from planner_node.ros.common.rclpy_internals import given_parameters
 
@@ -21,36 +20,18 @@ from planner_node.ros.common.rclpy_internals import given_parameters
 class Parameters:
     """Declares the groups' fields, and passes the groups to `apply` now and at each change.
 
-    `apply` may refuse them with a ValueError. A bad value at start-up raises one too.
+    `apply` may refuse them with a ValueError. A bad name or value at start-up raises one too.
     """
 
-    def __init__(
-        self,
-        node: Node,
-        groups: Sequence[Settings],
-        apply: Callable[..., None],
-    ) -> None:
-        self._groups, self._apply, self._log = groups, apply, Log(node)
-        given = given_parameters(node)
-        self._groups = self._changed(given)
-        declared = []
+    def __init__(self, node: Node, groups: Sequence[Settings], apply: Callable[..., None]) -> None:
+        self._apply, self._log = apply, Log(node)
+        self._groups = read_node(groups, given_parameters(node))
         for group in self._groups:
             for name, described in group.parameters().items():
                 value = described.written(getattr(group, name))
                 node.declare_parameter(name, value, _descriptor(described), ignore_override=True)
-                declared.append(name)
-        for name in sorted(given):
-            if not node.has_parameter(name) and "." not in name:
-                hint = suggestion(name, declared)
-                node.get_logger().warning(f"ignoring the unknown parameter {name}{hint}")
         apply(*self._groups)
         node.add_on_set_parameters_callback(self._on_set)
-
-    def _changed(self, values: Mapping[str, Any]) -> list[Settings]:
-        return [
-            replace(group, **{name: values[name] for name in values.keys() & group.parameters()})
-            for group in self._groups
-        ]
 
     def _on_set(self, changes: list[RosParameter]) -> SetParametersResult:
         # None is a valid footprint, but rclpy would take it as deleting the parameter.
@@ -59,7 +40,7 @@ class Parameters:
             if name in values and values[name] is None:
                 return SetParametersResult(successful=False, reason=f"{name} needs a value")
         try:
-            groups = self._changed(values)
+            groups = [changed(group, values) for group in self._groups]
             self._apply(*groups)
         except Exception as error:  # rclpy would leave the client with no reply
             reason = str(error) if isinstance(error, ValueError) else repr(error)

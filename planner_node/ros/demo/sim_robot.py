@@ -121,7 +121,7 @@ class SimRobot(Node):
                 self.get_logger().error(f"collision at ({pose[0]:.2f}, {pose[1]:.2f})")
 
     def _show_body(self) -> None:
-        body, colour = self._world.config.body, RED if self._is_touching else ORANGE
+        body, colour = self._world.config.robot.body, RED if self._is_touching else ORANGE
         outline = body.drawn_at(np.zeros((1, 3)))
         front, wing = outline[0, :, 0].max(), body.half_width / 2
         arrow = np.array([[(front - 2 * wing, wing), (front - wing, 0), (front - 2 * wing, -wing)]])
@@ -132,10 +132,10 @@ class SimRobot(Node):
 
 
 def _robot_for(shape: PlannerConfig, pose: tuple[float, float, float]) -> Robot | ShapedRobot:
-    if not shape.is_shaped:
+    if (robot := shape.robot).is_round:
         return Robot(pose, 0)
-    radius = shape.minimum_turning_radius if shape.motion_model == "ackermann" else 0
-    return ShapedRobot(pose, 0, radius, can_slide=shape.motion_model == "omni")
+    radius = 0 if robot.can_spin else robot.turning_radius
+    return ShapedRobot(pose, 0, radius, can_slide=robot.can_slide)
 
 
 def main() -> int:

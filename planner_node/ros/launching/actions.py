@@ -12,9 +12,9 @@ from launch.actions import DeclareLaunchArgument, Shutdown
 from launch_ros.actions import Node
 
 from launch import Action, LaunchContext
+from planner_node.config.params_file import required_parameters
 from planner_node.config.schema import Parameter
 from planner_node.maps import OccupancyMap
-from planner_node.ros.launching.params_file import required_parameters
 
 PACKAGE = "planner_node"
 # Nav2's convention: each robot's namespace has a TF tree of its own.

@@ -8,11 +8,11 @@ from rclpy.node import Node
 from rclpy.time import Time
 from scipy.spatial.transform import Rotation
 
+from planner_node.config.node_settings import NodeSettings
 from planner_node.errors import PlanningError, Reason
 from planner_node.ros.common import transforms
 from planner_node.ros.common.log import Log
 from planner_node.ros.common.messages import frame_of, pose_from, yaw_from
-from planner_node.ros.planner_node.settings import NodeSettings
 
 Pose = tuple[float, float, float]
 

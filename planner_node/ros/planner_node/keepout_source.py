@@ -5,11 +5,11 @@ from pathlib import Path
 
 from rclpy.node import Node
 
+from planner_node.config.node_settings import FILE_SUFFIXES
 from planner_node.errors import PlanningError, Reason
 from planner_node.maps import OccupancyMap, load_map
 from planner_node.ros.common.log import Log
 from planner_node.ros.planner_node.map_feed import MapFeed
-from planner_node.ros.planner_node.settings import FILE_SUFFIXES
 
 
 class KeepoutSource:

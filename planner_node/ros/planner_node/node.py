@@ -7,6 +7,7 @@ from rclpy.lifecycle import LifecycleState, TransitionCallbackReturn
 from std_srvs.srv import Trigger
 
 from planner_node import OccupancyMap, Planner, PlannerConfig, PlanningError, Reason, RouteGraph
+from planner_node.config.node_settings import NodeSettings
 from planner_node.planners.interface import PlannerSource
 from planner_node.ros.common.log import LibraryLog, Log
 from planner_node.ros.common.parameters import Parameters
@@ -22,9 +23,9 @@ from planner_node.ros.planner_node.lane_source import LaneSource
 from planner_node.ros.planner_node.make_plan import MakePlan
 from planner_node.ros.planner_node.map_feed import MapFeed
 from planner_node.ros.planner_node.reports import Reports
-from planner_node.ros.planner_node.settings import NodeSettings
 from planner_node.ros.planner_node.worker import CoalescedJob, Worker
 from planner_node.tours.tour import MAX_STOPS
+from planner_node.tracking import TrackingSettings
 
 HOUSEKEEPING_PERIOD = 1.0  # seconds
 
@@ -57,7 +58,7 @@ class PlannerNode(AnsweringLifecycleNode):
         self.create_service(Trigger, "cancel_goal", self._cancel_goal, qos_profile=REQUESTS)
         steady_timer(self, HOUSEKEEPING_PERIOD, self._keep_house)
         try:
-            Parameters(self, (PlannerConfig(), NodeSettings()), self._configure)
+            Parameters(self, (PlannerConfig(), NodeSettings(), TrackingSettings()), self._configure)
         except ValueError:
             self.destroy_node()
             raise
@@ -99,7 +100,9 @@ class PlannerNode(AnsweringLifecycleNode):
         self._keepout.require(self._maps.frame)
         return self._lanes.planner()
 
-    def _configure(self, config: PlannerConfig, settings: NodeSettings) -> None:
+    def _configure(
+        self, config: PlannerConfig, settings: NodeSettings, tracking: TrackingSettings
+    ) -> None:
         """Apply the parameters, or raise ValueError and change nothing."""
         file = settings.graph_file
         has_new_lanes, has_new_config = file != self._lanes.file, config != self._planner.config
@@ -107,7 +110,7 @@ class PlannerNode(AnsweringLifecycleNode):
         in_use = graph if has_new_lanes else self._lanes.graph
         closed = in_use.lanes_named(settings.closed_ids) if in_use else frozenset()
         self._keepout.use(settings.keepout)
-        self._frames.settings = self._tracker.settings = settings
+        self._frames.settings, self._tracker.settings = settings, tracking
         if in_use and closed != in_use.closed:
             in_use.closed, has_new_lanes = closed, True
         if has_new_lanes:

@@ -1,12 +1,11 @@
-"""The node's own parameters, beside those of `PlannerConfig`. This module needs no ROS."""
+"""The node's own parameters, beside those of `PlannerConfig` and `TrackingSettings`."""
 
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from planner_node.config.schema import Parameter, parameter
-from planner_node.tracking import TrackingSettings
+from planner_node.config.schema import Parameter, Settings, parameter
 
 FILE_SUFFIXES = (".yaml", ".yml", ".map")  # a `keepout` with another is a topic
 
@@ -24,7 +23,7 @@ class _Ids(Parameter):
 
 
 @dataclass(frozen=True, kw_only=True)
-class NodeSettings(TrackingSettings):
+class NodeSettings(Settings):
     autostart: bool = parameter(
         True, "Whether the node activates itself. Turn it off under a lifecycle manager."
     )

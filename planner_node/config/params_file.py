@@ -1,4 +1,4 @@
-"""One node's share of a ROS parameter file, for launch files. This module needs no ROS.
+"""One node's share of a ROS parameter file.
 
 Headings match as they do in ROS, and a test holds this to rclpy's own reading. The file is not
 simply handed to ROS, for two reasons. ROS ignores a block headed by a bare node name once the node
@@ -7,13 +7,12 @@ argument can lose to the file, depending on the order of its headings; here it a
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from os.path import expanduser
 from pathlib import Path
 from typing import Any
 
-import yaml
-
+from planner_node.config.bounded_yaml import MAX_BYTES, Entries, load_yaml
 from planner_node.config.schema import suggestion
 
 WILDCARDS = {"*": r"/\w+", "**": r"(/\w+)*"}  # one part of a name; any number of parts
@@ -43,47 +42,41 @@ def required_parameters(file: str | Path, node: str, namespace: str = "") -> dic
     return values
 
 
+def block_of(name: str, parameters: Mapping[str, Any]) -> dict[str, Any]:
+    """Those of a server's parameters that are under a plugin's name, without that name."""
+    start = f"{name}."
+    return {key[len(start) :]: parameters[key] for key in parameters if key.startswith(start)}
+
+
 def _matches(heading: str, full_name: str) -> bool:
     parts = (WILDCARDS.get(part, "/" + re.escape(part)) for part in heading.split("/")[1:])
     return re.fullmatch("".join(parts), full_name) is not None
 
 
-class _Entries(list):
-    """A YAML mapping's keys and values, in order. A dict would lose a heading that is repeated."""
-
-
-class _Loader(yaml.SafeLoader):
-    def construct_entries(self, node: yaml.MappingNode) -> _Entries:
-        self.flatten_mapping(node)
-        return _Entries(self.construct_pairs(node, deep=True))
-
-
-_Loader.add_constructor("tag:yaml.org,2002:map", _Loader.construct_entries)
-
-
-def _blocks(file: str | Path) -> Iterator[tuple[str, _Entries]]:
+def _blocks(file: str | Path) -> Iterator[tuple[str, Entries]]:
     try:
-        tree = yaml.load(Path(expanduser(file)).read_bytes(), _Loader)
-    except (OSError, yaml.YAMLError) as error:
-        raise ValueError(f"{file} cannot be read: {' '.join(str(error).split())}") from None
+        with open(expanduser(file), "rb") as stream:
+            tree = load_yaml(stream.read(MAX_BYTES + 1), Entries)
+    except (OSError, ValueError) as error:
+        raise ValueError(f"{file} cannot be read: {error}") from None
 
-    def walk(heading: str, branch: Any) -> Iterator[tuple[str, _Entries]]:
-        if not isinstance(branch, _Entries):
+    def walk(heading: str, branch: Any) -> Iterator[tuple[str, Entries]]:
+        if not isinstance(branch, Entries):
             words = heading.strip("/").split("/")
             hint = next(filter(None, (suggestion(word, [MARKER]) for word in words)), "")
             raise ValueError(f"{file}: `{words[-1]}` is not under a node's `{MARKER}:`{hint}")
         for key, value in branch:
-            if key == MARKER and isinstance(value or _Entries(), _Entries):
-                yield heading, value or _Entries()
+            if key == MARKER and isinstance(value or Entries(), Entries):
+                yield heading, value or Entries()
             elif value is not None:
-                yield from walk(f"{heading}/{str(key).strip('/')}", value)
+                yield from walk(f"{heading}/{key.strip('/')}", value)
 
-    return walk("", tree or _Entries())
+    return walk("", tree or Entries())
 
 
-def _flattened(values: _Entries, prefix: str = "") -> Iterator[tuple[str, Any]]:
+def _flattened(values: Entries, prefix: str = "") -> Iterator[tuple[str, Any]]:
     for key, value in values:
-        if isinstance(value, _Entries):
+        if isinstance(value, Entries):
             yield from _flattened(value, f"{prefix}{key}.")
         elif value is None:
             raise ValueError(f"the parameter {prefix}{key} has no value")

@@ -1,0 +1,222 @@
+"""The same parameters give the same robot, or the same refusal, by every way in."""
+
+import argparse
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+import yaml
+
+from planner_node import PlannerConfig, load_map
+from planner_node.cli.arguments import UsageError, add_parameters, config_from
+from planner_node.cli.stops.reading import read_stops
+from planner_node.config.node_settings import NodeSettings
+from planner_node.config.params_file import node_parameters
+from planner_node.config.reader import read_block, read_node
+from planner_node.config.stock_planners import HYBRID, LATTICE, OURS, STOCK_2D
+from planner_node.ros.launching.nav2_params import with_our_plugin
+from planner_node.tracking import TrackingSettings
+
+BOX = "[[0.5, 0.3], [-0.5, 0.3], [-0.5, -0.3], [0.5, -0.3]]"
+
+
+@pytest.fixture(autouse=True)
+def elsewhere(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def saved(tree):
+    with open("params.yaml", "w") as file:
+        file.write(tree if isinstance(tree, str) else yaml.dump(tree))
+    return file.name
+
+
+def nav2_file(block, server=(), **costmap):
+    parameters = {"GridBased": {"plugin": OURS} | block, **dict(server)}
+    costmap = {"global_costmap": {"ros__parameters": costmap}}
+    return saved({"planner_server": {"ros__parameters": parameters}, "global_costmap": costmap})
+
+
+def commanded(file, *flags):
+    add_parameters(parser := argparse.ArgumentParser())
+    return config_from(parser.parse_args(["--params-file", file, *flags]))
+
+
+def served(file):
+    settings = read_block("GridBased", node_parameters(file, "planner_server"))
+    return settings.planner_config(0, 0.05, {"robot_radius": 0.2})
+
+
+def launched(file):
+    return served(saved(with_our_plugin(file, "", {})))
+
+
+def by_the_node(values):
+    return read_node([PlannerConfig(), NodeSettings(), TrackingSettings()], values)[0]
+
+
+NAV2_WAYS = [served, launched, commanded]
+WAYS = {
+    "node": by_the_node,
+    "node's file": lambda values: commanded(saved({"/**": {"ros__parameters": values}})),
+    **{way.__name__: lambda values, way=way: way(nav2_file(values)) for way in NAV2_WAYS},
+}
+every_way = pytest.mark.parametrize("way", WAYS.values(), ids=WAYS)
+REFUSALS = ValueError, UsageError
+
+
+@every_way
+@pytest.mark.parametrize("model", [{}, {"motion_model": "auto"}])
+def test_a_turning_radius_alone_is_a_car(way, model, caplog):
+    caplog.set_level("INFO")
+    robot = way({"minimum_turning_radius": 1} | model).robot
+    assert (robot.can_spin, robot.turning_radius) == (False, 1)
+    assert "turn on the spot" not in caplog.text
+
+
+@every_way
+@pytest.mark.parametrize("model", ["differential", "omni"])
+def test_the_log_says_that_a_robot_with_a_radius_may_still_spin(way, model, caplog):
+    caplog.set_level("INFO")
+    assert way({"minimum_turning_radius": 1, "motion_model": model}).robot.can_spin
+    assert caplog.text.count("may still turn on the spot") == 1
+
+
+@pytest.mark.parametrize("way", [launched, commanded])
+@pytest.mark.parametrize("plugin", STOCK_2D)
+def test_a_radius_is_ignored_where_the_replaced_planner_ignores_it(way, plugin, caplog):
+    caplog.set_level("INFO")
+    config = way(nav2_file({"plugin": plugin, "minimum_turning_radius": 1}))
+    assert config.robot.can_spin and not config.minimum_turning_radius
+    assert f"ignoring minimum_turning_radius, as {plugin} does" in caplog.text
+
+
+def test_a_radius_on_the_command_line_is_a_car_whatever_planner_the_file_names():
+    file = nav2_file({"plugin": STOCK_2D[0]})
+    assert not commanded(file, "--minimum-turning-radius", "1").robot.can_spin
+
+
+@pytest.mark.parametrize("way", NAV2_WAYS)
+def test_a_lattices_radius_needs_no_warning(way, tmp_path, caplog):
+    caplog.set_level("INFO")
+    lattice = {"lattice_metadata": {"motion_model": "diff", "turning_radius": 2}}
+    (tmp_path / "diff.json").write_text(json.dumps(lattice))
+    robot = way(nav2_file({"plugin": LATTICE, "lattice_filepath": "diff.json"})).robot
+    assert (robot.can_spin, robot.turning_radius) == (True, 2) and "spot" not in caplog.text
+
+
+def test_nav2s_file_gives_the_costmaps_body_and_the_stock_planners_motion():
+    config = commanded(nav2_file({"plugin": HYBRID, "tolerance": 0.1}, footprint=BOX))
+    assert (config.motion_model, config.minimum_turning_radius) == ("ackermann", 0.4)
+    assert (config.tolerance, config.footprint[0]) == (0.1, (0.51, 0.31))
+
+
+def test_under_nav2_a_polygon_stays_on_the_map_though_it_may_cross_unknown_space():
+    for config in (
+        served(nav2_file({"footprint": BOX})),
+        replace(commanded(nav2_file({}, footprint=BOX), "--weight", "2"), tolerance=0),
+        commanded(nav2_file({}), "--footprint", BOX),
+    ):
+        assert config.allow_unknown and config.stays_on_map
+    assert not commanded(nav2_file({}, footprint=BOX), "--robot-radius", "0.3").stays_on_map
+    assert commanded(nav2_file({"allow_unknown": False})).stays_on_map
+    assert not by_the_node({"footprint": BOX, "allow_unknown": True}).stays_on_map
+
+
+@every_way
+@pytest.mark.parametrize(
+    ("name", "advice"),
+    [
+        ("robot_raduis", "did you mean robot_radius"),
+        ("RobotRadius", "did you mean robot_radius"),
+        ("robot.radius", "did you mean robot_radius"),
+        ("foot_print", "did you mean footprint"),
+        ("wieght", "did you mean weight"),
+        ("min_turning_radius", "did you mean minimum_turning_radius"),
+        ("turning_radius", "write minimum_turning_radius"),
+        ("outer_radius", "robot_radius or footprint"),
+        ("radius", "robot_radius or footprint"),
+        ("robot_width", "robot_radius or footprint"),
+        ("keepout_mask_file", "as keepout|KeepoutFilter"),
+        ("no_go_zones", "as keepout|KeepoutFilter"),
+    ],
+)
+def test_a_name_that_is_unsafe_to_ignore_is_refused_with_what_to_write(way, name, advice):
+    with pytest.raises(REFUSALS, match=f"{name} is not a parameter.*({advice})"):
+        way({name: 0.6})
+
+
+@pytest.mark.parametrize("way", [served, commanded, lambda file: with_our_plugin(file, "", {})])
+def test_keepout_left_in_a_nav2_file_is_refused_unless_it_is_empty(way):
+    for place in (nav2_file, lambda values: nav2_file({}, values)):
+        with pytest.raises(REFUSALS, match="add a KeepoutFilter"):
+            way(place({"keepout": "mask.yaml"}))
+        way(place({"keepout": ""}))
+
+
+OF_OTHERS = """
+    robot_description base_frame base_frame_id robot_frame global_frame base_footprint time_zone
+    xy_goal_tolerance goal_tolerance transform_tolerance inflation_radius wheel_radius wheel_base
+    width height deadzone robot_model_type occupied_thresh_default
+
+    allow_partial_planning analytic_expansion_max_cost analytic_expansion_ratio change_penalty
+    cache_obstacle_heuristic coarse_search_resolution cost_travel_multiplier downsample_costmap
+    how_many_corners max_iterations non_straight_penalty retrospective_penalty rotation_penalty
+    smooth_path smoother.tolerance use_astar use_quadratic_cost_penalty w_heuristic_cost
+"""
+
+
+@every_way
+def test_the_names_of_other_nodes_and_of_stock_planners_are_only_logged(way, caplog):
+    caplog.set_level("INFO")
+    way(dict.fromkeys(OF_OTHERS.split(), 1) | {"motion_model": "omni", "use_sim_time": True})
+    assert all(name in caplog.text for name in OF_OTHERS.split())
+
+
+def laughs(first, each):
+    lines = (f"a{n + 1}: &a{n + 1} " + each % ", ".join([f"*a{n}"] * 9) for n in range(9))
+    return "\n".join([f"a0: &a0 {first}", *lines])
+
+
+def stops_in(file):
+    return read_stops(Path(file))
+
+
+@pytest.mark.parametrize(
+    "read",
+    [
+        commanded,
+        launched,
+        load_map,
+        stops_in,
+        lambda file: PlannerConfig(footprint=Path(file).read_text()),
+    ],
+)
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("[" * 500 + "]" * 500, "too deep"),
+        ("[" * 21 + "]" * 21, "too deep"),
+        ("a: &a [*a]", "too deep"),
+        (laughs("[x]", "[%s]"), "too large"),
+        (laughs("{x: 1}", "{<<: [%s]}").rpartition("\n")[0], "too large"),
+        ("#" * 300_000, "too large"),
+        ("a: [", "not valid YAML"),
+    ],
+    ids=lambda text: text[:20],
+)
+def test_every_yaml_has_limits(read, text, cause):
+    with pytest.raises(REFUSALS, match=cause):
+        read(saved(text))
+
+
+@pytest.mark.parametrize("way", NAV2_WAYS)
+def test_anchors_and_merge_keys_work(way):
+    file = saved(
+        "/**: {ros__parameters: {Shared: &shared {tolerance: &near 0.1, weight: 3}}}\n"
+        "planner_server:\n  ros__parameters:\n"
+        f"    GridBased: {{<<: *shared, plugin: '{OURS}', weight: 2, pose_spacing: *near}}\n"
+    )
+    config = way(file)
+    assert (config.tolerance, config.weight, config.pose_spacing) == (0.1, 2, 0.1)
