@@ -2,24 +2,28 @@
 
 import argparse
 import json
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from tqdm import tqdm
 
 from planner_node.bench.tables import markdown
-from planner_node.cli.arguments import add_output, add_parameters, planner_from
+from planner_node.cli.arguments import PLANNER, add_output, add_parameters, planner_from
 from planner_node.cli.drawing.failure import reachable_from
 from planner_node.cli.site import add_site, source_for, start_of
 from planner_node.cli.stops.reading import read_stops
 from planner_node.cli.stops.stop import Stop
-from planner_node.errors import PlanningError
+from planner_node.errors import PlanningError, Reason
 from planner_node.geometry.poses import Pose
 from planner_node.lanes import LanePlanner
 from planner_node.planner import Planner
 from planner_node.planners.interface import PlannerSource
 from planner_node.planners.plan import Plan
 from planner_node.tours.tour import UNREACHABLE
+
+NEARBY = 2.0  # metres, about a vehicle's length, within which to look for a place that is free
 
 
 class Verdict(NamedTuple):
@@ -38,7 +42,9 @@ class Verdict(NamedTuple):
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_site(parser)
     add_output(parser, "report")
-    add_parameters(parser)
+    # A stop is where the robot must stand, so only the flag lets one move, and the file does not.
+    add_parameters(parser, PLANNER | {"tolerance": replace(PLANNER["tolerance"], default=0.0)})
+    parser.set_defaults(tolerance="0")
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -90,9 +96,19 @@ def _checked(
             moved=plan.goal_moved,
             clearance=planner.clearance_of(plan),
         )
-        source.begin().plan(plan.poses[-1].tolist(), start)
+        # The robot is led out of a start that is not safe, so it can only come back to near it.
+        slack = 0 if planner.is_clear([start]) else NEARBY + plan.way_out
+        source.begin().plan(plan.poses[-1].tolist(), start, planner.config.tolerance + slack)
     except PlanningError as error:
-        return verdict._replace(why=error.summary), plan
+        verdict = verdict._replace(why=error.summary)
+        if plan is None and error.reason is Reason.GOAL_OCCUPIED:
+            with suppress(PlanningError):
+                moved = source.begin().plan(start, stop.pose, NEARBY)
+                x, y = moved.poses[-1, :2]
+                how = f"It would have to move {moved.goal_moved:.2f} m, to ({x:.2f}, {y:.2f})"
+                why = f"{verdict.why}. {how}, which --tolerance can allow"
+                verdict = verdict._replace(moved=moved.goal_moved, why=why)
+        return verdict, plan
     return verdict._replace(can_return=True), plan
 
 
