@@ -57,8 +57,10 @@ def _blocks(file: str | Path) -> Iterator[tuple[str, Entries]]:
     try:
         with open(expanduser(file), "rb") as stream:
             tree = load_yaml(stream.read(MAX_BYTES + 1), Entries)
-    except (OSError, ValueError) as error:
-        raise ValueError(f"{file} cannot be read: {error}") from None
+    except OSError as error:
+        raise ValueError(f"{file} cannot be read: {error.strerror}") from None
+    except ValueError as error:
+        raise ValueError(f"{file} cannot be read: it {error}") from None
 
     def walk(heading: str, branch: Any) -> Iterator[tuple[str, Entries]]:
         if not isinstance(branch, Entries):

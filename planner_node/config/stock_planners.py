@@ -10,7 +10,7 @@ from typing import Any
 from planner_node.config.params_file import block_of
 from planner_node.config.schema import Parameter
 
-log = logging.getLogger("planner_node")
+log = logging.getLogger("planner_node")  # launch prints a line without its % arguments
 
 Block = Mapping[str, Any]
 
@@ -60,7 +60,7 @@ def replacing(name: str, plugin: str, server: Block) -> dict[str, Any]:
     elif plugin in STOCK_2D:
         motion = {"minimum_turning_radius": 0.0}
         if block.get("minimum_turning_radius"):
-            log.warning("%s: ignoring minimum_turning_radius, as %s does", name, plugin)
+            log.warning(f"{name}: ignoring minimum_turning_radius, as {plugin} does")
     else:
         motion = _of_hybrid(block) if plugin == HYBRID else _of_lattice(block)
     return {f"{name}.{key}": value for key, value in {"plugin": OURS, **motion}.items()}

@@ -323,7 +323,7 @@ def launched(folder, text, **values):
 def test_the_launch_file_replaces_only_the_stock_planners(tmp_path, caplog):
     caplog.set_level("INFO")
     server, tree = launched(tmp_path, USERS_FILE, weight="2")
-    replaced = [line.partition(":")[0] for line in caplog.messages if "takes the place" in line]
+    replaced = [line.msg.partition(":")[0] for line in caplog.records if "the place" in line.msg]
     assert replaced == ["Old", "Flat", "Car"]
     assert {name for name, value in server.items() if value == OURS} == {
         f"{name}.plugin" for name in ("Old", "Flat", "Car", "Ours")

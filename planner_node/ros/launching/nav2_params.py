@@ -10,7 +10,7 @@ from planner_node.config.params_file import MARKER, node_parameters
 from planner_node.config.reader import unused_in_block
 from planner_node.config.stock_planners import OURS, replacing, usable_plugins
 
-log = logging.getLogger("planner_node")
+log = logging.getLogger("planner_node")  # launch prints a line without its % arguments
 
 
 def with_our_plugin(file: str, namespace: str, values: Mapping[str, Any]) -> dict[str, Any]:
@@ -22,9 +22,9 @@ def with_our_plugin(file: str, namespace: str, values: Mapping[str, Any]) -> dic
         unused_in_block(name, server)  # the values are left to the plugin: Nav2 may substitute some
         changes |= replacing(name, plugin, server) | {f"{name}.{k}": v for k, v in values.items()}
         if plugin != OURS:
-            log.info("%s: %s takes the place of %s", name, OURS, plugin)
+            log.info(f"{name}: {OURS} takes the place of {plugin}")
     if set(plugins.values()) <= {OURS}:
-        log.info("%s has no stock planner to replace", file)
+        log.info(f"{file} has no stock planner to replace")
 
     text = Path(file).read_text("utf-8-sig")
     tree = load_yaml(text.replace("<robot_namespace>", f"/{namespace}".rstrip("/"))) or {}
