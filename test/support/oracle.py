@@ -12,6 +12,15 @@ from scipy.spatial import cKDTree
 from planner_node.bench.clearance import Clearance
 
 EDGE = 1e-9  # cells: distances that are equal on paper
+TIP = 1e-3  # cells at each end of a path, which may lie on the boundary of a closed cell
+
+
+def without_specks(unknown, resolution):
+    """The unknown cells that the whole body keeps off."""
+    longest = max(0.15 / resolution + 1e-6, 2)  # ROS rounds a resolution to 32 bits
+    patches = ndimage.label(unknown, np.ones((3, 3)))[0]
+    sides = [max(s.stop - s.start for s in box) for box in ndimage.find_objects(patches)]
+    return (np.array([0, *sides]) > longest)[patches]
 
 
 class Oracle:
@@ -20,13 +29,33 @@ class Oracle:
         self.occupied = grid.data >= config.occupied_threshold
         self.unknown = (grid.data == -1) & (not config.allow_unknown)
         self.forbidden = self.unknown | ((grid.data >= config.inscribed_threshold) & ~self.occupied)
+        self.unknown_space = without_specks(self.unknown, grid.resolution)
         self.clearance = Clearance(grid, self.occupied)
+        self._to_unknown = Clearance(grid, self.unknown_space)
+        self._to_closed = Clearance(grid, self.forbidden)
+
+    def from_edge(self, points):
+        """The least distance in metres along a polyline, which is negative off the map."""
+        u, v = self.grid.to_grid(*np.asarray(points, float)[:, :2].T)
+        height, width = self.occupied.shape
+        return np.min([u, v, width - u, height - v]) * self.grid.resolution
+
+    def from_unknown(self, points):
+        """The same from unknown space and the edge, where these bind the whole body."""
+        if self.config.allow_unknown:
+            return math.inf
+        return min(self._to_unknown.of(points), self.from_edge(points))
+
+    def from_closed(self, points):
+        """The same from all that the robot's centre may not touch."""
+        return min(self._to_closed.of(points), self.from_edge(points))
 
     @cached_property
     def blocked(self):
         radius = self.config.robot_radius / self.grid.resolution
         reach = min(math.ceil(radius) + 1, max(self.occupied.shape))
-        padded = np.pad(self.occupied, reach)
+        solid = self.occupied | self.unknown_space
+        padded = np.pad(solid, reach, constant_values=not self.config.allow_unknown)
         height, width = self.occupied.shape
         blocked = self.occupied.copy()
         for row, column in np.ndindex(2 * reach + 1, 2 * reach + 1):
@@ -88,8 +117,13 @@ class Oracle:
         return self.grid.to_world(column + 0.5, row + 0.5)
 
     def cell(self, point):
+        """The nearest, for a point that is off the map."""
         u, v = self.grid.to_grid(point[0], point[1])
-        return math.floor(v + 1e-7), math.floor(u + 1e-7)
+        return self._cell_at(u, v)
+
+    def _cell_at(self, u, v):
+        sides = zip((v, u), self.occupied.shape, strict=True)
+        return tuple(min(max(math.floor(at + 1e-7), 0), side - 1) for at, side in sides)
 
     def stretches(self, points):
         """Row, column and length in metres of each stretch of a polyline within one cell."""
@@ -102,7 +136,7 @@ class Oracle:
                     cuts += [(line - a[axis]) / (b[axis] - a[axis]) for line in _whole(low, high)]
             for begin, end in pairwise(sorted(cuts)):
                 if (length := (end - begin) * math.dist(a, b)) > 1e-6:
-                    column, row = np.floor(a + (begin + end) / 2 * (b - a) + 1e-7).astype(int)
+                    row, column = self._cell_at(*a + (begin + end) / 2 * (b - a))
                     yield row, column, length * self.grid.resolution
 
     def cost(self, points):
@@ -110,13 +144,22 @@ class Oracle:
 
     def is_safe(self, points, slack=1e-6):
         """Promise 1. `slack` is in cells; a negative one asks for room to spare."""
-        height, width = self.free.shape
-        cells = [self.cell(point) for point in points] + [s[:2] for s in self.stretches(points)]
-        if not all(0 <= row < height and 0 <= column < width for row, column in cells):
-            return False
-        least = self.config.robot_radius - slack * self.grid.resolution
+        points, slack = np.asarray(points, float)[:, :2], slack * self.grid.resolution
         clear = self.clearance.of(points)
-        return clear > 0 and clear >= least and not any(self.forbidden[cell] for cell in cells)
+        if clear <= 0 or min(clear, self.from_unknown(points)) < self.config.robot_radius - slack:
+            return False
+        if slack < 0:
+            return self.from_closed(points) > -slack
+        return any(self.from_closed(inner) > 0 for inner in self._without_tips(points))
+
+    def _without_tips(self, points):
+        """The polyline, a little shorter. For one of no length, the points just around it."""
+        tip = TIP * self.grid.resolution
+        along = np.append(0, np.hypot(*np.diff(points, axis=0).T).cumsum())
+        if along[-1] <= 2 * tip:
+            return points[0] + tip * np.array([[(1, 0.3)], [(-0.3, 1)], [(-1, -0.3)], [(0.3, -1)]])
+        kept = np.unique(along.clip(tip, along[-1] - tip))
+        return [np.column_stack([np.interp(kept, along, axis) for axis in points.T])]
 
 
 def _whole(low, high):

@@ -5,10 +5,8 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from scipy import ndimage
 
 from planner_node import PlanningError, Reason
-from planner_node.bench.clearance import Clearance
 
 SLACK = 1e-5  # cells: an end this near a limit may fall on either side of it
 
@@ -77,17 +75,26 @@ def anchors(oracle, point, slack):
     ]
 
 
+def keeps_its_clearance(oracle, leg, slack):
+    """From obstacles, and separately from unknown space and the edge. `slack` is in cells."""
+    radius, slack = oracle.config.robot_radius, slack * oracle.grid.resolution
+    return all(
+        distance(leg) >= min(distance(leg[:1]), radius) - slack
+        for distance in (oracle.clearance.of, oracle.from_unknown)
+    )
+
+
 def sure_ways_out(oracle, start, within):
     """Free centres nearer than `within` that a way out reaches with room to spare."""
-    had = min(oracle.clearance.of([start[:2]]), oracle.config.robot_radius)
+    if min(oracle.clearance.of([start]), oracle.from_closed([start])) <= SLACK:
+        return
     rows, columns = np.nonzero(oracle.free)
     centres = np.column_stack(oracle.centre(rows, columns))
     near = centres[np.hypot(*(centres - start[:2]).T) < within - SLACK * oracle.grid.resolution]
-    unknown = Clearance(oracle.grid, oracle.forbidden)
     for centre in near:
         leg = [start[:2], centre]
-        clear = oracle.clearance.of(leg)
-        if clear >= had and clear > SLACK and unknown.of(leg) > SLACK:
+        touches = min(oracle.clearance.of(leg), oracle.from_closed(leg)) <= SLACK
+        if not touches and keeps_its_clearance(oracle, leg, 0):
             yield centre
 
 
@@ -97,12 +104,11 @@ def check_way_out(oracle, plan):
     assert oracle.free[oracle.cell(leg[1])]
     assert leg[1] == pytest.approx(oracle.centre(*oracle.cell(leg[1])), abs=1e-8)
     assert math.dist(*leg) <= oracle.config.robot_radius + 1 + 1e-6
-    had = min(oracle.clearance.of(leg[:1]), oracle.config.robot_radius)
-    assert oracle.clearance.of(leg) >= had - SLACK * oracle.grid.resolution
-    patches = ndimage.label(oracle.forbidden, np.ones((3, 3)))[0]
-    for row, column, _ in oracle.stretches(leg):
-        assert not oracle.occupied[row, column]
-        assert patches[row, column] in (0, patches[oracle.cell(leg[0])])
+    assert keeps_its_clearance(oracle, leg, SLACK)
+    cells = [stretch[:2] for stretch in oracle.stretches(leg)]
+    assert not any(oracle.occupied[cell] for cell in cells)
+    closed = [oracle.forbidden[cell] for cell in cells]
+    assert closed == sorted(closed, reverse=True), "it enters a closed cell"
     assert next(sure_ways_out(oracle, leg[0], math.dist(*leg)), None) is None
 
 
@@ -136,19 +142,18 @@ def check_moved_goal(oracle, plan, goal):
 
 
 def check_failure(oracle, error, start, goal):
-    height, width = oracle.free.shape
     for end, reason in ((start, Reason.START_OUTSIDE_MAP), (goal, Reason.GOAL_OUTSIDE_MAP)):
-        row, column = oracle.cell(end)
-        if not (0 <= row < height and 0 <= column < width):
-            assert error.reason is reason
+        inside = oracle.from_edge([end]) / oracle.grid.resolution
+        if error.reason is reason:
+            assert inside < SLACK
             return
+        assert inside > -SLACK
     firsts, lasts = (
         [oracle.regions[cell] for cell in anchors(oracle, end, -SLACK)] for end in (start, goal)
     )
     if error.reason is Reason.START_OCCUPIED:
         assert not firsts
-        if not oracle.occupied[oracle.cell(start)]:
-            assert next(sure_ways_out(oracle, start, oracle.config.robot_radius + 1), None) is None
+        assert next(sure_ways_out(oracle, start, oracle.config.robot_radius + 1), None) is None
     elif error.reason is Reason.GOAL_OCCUPIED:
         assert not lasts
         if firsts:

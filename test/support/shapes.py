@@ -1,7 +1,6 @@
 """Shaped robots for tests, random requests for them, and the parking cases."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -116,6 +115,7 @@ def random_world(random):
         smoothing=random.choice(["theta"] * 5 + ["none"]),
         allow_unknown=random.random() < 0.3,
         tolerance=random.choice([0, 0.5]),
+        max_planning_time=math.inf,
     )
 
     def cluttered(shape, values, count):
@@ -131,9 +131,10 @@ def random_world(random):
         return cells
 
     unit = size / resolution
-    shape = np.maximum(random.uniform(6, 14, 2) * unit, 16).astype(int)
+    shape = np.maximum(random.uniform(8, 15, 2) * unit, 20).astype(int)
     cells = cluttered(shape, [100] * 6 + [-1, 40], random.integers(14))
-    cells[tuple(random.integers(shape, size=(random.integers(8), 2)).T)] = 100
+    for value in 100, -1:
+        cells[tuple(random.integers(shape, size=(random.integers(8), 2)).T)] = value
     origin = (
         *random.normal(size=2) * random.choice([5, 5, 5, 4e6]),
         random.choice([0, 1]) * angles[3],
@@ -180,23 +181,42 @@ def check_a_tunnel(seed):
 
 
 def check_random_requests(seed):
-    """Two on one map: between the ends of a drive, and between any poses. Returns the outcomes."""
+    """Three on one map: between the ends of a drive, two roomy poses, and any two poses.
+
+    Returns the kind of each request and its outcome.
+    """
     random = np.random.default_rng(seed)
     grid, config, mask = random_world(random)
     oracle, outcomes = ShapeOracle(grid, config, mask), []
-    if start := oracle.random_pose(random, oracle.spare + grid.resolution / 4, tries=3):
+    spare = oracle.spare + grid.resolution / 4
+
+    def outcome(start, goal):
+        try:
+            plan = planned(grid, start, goal, mask, **vars(config))
+        except PlanningError as error:
+            check_refusal(oracle, error, start, goal)
+            return error.reason.name
+        if plan.goal_moved and oracle.are_clear(np.array([goal]), spare)[0]:
+            exact = vars(config) | {"tolerance": 0}
+            assert refusal(grid, start, goal, mask, **exact).reason is Reason.NO_PATH
+        return "led out" if plan.way_out else "moved" if plan.goal_moved else "solved"
+
+    start, other = (oracle.random_pose(random, spare, tries=3) for _ in range(2))
+    if start and other:
         goal = oracle.drive_at_random(random, start, random.integers(1, 25))
-        planned(grid, start, goal[: random.choice([3, 3, 3, 2])], mask, **vars(config))
-        outcomes.append("driven")
+        plan = planned(grid, start, goal[: random.choice([3, 3, 3, 2])], mask, **vars(config))
+        assert not plan.goal_moved and not plan.way_out
+        outcomes += [("driven", "solved"), ("roomy", outcome(start, other))]
     places = [grid.to_world(*random.random(2) * grid.data.shape[::-1]) for _ in range(2)]
-    start, goal = ((*place, random.uniform(-7, 7)) for place in places)
-    try:
-        plan = planned(grid, start, goal, mask, **vars(replace(config, max_planning_time=0.3)))
-        outcomes.append("led out" if plan.way_out else "moved" if plan.goal_moved else "solved")
-    except PlanningError as error:
-        assert error.reason in REFUSALS
-        outcomes.append(error.reason.name)
-    return outcomes
+    return [*outcomes, ("any", outcome(*((*place, random.uniform(-7, 7)) for place in places)))]
 
 
-REFUSALS = Reason.START_OCCUPIED, Reason.GOAL_OCCUPIED, Reason.NO_PATH, Reason.TIMEOUT
+def check_refusal(oracle, error, start, goal):
+    is_roomy = oracle.are_clear(np.array([start, goal]), oracle.spare)
+    if error.reason is Reason.START_OCCUPIED:
+        assert not is_roomy[0]
+    elif error.reason is Reason.GOAL_OCCUPIED:
+        assert not is_roomy[1]
+    else:
+        assert error.reason is Reason.NO_PATH
+        assert oracle.model == "ackermann" or not oracle.can_turn_all_the_way(start, goal)

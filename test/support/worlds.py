@@ -33,7 +33,7 @@ def two_rooms(door=1.0):
 
 def pillar(*more):
     """From JITTERING to BEYOND_PILLAR, a planner with no memory changes sides at each start."""
-    return floor(6, 4, (2.6, 1.2, 3.4, 2.8), *more)
+    return floor(6.5, 4, (2.6, 1.2, 3.4, 2.8), *more)
 
 
 JITTERING = [(1.7, 2 + 0.01 * (-1) ** step) for step in range(20)]
@@ -96,6 +96,9 @@ def worlds(draw, **fixed):
         parameters["connectivity"] = 8
     if parameters["algorithm"] == "hierarchical":  # it needs room to differ from plain A*
         height, width = pick((min(height, 48), 420), (450, min(width, 48)))
+    if not parameters["allow_unknown"] and "robot_radius" not in fixed:
+        fitting = resolution * max(min(height, width) / 4, 0.5)  # the edge leaves it some floor
+        parameters["robot_radius"] = min(parameters["robot_radius"], fitting)
     grid = OccupancyMap(cluttered(random, height, width), resolution, origin)
     return grid, PlannerConfig(**parameters), random
 

@@ -1,13 +1,16 @@
 """The one check, as `first_unsafe`, `is_clear` and `cost_of` give it."""
 
 import math
+from collections import Counter
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from oracle import Oracle
-from promises import sure_ways_out
+from promises import check_failure, keeps_its_clearance, sure_ways_out
+from scipy import ndimage
+from scipy.spatial import cKDTree
 from worlds import any_mask, any_point, cluttered, floor, worlds
 
 from planner_node import OccupancyMap, Planner, PlannerConfig, PlanningError
@@ -22,20 +25,54 @@ def check_passes(planner, plan):
     assert planner.cost_of(plan.waypoints) == pytest.approx(plan.cost, 1e-4, 1e-4)
 
 
-@given(worlds(), st.booleans())
-def test_every_planned_path_passes(world, has_mask):
-    grid, config, random = world
-    planner = Planner(grid, config)
-    planner.update_keepout(any_mask(random, grid) if has_mask else None)
-    for _ in range(6):
-        start, *stops = (any_point(random, grid) for _ in range(3))
-        try:
-            plans = [planner.plan(start, stops[0])]
-            plans.append(planner.tour(start, stops, skip_unreachable=True).plan)
-        except PlanningError:
-            continue
-        for plan in plans:
+def surely_joined(oracle, mask, random):
+    """Three centres in one region of floor that no zone comes near, or none."""
+    usable, grid = oracle.free.copy(), oracle.grid
+    if mask is not None:
+        zones = np.argwhere(mask.data >= oracle.config.occupied_threshold)[:, ::-1] + 0.5
+        centres = np.column_stack(oracle.centre(*np.nonzero(usable)))
+        gaps = cKDTree(np.column_stack(mask.to_world(*zones.T))).query(centres)[0]
+        # A zone covers each cell that it overlaps.
+        reach = oracle.config.robot_radius + mask.resolution + 2 * grid.resolution
+        usable[oracle.free] = gaps > reach
+    if not usable.any():
+        return []
+    regions = ndimage.label(usable)[0]
+    cells = np.argwhere(regions == random.choice(regions[usable]))
+    return [oracle.centre(*cell) for cell in random.choice(cells, 3)]
+
+
+def test_every_planned_path_passes():
+    counts = Counter()
+
+    @settings(max_examples=max(settings().max_examples, 40))
+    @given(worlds(), st.booleans())
+    def check_world(world, has_mask):
+        grid, config, random = world
+        oracle, planner = Oracle(grid, config), Planner(grid, config)
+        planner.update_keepout(mask := any_mask(random, grid) if has_mask else None)
+        counts["worlds"] += 1
+        if joined := surely_joined(oracle, mask, random):
+            check_passes(planner, planner.plan(*joined[:2]))
+            check_passes(planner, planner.tour(joined[0], joined[1:]).plan)
+            counts["joined"] += 1
+        for _ in range(5):
+            start, *stops = (any_point(random, grid) for _ in range(3))
+            try:
+                plan = planner.plan(start, stops[0])
+            except PlanningError as error:
+                if not has_mask:
+                    check_failure(oracle, error, start, stops[0])
+                continue
             check_passes(planner, plan)
+            check_passes(planner, planner.tour(start, stops, skip_unreachable=True).plan)
+            counts.update(solved=1, led_out=plan.way_out > 0, moved=plan.goal_moved > 0)
+
+    check_world()
+    print(counts)
+    assert counts["joined"] >= 0.5 * counts["worlds"]
+    assert counts["solved"] >= counts["worlds"]
+    assert min(counts["led_out"], counts["moved"]) >= 0.1 * counts["worlds"]
 
 
 @pytest.mark.parametrize("radius", [0, 0.025, 0.05])
@@ -69,8 +106,7 @@ def test_a_segment_is_clear_only_if_it_is_safe_or_as_quick_a_way_out_as_the_plan
             assert is_clear
         elif is_clear and not oracle.is_safe([a, b]):
             assert not oracle.is_safe([a], -1e-5)
-            had = min(oracle.clearance.of([a]), config.robot_radius)
-            assert oracle.clearance.of([a, b]) >= had - 1e-5 * grid.resolution
+            assert keeps_its_clearance(oracle, [a, b], 1e-5)
             ways_out = [math.dist(a, c) for c in sure_ways_out(oracle, a, config.robot_radius + 1)]
             share = min(min(ways_out, default=math.inf) / math.dist(a, b) + 1e-6, 1)
             assert oracle.is_safe([a + share * (b - a), b], 1e-4)

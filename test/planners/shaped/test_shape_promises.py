@@ -2,6 +2,7 @@
 
 import math
 import os
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -14,11 +15,16 @@ EXAMPLES = int(os.environ.get("PLANNER_EXAMPLES", 300))
 NO_PENALTIES = {"reverse_penalty": 1, "cusp_penalty": 0, "tolerance": 0}
 
 
-@pytest.mark.parametrize("first", range(4))
-def test_random_requests_keep_every_promise(first):
-    for seed in range(first, EXAMPLES // 2, 4):
+def test_random_requests_keep_every_promise_and_most_are_solved():
+    counts, seeds = Counter(), max(EXAMPLES // 2, 40)  # fewer would leave the shares to chance
+    for seed in range(seeds):
         print("seed", seed)
-        check_random_requests(seed)
+        counts.update(check_random_requests(seed))
+    print(counts)
+    assert counts["driven", "solved"] >= 0.9 * seeds
+    assert counts["roomy", "solved"] >= 0.75 * seeds
+    assert counts["any", "led out"] >= 0.05 * seeds
+    assert counts["any", "moved"] >= 0.02 * seeds
 
 
 def test_a_path_is_found_with_only_the_promised_room_to_spare():
