@@ -125,18 +125,25 @@ def test_a_shaped_robot_reaches_ten_goals_each_round_an_obstacle(client, robot, 
     until(lambda: driven)
 
     def place_to_block(goal):
-        """On open floor along the way, and clear of both ends."""
+        """A pose on open floor along the way, and clear of both ends."""
         if planner.costmap().regions.of(*cell_of(goal)) == planner.costmap().regions.of(
             *cell_of(driven[-1])
         ):
-            for place in planner.plan(driven[-1], goal).poses[:, :2].tolist():
+            for place in planner.plan(driven[-1], goal).poses.tolist():
                 is_open = planner.costmap().uniform_radius[cell_of(place)] > 12
-                if is_open and min(math.dist(place, end[:2]) for end in (driven[-1], goal)) > 3.5:
+                gap = min(math.dist(place[:2], end[:2]) for end in (driven[-1], goal))
+                if is_open and gap > 3.5:
                     return place
         return None
 
     def cell_of(place):
         return tuple(int(axis) for axis in grid.to_grid(*place[:2])[::-1])
+
+    def toggle_obstacle(place, is_there):
+        """Returns once the node has that map, on which a plan can or cannot begin at the place."""
+        client.publish("clicked_point", PointStamped(point=Point(x=place[0], y=place[1])))
+        obstacles.toggle(place[:2], 0.4)
+        until(lambda: bool(node.make_plan(place, place).poses) != is_there, "the node's new map")
 
     goals, trips = (goal for _, goal in pairs_for(planner, 60, seed=1)), 0
     while trips < 10:
@@ -145,16 +152,14 @@ def test_a_shaped_robot_reaches_ten_goals_each_round_an_obstacle(client, robot, 
         trips, since = trips + 1, len(driven)
         node.click_goal(*goal)
         node.path_to(*goal[:2])
-        client.publish("clicked_point", click := PointStamped(point=Point(x=place[0], y=place[1])))
-        obstacles.toggle(place, 0.4)
+        toggle_obstacle(place, is_there=True)
         node.path_to(*goal[:2])
         node.empty_path()
         assert node.reports(outcome="ARRIVED")
         assert math.dist(driven[-1][:2], goal[:2]) < 0.05
         assert abs(wrapped(driven[-1][2] - goal[2])) < 0.1
         assert not ShapeOracle(obstacles.grid(), config).touches(np.array(driven[since:]))
-        client.publish("clicked_point", click)
-        obstacles.toggle(place, 0.4)
+        toggle_obstacle(place, is_there=False)
     assert "collision" not in process.output
     assert {"body", "stops"} <= {marker.ns for shown in bodies.drain() for marker in shown.markers}
     client.publish("clicked_point", PointStamped(point=Point(x=goal[0], y=goal[1])))
