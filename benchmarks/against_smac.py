@@ -56,7 +56,7 @@ def measure(config: PlannerConfig, block: dict, requests: list, is_live: bool) -
 
     from planner_node.ros.common.messages import poses_from
 
-    inflation = INFLATION | {"inflation_radius": max(1.0, config.body.reach)}
+    inflation = INFLATION | {"inflation_radius": max(1.0, config.robot.body.reach)}
     costmap = {"footprint": json.dumps(config.footprint), "inflation": inflation}
     with Client(namespace="") as client, TemporaryDirectory() as folder:
         blocks = {"GridBased": block | {"allow_unknown": False}}

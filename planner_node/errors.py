@@ -28,6 +28,10 @@ class Reason(Enum):
     INTERNAL_ERROR = auto()
 
 
+# The fault is with this goal, and another might be reached.
+UNREACHABLE = Reason.NO_PATH, Reason.GOAL_OCCUPIED, Reason.GOAL_OUTSIDE_MAP
+
+
 class PlanningError(Exception):
     """A request failed. `reason` is for programs; the message says what the user can change."""
 

@@ -1,5 +1,17 @@
 from libc.stdlib cimport realloc
 
+# Kernels write without bounds checks, into memory that they have reserved. The build with the
+# sanitizers holds each write to its reservation, which is less than the memory behind it.
+cdef extern from *:
+    """
+    #ifdef __SANITIZE_ADDRESS__
+    #define assert_reserved(holds) ((holds) ? (void)0 : (fputs("unreserved write\\n", stderr), abort()))
+    #else
+    #define assert_reserved(holds) ((void)0)
+    #endif
+    """
+    void assert_reserved(bint holds) noexcept nogil
+
 
 cdef inline void* grown(
     void* items, size_t item_size, Py_ssize_t* capacity, Py_ssize_t needed

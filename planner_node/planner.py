@@ -1,6 +1,7 @@
 """The one way in: a planner owns the newest map, and makes a request of each call."""
 
 import logging
+import math
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -10,24 +11,21 @@ from planner_node.concurrency.budget import Budget, Cancelled, Poll, cancel_poll
 from planner_node.concurrency.prepared import Prepared
 from planner_node.config import PlannerConfig
 from planner_node.costs.costmap import Costmap
-from planner_node.errors import PlanningError, Reason
-from planner_node.geometry.path import AnyPath
+from planner_node.errors import PlanningError
+from planner_node.geometry.path import AnyPath, Path
 from planner_node.geometry.poses import Pose, checked_pose
 from planner_node.maps.occupancy import OccupancyMap
-from planner_node.maps.windows import Window
-from planner_node.planners.grid import checking
-from planner_node.planners.grid.ends import depart
+from planner_node.planners import checking
 from planner_node.planners.grid.planner import GridPlanner
 from planner_node.planners.plan import Plan
-from planner_node.planners.request import Request, Watch, check_count, on_map
-from planner_node.planners.shaped import checking as shaped_checking
+from planner_node.planners.request import Request, Watch, check_count
 from planner_node.planners.shaped.planner import ShapedPlanner
-from planner_node.planners.shaped.robot import robot_of
 from planner_node.search.algorithms import BY_NAME, Algorithm, overestimates, prepare_algorithm
 from planner_node.search.core.pool import WorkspacePool
 from planner_node.tours import matrix
 from planner_node.tours.tour import tour_by
 from planner_node.validity.clearance import ClearanceField
+from planner_node.validity.model import RobotModel
 from planner_node.world.view import View
 from planner_node.world.world import World
 
@@ -35,6 +33,7 @@ log = logging.getLogger("planner_node")
 
 MAX_CLAIMED_AHEAD = 2**25  # cells; on a larger map, searches claim memory as they go
 MAX_UNSEEN_YAW = 1e-6  # radians
+MAX_GAP = 2.0  # metres; measuring a clearance takes time in proportion to its square
 
 
 class Planner:
@@ -46,7 +45,8 @@ class Planner:
         self._world = World()
         self._workspaces = WorkspacePool()
         self._algorithm: Prepared[Algorithm] = Prepared()
-        self._floor: Prepared[ClearanceField] = Prepared()
+        self._field: Prepared[ClearanceField] = Prepared()
+        self._last_model: RobotModel | None = None
         self._has_warned_of_yaw = False
         if grid is not None:
             self.update_map(grid)
@@ -101,8 +101,7 @@ class Planner:
         """Finish now whatever is worked out ahead for this map."""
         view = self._world.view()
         algorithm = self._prepared(view, never_stop)
-        if view.config.is_shaped:
-            self._floor_of(view, algorithm.costmap, never_stop)
+        self._model(view, algorithm.costmap, never_stop)
         algorithm.measure_landmarks()
         if (size := algorithm.costmap.cells.size) <= MAX_CLAIMED_AHEAD:
             with self._workspaces.borrow(size) as workspace:
@@ -119,7 +118,8 @@ class Planner:
         """
         try:
             view = self._world.view()
-            return (shaped_checking if view.config.is_shaped else checking).first_unsafe(view, path)
+            along = checking.first_unsafe(RobotModel(view), path)[1]
+            return along and along * view.grid.resolution
         except PlanningError:  # no map, or a radius past the limit: nothing is safe
             return 0.0
 
@@ -130,26 +130,23 @@ class Planner:
     def cost_of(self, points: AnyPath) -> float:
         """The cost of a plan or a polyline on the newest map; infinite if it is not clear."""
         view = self._world.view()
-        costmap = self._world.costmap(view, never_stop)
-        if view.config.is_shaped:
-            floor = self._floor_of(view, costmap, never_stop)
-            return shaped_checking.cost_if_safe(view, floor, points)
-        return checking.cost_if_safe(view, costmap, points)
+        model = self._model(view, self._world.costmap(view, never_stop), never_stop)
+        track, unsafe = checking.first_unsafe(model, points)
+        return model.cost_of(track) * view.grid.resolution if unsafe is None else math.inf
 
     def clearance_of(self, path: AnyPath) -> float:
         """The least gap from the body to an obstacle at any pose of a path, in metres, up to 2."""
-        return shaped_checking.least_gap(self._world.view(), path)
+        model = RobotModel(self._world.view())
+        track, _ = checking.track_of(model, path.poses if isinstance(path, Path) else path)
+        resolution = model.view.grid.resolution
+        return model.least_gap(track, MAX_GAP / resolution) * resolution
 
     def begin(self, cancelled: Cancelled = None, goals: int = 1) -> GridPlanner | ShapedPlanner:
         """A planner for one request, on the map as it is now: see `PlannerSource`."""
         view, poll = self._world.view(), cancel_poll(cancelled)
         algorithm = self._prepared(view, poll)
-        floor = view.config.is_shaped and self._floor_of(view, algorithm.costmap, poll)
-        budget = Budget(view.config.max_planning_time, poll, goals)
-        request = Request(view, algorithm.costmap, budget)
-        return (
-            ShapedPlanner(request, algorithm, floor) if floor else GridPlanner(request, algorithm)
-        )
+        request = self._request(view, algorithm.costmap, poll, goals)
+        return (GridPlanner if view.robot.is_round else ShapedPlanner)(request, algorithm)
 
     def plan(
         self,
@@ -181,37 +178,39 @@ class Planner:
         """
         check_count("points", len(points), matrix.MAX_POINTS)
         poses = [checked_pose(f"point at index {n}", point) for n, point in enumerate(points)]
-        request = self._request(cancelled, goals=len(poses))
-        return matrix.cost_matrix(request, self._workspaces, poses, progress)
+        view, poll = self._world.view(), cancel_poll(cancelled)
+        request = self._request(view, self._world.costmap(view, poll), poll, len(poses))
+        return matrix.cost_matrix(request, poses, progress)
 
     tour = tour_by
 
     def reachable_from(self, start: Pose) -> NDArray[np.bool_]:
         """Which cells a path from the start can end in."""
-        start, request = checked_pose("start", start), self._request(None, goals=1)
-        grid, regions = request.view.grid, request.costmap.regions
-        departure = depart(request, on_map(grid, "start", start, Reason.START_OUTSIDE_MAP))
-        reachable = {regions.of(*first) for first in departure.firsts}
-        return regions.is_among(reachable, Window.whole(grid.data.shape))
+        start, view = checked_pose("start", start), self._world.view()
+        request = self._request(view, self._world.costmap(view, never_stop), never_stop, 1)
+        return matrix.reachable_from(request, start)
 
-    def _request(self, cancelled: Cancelled, goals: int) -> Request:
-        """For work that needs the costmap, but not the chosen algorithm."""
-        view, poll = self._world.view(), cancel_poll(cancelled)
-        costmap = self._world.costmap(view, poll)
-        return Request(view, costmap, Budget(view.config.max_planning_time, poll, goals))
+    def _request(self, view: View, costmap: Costmap, poll: Poll, goals: int) -> Request:
+        model = self._model(view, costmap, poll)
+        budget = Budget(view.config.max_planning_time, poll, goals)
+        return Request(view, costmap, model, self._workspaces, budget)
 
-    def _floor_of(self, view: View, costmap: Costmap, poll: Poll) -> ClearanceField:
-        if (floor := self._floor.of(view)) is not None:
-            return floor
-        robot = robot_of(view.config, view.grid.resolution)
+    def _model(self, view: View, costmap: Costmap, poll: Poll) -> RobotModel:
+        if (model := self._last_model) is not None and model.view is view:
+            return model
 
         def measure(last: ClearanceField | None) -> ClearanceField:
-            return ClearanceField(costmap, robot, last)
+            return ClearanceField(costmap, view.robot, last)
 
         def measure_at_once(last: ClearanceField | None) -> ClearanceField | None:
-            return measure(last) if last and last.changes_to(costmap, robot) is not None else None
+            is_quick = last and last.changes_to(costmap, view.robot) is not None
+            return measure(last) if is_quick else None
 
-        return self._floor.get(view, measure, poll, measure_at_once)
+        field = None
+        if not view.robot.is_round:
+            field = self._field.get(view, measure, poll, measure_at_once)
+        model = self._last_model = RobotModel(view, costmap, field)
+        return model
 
     def _prepared(self, view: View, poll: Poll) -> Algorithm:
         if (algorithm := self._algorithm.of(view)) is not None:

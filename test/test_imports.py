@@ -11,7 +11,7 @@ PACKAGE = Path(__file__).parents[1] / "planner_node"
 ORDER = [
     *("__main__", "cli", "ros", "bench", "sim", "__init__", "nav2", "tracking", "lanes", "planner"),
     *("tours", "planners", "validity", "world", "search", "costs", "rules", "maps", "concurrency"),
-    *("config", "geometry", "errors", "growth", "intrinsics", "require_build"),
+    *("config", "geometry", "errors", "growth", "intrinsics", "raster", "require_build"),
 ]
 
 

@@ -65,7 +65,7 @@ def reachable_pairs(costmap: Costmap, count: int, seed: int) -> list[tuple[Point
 def pairs_for(planner: Planner, count: int, seed: int) -> list[tuple[Pose, Pose]]:
     """`reachable_pairs`. A shaped robot's have random yaws, and room for its body at both ends."""
     config = planner.config
-    if not config.is_shaped:
+    if config.robot.is_round:
         return [*reachable_pairs(planner.costmap(), count, seed)]
     size = "footprint_padding" if config.footprint else "robot_radius"
     wider = Planner(planner.grid, replace(config, **{size: getattr(config, size) + SPARE}))

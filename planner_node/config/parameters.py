@@ -9,7 +9,6 @@ from planner_node.config.bounded_yaml import load_yaml
 from planner_node.config.robot import Robot
 from planner_node.config.schema import Parameter, Settings, parameter
 from planner_node.geometry.footprint import (
-    Body,
     Footprint,
     body_of,
     checked_footprint,
@@ -166,15 +165,6 @@ class PlannerConfig(Settings):
     def stays_on_map(self) -> bool:
         """Whether the whole body must. Otherwise it may overhang the edge."""
         return not self.allow_unknown
-
-    @property
-    def is_shaped(self) -> bool:
-        return not self.robot.is_round
-
-    @property
-    def body(self) -> Body:
-        padding = self.footprint_padding if self.footprint else self.robot_radius
-        return body_of(self.footprint, padding)
 
     def checksum(self) -> str:
         """Short text that tells these values from others. Memory does not bear on the route."""

@@ -10,8 +10,9 @@ import numpy as np
 from planner_node.config.parameters import PlannerConfig
 from planner_node.config.schema import Settings, parameter
 from planner_node.geometry.footprint import Footprint
-from planner_node.geometry.polyline import nearest_on
 from planner_node.geometry.poses import Point
+from planner_node.geometry.progress import nearest_on
+from planner_node.geometry.track import Track
 
 CIRCLE_CORNERS = 16  # Nav2 makes a robot_radius into a polygon with this many
 # The server shares a robot's computer, so its landmarks get less memory than the library's.
@@ -103,6 +104,6 @@ def shape_of(padded: Sequence[Point], unpadded: Sequence[Point]) -> dict[str, An
     is_round = math.isclose(min(reaches), max(reaches), rel_tol=1e-5)
     if is_round and len(reaches) == CIRCLE_CORNERS:
         # The polygon lies inside the circle that it stands for.
-        inner = nearest_on(np.array([*padded, padded[0]]), (0, 0))[1]
+        inner = nearest_on(Track.facing_along([*padded, padded[0]]), (0, 0))[1]
         return {"robot_radius": max(inner, *reaches)}
     return {"footprint": PlannerConfig(footprint=tuple(padded)).footprint}

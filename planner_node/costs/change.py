@@ -9,14 +9,14 @@ import numpy as np
 from planner_node.maps.differences import differences
 from planner_node.maps.occupancy import MAX_CELLS, OccupancyMap
 from planner_node.maps.windows import Window
-from planner_node.rules.keepout import Zones
+from planner_node.rules.keepout import Keepout
 
 WHOLE_CELL = 1e-3  # an origin's shift counts as whole cells within this
 SMALL_PATCH = 128  # cells to a side
 
 
 class Change(NamedTuple):
-    """Windows are on the new map."""
+    """Windows are in the new map's cells. The mask's may lie beyond its edge."""
 
     old: Window  # where the old map lies, which may be partly off the new one
     windows: Sequence[Window]  # they hold each cell that is new, differs, or has lost a neighbour
@@ -27,23 +27,24 @@ class Change(NamedTuple):
 
 
 def change_between(
-    old: OccupancyMap, old_zones: Zones | None, new: OccupancyMap, zones: Zones | None
+    old: OccupancyMap, old_keepout: Keepout | None, new: OccupancyMap, keepout: Keepout | None
 ) -> Change | None:
     """None if the maps share no cells."""
     whole = Window.whole(new.data.shape)
-    if zones is old_zones and (patches := new.patches_since(old)) is not None:
+    if keepout is old_keepout and (patches := new.patches_since(old)) is not None:
         return Change(whole, [part for patch in patches for part in _narrowed(patch, old, new)])
     place = _place_of(old, new)
     if place is None or (shared := place & whole).is_empty:
         return None
     source = shared.within(place)
     windows = differences(new.data[shared], old.data[source])
-    if zones is not old_zones:
+    if keepout is not old_keepout and (either := keepout or old_keepout):
+        rim = either.layout.rim
         before, after = (
-            each.filled(part)[part] if each else np.zeros(shared.shape, np.int8)
-            for each, part in ((old_zones, source), (zones, shared))
+            each.filled(part.grown(rim)) if each else np.zeros(part.grown(rim).shape, np.int8)
+            for each, part in ((old_keepout, source), (keepout, shared))
         )
-        windows += differences(after, before)
+        windows += [window.moved(-rim, -rim) for window in differences(after, before)]
     if place != whole:
         windows = [window.moved(shared.rows.start, shared.columns.start) for window in windows]
         # Obstacles that were cropped away have left their inflation along that edge.

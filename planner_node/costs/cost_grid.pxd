@@ -5,7 +5,7 @@ cdef enum:
     # the costs of one step over open floor; their ratio is the square root of 2 to 12 digits.
     STRAIGHT = 941664
     DIAGONAL = 1331714
-    # Directions below this are straight, and the next four are diagonal.
+    # Directions below this are straight, and the next four are diagonal. d ^ 2 is d reversed.
     STRAIGHT_DIRECTIONS = 4
 
 
@@ -37,6 +37,11 @@ cdef inline bint can_step(CostGrid grid, int cell, int direction) noexcept nogil
 
 
 cdef inline long long step_cost(CostGrid grid, int cell, int direction) noexcept nogil:
-    """A step lies half in each of its two cells."""
+    """For a robot that steps from the cell. A step lies half in each of its two cells."""
     cdef long long* half = grid.half_step[direction >= STRAIGHT_DIRECTIONS]
     return half[grid.levels[cell]] + half[grid.levels[cell + grid.offset[direction]]]
+
+
+cdef inline long long step_cost_into(CostGrid grid, int cell, int direction) noexcept nogil:
+    """For a robot that steps to the cell from that neighbour, as a search from the goal needs."""
+    return step_cost(grid, cell + grid.offset[direction], direction ^ 2)

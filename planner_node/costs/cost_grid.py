@@ -11,7 +11,7 @@ from typing import Any
 import cython
 from cython.cimports.libc.math import ceil
 from cython.cimports.planner_node.costs.cost_grid import DIAGONAL, STRAIGHT
-from cython.cimports.planner_node.maps.raster import Raster, raster_of
+from cython.cimports.planner_node.raster import Raster, raster_of
 
 from planner_node.costs.inflation import COST_OF_LEVEL
 

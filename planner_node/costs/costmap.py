@@ -10,31 +10,30 @@ from planner_node.concurrency.prepared import Prepared
 from planner_node.concurrency.threads import for_each
 from planner_node.costs.change import Change, change_between
 from planner_node.costs.cost_grid import CostGrid
-from planner_node.costs.inflation import (
-    COST_OF_LEVEL,
-    FORBIDDEN_UNKNOWN,
-    OBSTACLE,
-    OUTSIDE,
-    TOO_NEAR,
-    Inflation,
-)
-from planner_node.costs.obstacles import Obstacles
+from planner_node.costs.inflation import COST_OF_LEVEL, Inflation
+from planner_node.costs.kinds import INSCRIBED, OBSTACLE, OUTSIDE, TOO_NEAR, ZONE
 from planner_node.costs.regions import Regions
 from planner_node.costs.stamps import MAX_STAMP_REACH, stamps_for
+from planner_node.costs.terrain import Terrain
 from planner_node.costs.uniformity import MAX_UNIFORM_RADIUS, measure_uniformity
 from planner_node.maps.occupancy import OccupancyMap
 from planner_node.maps.revision import Revision
 from planner_node.maps.windows import Window
-from planner_node.rules.keepout import Zones, with_zones
+from planner_node.rules.keepout import Keepout
 
 TILE = 256  # cells; the heap of each thread keeps as much memory as scipy needs for one tile
-BARRIERS = OBSTACLE | TOO_NEAR | FORBIDDEN_UNKNOWN
+ANY_FLAG = 127
+
+
+def terrain_of(grid: OccupancyMap, inflation: Inflation, keepout: Keepout | None) -> Terrain:
+    mask = None if keepout is None else keepout.values
+    return Terrain(grid.data, inflation.kind_of_value, inflation.speck_side, mask)
 
 
 class Costmap:
     """`flags` (0 where free) and `levels` of soft cost, indexed like the map's data.
 
-    Keepout `zones` count as obstacles. With a `basis`, which is an earlier costmap and its
+    Keepout zones count as obstacles. With a `basis`, which is an earlier costmap and its
     `change_to` this one, only the change is inflated; the result is the same.
     """
 
@@ -42,15 +41,17 @@ class Costmap:
         self,
         grid: OccupancyMap,
         inflation: Inflation,
-        zones: Zones | None = None,
+        keepout: Keepout | None = None,
         basis: "tuple[Costmap, Change] | None" = None,
     ) -> None:
         self.grid: OccupancyMap = grid
         self.inflation: Inflation = inflation
-        self.zones: Zones | None = zones
+        self.keepout: Keepout | None = keepout
         self._whole: Window = Window.whole(grid.data.shape)
         self._regions_through_unknown: Prepared[Regions] = Prepared()
-        self.obstacles = Obstacles(grid, zones and zones.filled(self._whole), inflation)
+        if keepout is not None and (basis is None or keepout is not basis[0].keepout):
+            keepout.filled(keepout.extent)
+        self.terrain = terrain_of(grid, inflation, keepout)
         # Whether it was made from an earlier one that covered the very same floor.
         self.is_update: bool = basis is not None and basis[1].old == self._whole
         self.regions: Regions
@@ -59,17 +60,17 @@ class Costmap:
         else:
             self._inflate_change(*basis)
 
-    def is_of(self, grid: OccupancyMap, inflation: Inflation, zones: Zones | None) -> bool:
+    def is_of(self, grid: OccupancyMap, inflation: Inflation, keepout: Keepout | None) -> bool:
         """Whether these would give the same costmap."""
-        return grid is self.grid and zones is self.zones and inflation == self.inflation
+        return grid is self.grid and keepout is self.keepout and inflation == self.inflation
 
     def change_to(
-        self, grid: OccupancyMap, inflation: Inflation, zones: Zones | None
+        self, grid: OccupancyMap, inflation: Inflation, keepout: Keepout | None
     ) -> Change | None:
         """None if their costmap is better made from nothing."""
         if inflation is not self.inflation and inflation != self.inflation:
             return None
-        change = change_between(self.grid, self.zones, grid, zones)
+        change = change_between(self.grid, self.keepout, grid, keepout)
         if change is None or change.area() > grid.data.size // 2:
             return None
         by_scipy = inflation.reach > MAX_STAMP_REACH
@@ -91,10 +92,10 @@ class Costmap:
 
     def regions_through_unknown(self, poll: Poll) -> Regions:
         """The regions as they would be with `allow_unknown`. Only a failure's message asks."""
-        if self.inflation.allow_unknown:
+        if not self.inflation.speck_side:
             return self.regions
         return self._regions_through_unknown.get(
-            self.grid, lambda _: Regions(self.flags, OBSTACLE | TOO_NEAR), poll
+            self.grid, lambda _: Regions(self.flags, OBSTACLE | ZONE | INSCRIBED | TOO_NEAR), poll
         )
 
     def _inflate_whole(self) -> None:
@@ -104,11 +105,13 @@ class Costmap:
         for_each(tiles, self._inflate)
         # It reads across tiles, so it comes second.
         for_each(tiles, lambda tile: measure_uniformity(self.cells, self.uniform_radius, tile))
-        self.regions = Regions(self.flags, BARRIERS)
+        self.regions = Regions(self.flags, ANY_FLAG)
 
     def _inflate_change(self, previous: "Costmap", change: Change) -> None:
-        whole, reach = self._whole, self.inflation.reach
-        self._changed = [window.grown(reach) & whole for window in change.windows]
+        # A new cell may make or unmake a speck, and so bear on cells that are farther off.
+        whole, reach = self._whole, self.inflation.reach + self.inflation.speck_side
+        grown = (window.grown(reach) & whole for window in change.windows)
+        self._changed = [window for window in grown if not window.is_empty]
         remeasured = [window.grown(MAX_UNIFORM_RADIUS) & whole for window in self._changed]
         if self.is_update:
             bordered = [window.moved(1, 1) for window in remeasured]
@@ -122,7 +125,7 @@ class Costmap:
         for window in remeasured:
             measure_uniformity(self.cells, self.uniform_radius, window)
         old_regions = previous.regions if self.is_update else None
-        self.regions = Regions(self.flags, BARRIERS, old_regions, self._changed)
+        self.regions = Regions(self.flags, ANY_FLAG, old_regions, self._changed)
 
     def _hold(self, revision: Revision) -> None:
         self._revision: Revision = revision
@@ -137,8 +140,8 @@ class Costmap:
         return list(window.tiles(max(TILE, 2 * self.inflation.reach)))
 
     def _inflate(self, window: Window) -> None:
-        context = window.grown(self.inflation.reach) & self._whole
-        flags, levels = self.inflation.apply(with_zones(self.grid, self.zones, context))
+        context = window.grown(self.inflation.reach)
+        flags, levels = self.inflation.apply(*self.terrain.read(context))
         self.flags[window] = flags[window.within(context)]
         self.levels[window] = levels[window.within(context)]
 
@@ -146,13 +149,9 @@ class Costmap:
         stamps = stamps_for(self.inflation)
         if stamps is None:
             for_each(self._tiles(window), self._inflate)
-        elif self.zones is None:
-            stamps.apply(self.grid.data, window, self.flags, self.levels)
         else:
-            context = window.grown(self.inflation.reach) & self._whole
-            values = with_zones(self.grid, self.zones, context)
-            planes = self.flags[context], self.levels[context]
-            stamps.apply(values, window.within(context), *planes)
+            context = self.terrain.read(window.grown(self.inflation.reach))
+            stamps.apply(*context, self.flags[window], self.levels[window])
 
 
 def _blank_planes(whole: Window) -> Revision:

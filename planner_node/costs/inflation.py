@@ -9,14 +9,17 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from planner_node.config import PlannerConfig
+from planner_node.costs import kinds as bits
 from planner_node.errors import PlanningError, Reason
-from planner_node.maps.occupancy import UNKNOWN
+from planner_node.maps.occupancy import OCCUPIED, UNKNOWN
 
-# Why a cell cannot be entered, as bits. A free cell has none.
-TOO_NEAR = 1
-FORBIDDEN_UNKNOWN = 2
-OBSTACLE = 4
-OUTSIDE = 8
+Bytes = NDArray[np.uint8]
+
+REPELLING = bits.OBSTACLE | bits.ZONE | bits.UNKNOWN  # these have soft cost round them
+
+# A patch of unknown that is no larger than the greater of these, each way, is a speck: a gap
+# between a laser's rays, and no wall that it failed to map.
+SPECK_METRES, SPECK_CELLS = 0.15, 2
 
 # Soft cost c is stored as a level: 0 to 250 is c from 0 to 1, and one more level is c = 10.
 LEVELS_PER_UNIT = 250
@@ -24,11 +27,12 @@ BESIDE_UNKNOWN = LEVELS_PER_UNIT + 1
 COST_OF_LEVEL = np.append(np.arange(BESIDE_UNKNOWN) / LEVELS_PER_UNIT, 10.0)
 ALLOWED_UNKNOWN_VALUE = 50
 # Indexed by a value's byte, so unknown is the last entry.
-_LEVEL_BY_VALUE = np.rint(
+LEVEL_OF_VALUE = np.rint(
     np.append(np.minimum(np.arange(255), 100), ALLOWED_UNKNOWN_VALUE) * LEVELS_PER_UNIT / 100
 ).astype(np.uint8)
 
 ROUNDING = 1e-9  # cells; a distance that equals the radius on paper must not count as less
+SPECK_ROUNDING = 1e-6  # cells; a resolution may have been stored as a 32-bit number
 MAX_REACH = 1000  # cells
 HALF_DIAGONAL = math.sqrt(0.5)
 
@@ -41,17 +45,19 @@ class Inflation:
 
     radius: float
     half_width: float  # of the body; at least the radius. The margin begins here
+    rim: int  # beyond the map's edge, from where a keepout zone can still affect the robot
     margin: float
     decay: float
     occupied_threshold: int
     inscribed_threshold: int
-    allow_unknown: bool
+    speck_side: int  # 0 if unknown cells are allowed
+    solid: int  # the kinds of cell that the body keeps off
     cost_penalty: float
 
     @classmethod
     def of(cls, config: PlannerConfig, resolution: float) -> "Inflation":
-        body = config.body
-        reach = (body.reach + config.inflation_margin) / resolution
+        robot, margin = config.robot.in_cells(resolution), config.inflation_margin / resolution
+        reach = robot.body.reach + margin
         if reach > MAX_REACH:
             size = "footprint" if config.footprint else "robot_radius"
             raise PlanningError(
@@ -59,16 +65,20 @@ class Inflation:
                 f"{size} and inflation_margin span {reach:.0f} cells of {resolution:g} m, "
                 f"and the limit is {MAX_REACH}; check their units and the map's resolution",
             )
-        # A shaped robot's cells only guide it, so none is blocked that its base point could be in.
-        slack = HALF_DIAGONAL if config.is_shaped else 0
+        # The cells guide a shaped robot by the widest circle inside its body. None is blocked that
+        # the centre of that circle could be in.
+        slack = 0 if robot.is_round else HALF_DIAGONAL
+        speck_side = max(int(SPECK_METRES / resolution + SPECK_ROUNDING), SPECK_CELLS)
         return cls(
-            radius=max((body.half_width - math.hypot(*body.centre)) / resolution - slack, 0.0),
-            half_width=body.half_width / resolution,
-            margin=config.inflation_margin / resolution,
+            radius=max(robot.body.half_width - slack, 0.0),
+            half_width=robot.body.half_width,
+            rim=math.ceil(reach + 1),
+            margin=margin,
             decay=config.cost_scaling_factor * resolution,
             occupied_threshold=config.occupied_threshold,
             inscribed_threshold=config.inscribed_threshold,
-            allow_unknown=config.allow_unknown,
+            speck_side=0 if config.allow_unknown else speck_side,
+            solid=bits.OBSTACLE | bits.ZONE | bits.UNMAPPED | bits.OUTSIDE * config.stays_on_map,
             cost_penalty=config.cost_penalty,
         )
 
@@ -77,33 +87,41 @@ class Inflation:
         """No cell affects another that is more rows or columns away than this."""
         return math.ceil(self.half_width + self.margin + 0.5)
 
-    def flags(self, values: NDArray[np.int8]) -> NDArray[np.uint8]:
-        """Each cell's flags, given only the cells in this window."""
-        occupied = values >= self.occupied_threshold
-        flags = occupied * np.uint8(OBSTACLE)
-        if not self.allow_unknown:
-            flags |= (values == UNKNOWN) * np.uint8(FORBIDDEN_UNKNOWN)
-        if self.inscribed_threshold < self.occupied_threshold:
-            flags |= (values >= self.inscribed_threshold) * np.uint8(TOO_NEAR)
-        if occupied.any():
-            flags |= self._within_radius(occupied) * np.uint8(TOO_NEAR)
-        return flags
+    @cached_property
+    def kind_of_value(self) -> bytes:
+        """Indexed by a value's byte. Whether an unknown cell is a speck is left to `Terrain`."""
+        kinds = np.zeros(256, np.uint8)
+        kinds[self.inscribed_threshold : OCCUPIED + 1] = bits.INSCRIBED
+        kinds[self.occupied_threshold : OCCUPIED + 1] = bits.OBSTACLE
+        kinds[UNKNOWN] = (bits.UNKNOWN | bits.UNMAPPED) * bool(self.speck_side)
+        return kinds.tobytes()
 
-    def apply(self, values: NDArray[np.int8]) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
-        """The same flags, and each cell's level of soft cost."""
-        flags = self.flags(values)
-        by_nearness = self._level_by_nearness(flags & (OBSTACLE | FORBIDDEN_UNKNOWN) > 0)
-        return flags, np.maximum(_LEVEL_BY_VALUE[values.view(np.uint8)], by_nearness)
+    @property
+    def near_flags(self) -> dict[int, int]:
+        """The flag that is set within the radius of each of these kinds of cell."""
+        unmapped = self.solid & (bits.UNMAPPED | bits.OUTSIDE)
+        return {bits.OBSTACLE | bits.ZONE: bits.TOO_NEAR, unmapped: bits.NEAR_UNMAPPED}
 
-    def _within_radius(self, occupied: NDArray[np.bool_]) -> NDArray[np.bool_]:
-        """Cells whose centre is nearer than the radius to an occupied cell's square, exactly.
+    def apply(self, kinds: Bytes, values: NDArray[np.int8]) -> tuple[Bytes, Bytes]:
+        """Each cell's flags and level of soft cost, given only a window that `Terrain` read."""
+        flags = kinds.copy()
+        for solid, flag in self.near_flags.items():
+            if (cells := kinds & solid > 0).any():
+                flags |= self._within_radius(cells) * np.uint8(flag)
+        by_nearness = self._level_by_nearness(kinds & REPELLING > 0)
+        return flags, np.maximum(LEVEL_OF_VALUE[values.view(np.uint8)], by_nearness)
+
+    def _within_radius(self, solid: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        """Cells whose centre is nearer than the radius to a solid cell's square, exactly.
 
         A Euclidean transform measures to centres, so this goes by axes instead: a cell that is
-        `rows` from an obstacle in its own column shades a known stretch of its own row.
+        `rows` from a solid one in its own column shades a known stretch of its own row.
         """
-        rows = ndimage.distance_transform_cdt(~occupied, metric=_ALONG_COLUMNS)  # -1 for none
+        if solid.all():
+            return solid if self.radius > ROUNDING else ~solid
+        rows = ndimage.distance_transform_cdt(~solid, metric=_ALONG_COLUMNS)  # -1 for none
         half_width = _half_width_by_rows(self)[np.minimum(rows, self.reach + 1)]
-        column = np.arange(occupied.shape[1], dtype=np.int32)
+        column = np.arange(solid.shape[1], dtype=np.int32)
         shaded_up_to = np.maximum.accumulate(column + half_width, axis=1)
         shaded_down_to = np.minimum.accumulate((column - half_width)[:, ::-1], axis=1)[:, ::-1]
         return (shaded_up_to >= column) | (shaded_down_to <= column)
@@ -135,5 +153,5 @@ def _level_by_squared_distance(inflation: Inflation) -> NDArray[np.uint8]:
     beyond = distances - inflation.half_width
     levels = np.rint(LEVELS_PER_UNIT * np.exp(-inflation.decay * np.maximum(beyond, 0)))
     levels[beyond >= inflation.margin] = 0
-    levels[distances < max(inflation.radius, inflation.half_width - HALF_DIAGONAL)] = BESIDE_UNKNOWN
+    levels[distances < inflation.radius] = BESIDE_UNKNOWN
     return levels.astype(np.uint8)

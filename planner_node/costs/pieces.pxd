@@ -3,7 +3,7 @@
 from libc.string cimport memcpy
 
 from planner_node.intrinsics cimport lowest_bit
-from planner_node.maps.raster cimport Box, Raster, row_of
+from planner_node.raster cimport Box, Raster, row_of
 
 cdef enum:
     TILE = 64  # cells, so that a row of a tile is one word of bits

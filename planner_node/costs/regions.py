@@ -1,5 +1,7 @@
 """Which cells can reach each other, so that a hopeless request needs no search.
 
+Cells in one region may yet have no path between them, if a rule forbids a direction.
+
 Four neighbours decide it for eight as well, since a diagonal step needs both side cells. Each tile
 is cut into pieces, which are joined across the seams. Nothing is stored for each cell, and a
 changed map looks again only at the tiles that have changed.
@@ -24,7 +26,8 @@ from cython.cimports.planner_node.costs.pieces import (
     number_sets,
     piece_at,
 )
-from cython.cimports.planner_node.maps.raster import Box, Raster, box_of, raster_of, row_of
+from cython.cimports.planner_node.growth import assert_reserved
+from cython.cimports.planner_node.raster import Box, Raster, box_of, raster_of, row_of
 
 from planner_node.maps.windows import Window
 
@@ -46,6 +49,7 @@ class Regions:
     region_of_piece: cython.p_int  # from 0
     links: Links
     link_count: cython.Py_ssize_t
+    most_links: cython.Py_ssize_t
 
     def __init__(
         self, flags: Any, barriers: int, previous: Any = None, changed: Sequence[Window] = ()
@@ -60,8 +64,8 @@ class Regions:
         for window in [Window.whole(flags.shape)] if previous is None else changed:
             stale += self.mark_tiles(box_of(window), is_stale)
 
-        most_links: cython.Py_ssize_t = old.link_count + stale * 2 * TILE
-        self.links = cython.cast(Links, claimed(most_links, cython.sizeof(Link)))
+        self.most_links = old.link_count + stale * 2 * TILE
+        self.links = cython.cast(Links, claimed(self.most_links, cython.sizeof(Link)))
         self.first_piece = cython.cast(cython.p_int, claimed(self.tiles, cython.sizeof(cython.int)))
         with cython.nogil:
             self.count_pieces(old, is_stale)
@@ -175,6 +179,7 @@ class Regions:
                 row - down, column - back
             )
             if is_open and not was_open:
+                assert_reserved(self.link_count < self.most_links)
                 self.links[self.link_count] = Link(
                     tile=tile,
                     other_tile=other,

@@ -9,7 +9,7 @@ import cython
 from cython.cimports.libc.stdlib import calloc, free
 from cython.cimports.libc.string import memcpy
 from cython.cimports.planner_node.costs.cost_grid import CostGrid, cell_at
-from cython.cimports.planner_node.maps.raster import Box, Raster, box_of, raster_of, row_of
+from cython.cimports.planner_node.raster import Box, Raster, box_of, raster_of, row_of
 
 MAX_UNIFORM_RADIUS = 24  # cells; a change to the map spreads this far
 LIMIT = cython.declare(cython.uchar, MAX_UNIFORM_RADIUS)

@@ -10,24 +10,24 @@ cdef struct Curve:
     Move moves[5]
     int count
     int last_gear
-    double price  # its cost on open floor
+    double open_cost  # its cost on open floor
 
-cdef struct Query:  # what a curve is to join
+cdef struct Query:  # what a curve is to join, and for how much
     Place start
     Place end
     bint any_heading  # at the end
     int gear_before  # 0 for none
     int gear_after
-    double limit  # of the price
+    double limit  # of the cost on open floor
 
 ctypedef Curve* CurvePointer
 
 
 @cython.final
 cdef class Steering:
-    cdef readonly double radius, reverse_penalty, cusp_price, spin_price
+    cdef readonly double radius, reverse_penalty, cusp_penalty, spin_penalty
     cdef readonly bint may_spin, may_slide, may_reverse
-    cdef public double turn_price
+    cdef public double turn_penalty
     cdef Query query
     cdef Spot goal
     cdef double turn, turn_cosine, turn_sine, spread
@@ -35,7 +35,7 @@ cdef class Steering:
     cdef Curve curves[MAX_CURVES]
     cdef int count
 
-    cdef double price_of(self, Move move) noexcept nogil
+    cdef double cost_of(self, Move move) noexcept nogil
     cdef void find(self, Query query, double spread) noexcept nogil
     cdef CurvePointer take_cheapest(self) noexcept nogil
     cdef Spot between_centres(self, int first, int last) noexcept nogil

@@ -1,4 +1,4 @@
-"""The curves that join two places on open floor, each with its price.
+"""The curves that join two places on open floor, each with its cost there.
 
 A car's include the shortest forwards (Dubins, 1957) and with reversing (Reeds and Shepp, 1990).
 Every curve leaves on a circle beside the start and arrives on one beside the goal. A side is 1 for
@@ -12,6 +12,8 @@ Inside, lengths are in turning radii and the start is the origin. curves.pxd dec
 # mypy cannot see the fields that the .pxd file declares.
 # mypy: disable-error-code="attr-defined, has-type"
 
+from typing import Any
+
 import cython
 from cython.cimports.libc.math import INFINITY, M_PI, acos, asin, atan2, cos, fabs, sin, sqrt
 from cython.cimports.planner_node.geometry.curves import MAX_CURVES, CurvePointer, Query
@@ -20,6 +22,7 @@ from cython.cimports.planner_node.geometry.motion import (
     gear_of,
     length_of,
     norm,
+    open_cost,
     place_of,
     seen_from,
     wrapped,
@@ -32,33 +35,25 @@ STILL = cython.declare(Move, Move(0, 0, 0))
 
 
 class Steering:
-    """How a robot may move, and what that costs in cells. One thread uses it at a time."""
+    """For a `Robot` in cells. One thread uses it at a time."""
 
-    def __init__(
-        self,
-        radius: float,
-        motion_model: str,
-        may_reverse: bool,
-        reverse_penalty: float,
-        cusp_price: float,
-        spin_price: float,
-    ) -> None:
-        self.radius, self.may_reverse = radius, may_reverse
-        self.may_spin, self.may_slide = motion_model != "ackermann", motion_model == "omni"
-        self.reverse_penalty, self.cusp_price = reverse_penalty, cusp_price
-        self.spin_price = spin_price
-        self.turn_price = 0  # for each radian; smoothing sets it, to tell a wobble from a line
+    def __init__(self, robot: Any) -> None:
+        self.radius, self.may_reverse = robot.turning_radius, robot.can_reverse
+        self.may_spin, self.may_slide = robot.can_spin, robot.can_slide
+        self.reverse_penalty, self.cusp_penalty = robot.reverse_penalty, robot.cusp_penalty
+        self.spin_penalty = robot.spin_penalty
+        self.turn_penalty = 0  # for each radian; smoothing sets it, to tell a wobble from a line
 
-    def cheapest_price(self, start: tuple, end: tuple, any_heading: bool = False) -> float:
+    def least_cost(self, start: tuple, end: tuple, any_heading: bool = False) -> float:
         self.find(Query(place_of(start), place_of(end), any_heading, 0, 0, INFINITY), 0)
         curve: CurvePointer = self.take_cheapest()
-        return curve.price if curve else INFINITY
+        return curve.open_cost if curve else INFINITY
 
-    def price_of(self, move: Move) -> cython.double:
-        gear: cython.int = gear_of(move)
-        if gear < 0:
-            return length_of(move) * self.reverse_penalty if self.may_reverse else INFINITY
-        return length_of(move) if gear else fabs(move.turn) * self.spin_price
+    def cost_of(self, move: Move) -> cython.double:
+        """Infinite for one that the robot may not make."""
+        if gear_of(move) < 0 and not self.may_reverse:
+            return INFINITY
+        return open_cost(move, self.reverse_penalty, self.spin_penalty)
 
     def find(self, query: Query, spread: cython.double) -> cython.void:
         """Those under the limit. Any that is `spread` dearer than the cheapest may be left out."""
@@ -80,7 +75,7 @@ class Steering:
                     self.by_a_line(first, last)
         if self.may_spin:
             return
-        with_a_cusp: cython.double = norm(seen.u, seen.v) + self.cusp_price
+        with_a_cusp: cython.double = norm(seen.u, seen.v) + self.cusp_penalty
         for first in range(-1, 2, 2):
             for last in range(-1, 2):
                 if (last == 0) == query.any_heading:
@@ -95,7 +90,7 @@ class Steering:
         best: cython.int = 0
         index: cython.int
         for index in range(1, self.count):
-            if self.curves[index].price < self.curves[best].price:
+            if self.curves[index].open_cost < self.curves[best].open_cost:
                 best = index
         self.middle = self.curves[best]
         # Several families give the same curve where one of its moves has no length.
@@ -191,8 +186,8 @@ class Steering:
         self, first: cython.int, last: cython.int, span: Spot, a: Move, b: Move, c: Move
     ) -> cython.void:
         """Put the first and last arcs about up to three moves, each either way round its circle."""
-        price: cython.double = self.price_of(a) + self.price_of(b) + self.price_of(c)
-        if not price < self.query.limit:
+        cost: cython.double = self.cost_of(a) + self.cost_of(b) + self.cost_of(c)
+        if not cost < self.query.limit:
             return
         self.middle.count = 3
         self.middle.moves[0], self.middle.moves[1], self.middle.moves[2] = a, b, c
@@ -214,13 +209,13 @@ class Steering:
                 before = STILL
             if fabs(off) < TINY:
                 after = STILL
-            if price + self.price_of(before) + self.price_of(after) < self.query.limit:
+            if cost + self.cost_of(before) + self.cost_of(after) < self.query.limit:
                 self.keep(before, after)
 
     def keep(self, before: Move, after: Move) -> cython.void:
         """The curve that has these about the `middle` moves, if it is cheap enough."""
         curve: CurvePointer = cython.address(self.curves[self.count])
-        curve.count, curve.price, curve.last_gear = 0, 0, self.query.gear_before
+        curve.count, curve.open_cost, curve.last_gear = 0, 0, self.query.gear_before
         move: Move
         index: cython.int
         for index in range(-1, self.middle.count + 1):
@@ -231,14 +226,14 @@ class Steering:
             if length_of(move) < TINY * self.radius and fabs(move.turn) < TINY:
                 continue
             gear: cython.int = gear_of(move)
-            curve.price += self.price_of(move) + self.turn_price * fabs(move.turn)
-            curve.price += self.cusp_price * (gear * curve.last_gear < 0)
+            curve.open_cost += self.cost_of(move) + self.turn_penalty * fabs(move.turn)
+            curve.open_cost += self.cusp_penalty * (gear * curve.last_gear < 0)
             curve.moves[curve.count], curve.last_gear = move, gear or curve.last_gear
             curve.count += 1
-        curve.price += self.cusp_price * (curve.last_gear * self.query.gear_after < 0)
-        if curve.price < self.query.limit and self.count < MAX_CURVES - 1:
+        curve.open_cost += self.cusp_penalty * (curve.last_gear * self.query.gear_after < 0)
+        if curve.open_cost < self.query.limit and self.count < MAX_CURVES - 1:
             self.count += 1
-            self.query.limit = min(self.query.limit, curve.price + self.spread)
+            self.query.limit = min(self.query.limit, curve.open_cost + self.spread)
 
 
 @cython.cfunc
@@ -263,7 +258,7 @@ def long_way_round(turn: cython.double) -> cython.double:
 @cython.nogil
 @cython.exceptval(check=False)
 def are_alike(a: CurvePointer, b: CurvePointer) -> cython.bint:
-    if fabs(a.price - b.price) > TINY:
+    if fabs(a.open_cost - b.open_cost) > TINY:
         return False
     return not (a.count and b.count) or (
         a.moves[0].turn * b.moves[0].turn >= 0 and gear_of(a.moves[0]) == gear_of(b.moves[0])

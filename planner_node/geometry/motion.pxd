@@ -1,6 +1,6 @@
-# Where a robot stands, and how it gets from there to the next place. Lengths are in cells.
+# Where a robot stands, and how it gets from there to the next place.
 
-from libc.math cimport M_PI, cos, fabs, rint, sin, sqrt
+from libc.math cimport M_PI, ceil, cos, fabs, rint, sin, sqrt
 
 from planner_node.geometry.segment cimport Spot
 
@@ -62,6 +62,19 @@ cdef inline int gear_of(Move move) noexcept nogil:
     if not (move.ahead or move.aside):
         return 0
     return -1 if move.ahead < -1e-4 * fabs(move.aside) else 1
+
+
+cdef inline double steps_for(Move move, double spacing) noexcept nogil:
+    """Between poses at most this far and 0.1 rad apart. Rounding adds no step."""
+    return max(ceil(max(length_of(move) / spacing, fabs(move.turn) / 0.1) - 1e-9), 1.0)
+
+
+cdef inline double open_cost(Move move, double reverse_penalty, double spin_penalty) noexcept nogil:
+    """What it costs on open floor."""
+    cdef int gear = gear_of(move)
+    if not gear:
+        return fabs(move.turn) * spin_penalty
+    return length_of(move) * reverse_penalty if gear < 0 else length_of(move)
 
 
 cdef inline Place turned(Place place, double angle, double cosine, double sine) noexcept nogil:

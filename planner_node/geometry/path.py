@@ -7,17 +7,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from planner_node.geometry.poses import Pose
-from planner_node.geometry.spacing import MAX_POSES
+from planner_node.geometry.track import Track
 
-# A slice of this is the `directions` of any path that only drives forwards. It takes no memory.
-ALL_FORWARDS = np.broadcast_to(np.int8(1), MAX_POSES)
-MAX_SHOWN = 200
+MAX_SHOWN = 200  # bodies along one path
 
 
 @dataclass(frozen=True, eq=False)
 class Path:
-    """In metres and radians in the map's frame. Its arrays are read-only."""
+    """In metres and radians in the map's frame. Its arrays are read-only views of its track."""
 
+    track: Track
     poses: NDArray[np.float64]  # rows of x, y, yaw, at most `pose_spacing` apart
     directions: NDArray[np.int8]  # of the step from each pose: 1 forwards, -1 back, 0 a spin
     waypoints: NDArray[np.float64]  # rows of x, y: the ends, the corners, and the poses on arcs

@@ -10,6 +10,8 @@ Point = tuple[float, float]
 Pose = Sequence[float]  # x, y and optionally yaw
 GridPose = tuple[float, float, float]  # u and v in cells, and the heading from the u axis
 
+SAME_PLACE = 1e-3  # metres
+
 
 def checked_pose(name: str, pose: Pose) -> tuple[float, ...]:
     try:

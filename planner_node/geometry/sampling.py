@@ -1,4 +1,6 @@
-"""Between a `Track` on the grid and poses in the world. `origin` is the map's x, y and yaw."""
+"""Between a `Track` and rows of x, y and yaw."""
+
+from typing import Any
 
 import cython
 import numpy as np
@@ -7,93 +9,121 @@ from cython.cimports.planner_node.geometry.motion import (
     Move,
     Place,
     gear_of,
-    length_of,
     move_between,
     moved,
-    on_floor,
+    norm,
     place_at,
-    place_of,
-    seen_from,
+    steps_for,
     wrapped,
 )
-from cython.cimports.planner_node.geometry.segment import Spot
 from cython.cimports.planner_node.geometry.track import Track
+from cython.cimports.planner_node.raster import raster_of
 
-from planner_node.geometry.spacing import check_pose_count
+from planner_node.errors import PlanningError, Reason
+from planner_node.geometry.poses import Pose
 
-MAX_STEP_TURN = cython.declare(cython.double, 0.1)  # radians between two poses
-FAR_OFF = cython.declare(cython.double, 1e7)  # cells; no map is as large
+MAX_POSES = 1_000_000
+SAME_YAW = cython.declare(cython.double, 1e-7)  # radians; a curve leaves out turns smaller than it
 # Two poses that an arc misses by more than this share of the way are not joined by one.
 MAX_SKID = cython.declare(cython.double, 0.01)
 SKID_TURN = cython.declare(cython.double, 0.01)  # radians in each step of such a join
 
 
-def poses_along(track: Track, origin: tuple, resolution: float, spacing: float) -> tuple:
-    """Rows of x, y and yaw; each one's gear; the indices of those that a polyline needs; metres.
+def check_pose_count(count: float) -> None:
+    if not count <= MAX_POSES:
+        message = f"the path needs more poses than the limit of {MAX_POSES:,}; raise pose_spacing"
+        raise PlanningError(Reason.INVALID_REQUEST, message)
+
+
+def poses_along(track: Track, spacing: cython.double, shows_spins: cython.bint) -> tuple:
+    """Rows of x, y and yaw; each one's gear; and the indices of those that a polyline needs.
 
     A pose's gear is that of the step which leaves it. A spin's poses have the very same x and y.
+    A spin that is not shown has one pose, with the yaw that it ends in.
     """
-    frame: Place = place_of(origin)
     total: cython.double = 1
     index: cython.Py_ssize_t
     for index in range(track.count - 1):
-        total += steps_in(track, index, spacing / resolution)
+        total += steps_in(track, index, spacing, shows_spins)
     check_pose_count(total)
 
-    pose_array, gear_array = np.empty((int(total), 3)), np.ones(int(total), np.int8)
-    poses: cython.double[:, ::1] = pose_array
-    gears: cython.schar[::1] = gear_array
-    corners: list = [0]
-    length: cython.double = 0
+    pose_array, gear_array = np.empty((int(total), 3)), np.empty(int(total), np.int8)
+    pose: cython.p_double = numbers_of(pose_array)
+    gears = cython.cast(cython.p_schar, raster_of(gear_array.reshape(1, -1)).cells)
     row: cython.Py_ssize_t = 0
     place: Place = track.places[0]
-    spot: Spot = on_floor(frame, Spot(place.u * resolution, place.v * resolution))
-    poses[0, 0], poses[0, 1], poses[0, 2] = spot.u, spot.v, wrapped(place.heading + frame.heading)
+    pose[0], pose[1], pose[2], gears[0] = place.u, place.v, wrapped(place.heading), 1
+    corners: list = [0]
     for index in range(track.count - 1):
         move: Move = track.move(index)
-        steps: cython.int = cython.cast(cython.int, steps_in(track, index, spacing / resolution))
+        steps: cython.int = cython.cast(cython.int, steps_in(track, index, spacing, shows_spins))
         gear: cython.int = gear_of(move)
-        length += length_of(move)
         step: cython.int
         for step in range(1, steps + 1):
             place = moved(track.places[index], move, cython.cast(cython.double, step) / steps)
             gears[row] = gears[row + 1] = gear
-            row += 1
-            if gear:
-                spot = on_floor(frame, Spot(place.u * resolution, place.v * resolution))
-                if move.turn or step == steps:
-                    corners.append(row)
-            poses[row, 0], poses[row, 1] = spot.u, spot.v
-            poses[row, 2] = wrapped(place.heading + frame.heading)
-    return pose_array, gear_array, corners, length * resolution
+            pose[3], pose[4] = place.u if gear else pose[0], place.v if gear else pose[1]
+            pose[5] = wrapped(place.heading) if move.turn else pose[2]
+            row, pose = row + 1, pose + 3
+            if gear and (move.turn or step == steps):
+                corners.append(row)
+        if not steps:
+            pose[2] = wrapped(track.places[index + 1].heading)
+    return pose_array, gear_array, corners
 
 
-def track_through(poses: np.ndarray, origin: tuple, resolution: float) -> tuple:
-    """The track of rows of x, y and yaw, and whether it stops short at one that is nowhere near.
+def pin_ends(poses: Any, start: Pose, goal: Pose, rounding: cython.double) -> float:
+    """Make the first and last poses exactly these, where they differ by no more than `rounding`.
 
-    Two poses that no arc or line joins are joined straight, with the yaw changing evenly.
+    Returns how far the last is from the goal.
     """
-    frame: Place = place_of(origin)
-    rows: cython.double[:, ::1] = np.array(poses, float, order="C")
+    first: cython.p_double = numbers_of(poses)
+    count: cython.Py_ssize_t = len(poses)
+    gap: cython.double = pin(first + 3 * (count - 1), -3, count, goal, rounding)
+    if count > 1:
+        pin(first, 3, count, start, rounding)
+    elif not pin(first, 3, 1, start[:2], rounding) and len(goal) == 2:
+        pin(first, 3, 1, start, rounding)
+    return gap
+
+
+def track_through(rows: list) -> Track:
+    """Two poses that no arc or line joins are joined straight, with the yaw changing evenly."""
     track: Track = Track()
-    row: cython.Py_ssize_t
-    for row in range(rows.shape[0]):
-        spot: Spot = seen_from(frame, rows[row, 0], rows[row, 1])
-        place: Place = place_at(
-            spot.u / resolution, spot.v / resolution, wrapped(rows[row, 2] - frame.heading)
-        )
-        if not fabs(place.u) + fabs(place.v) + fabs(place.heading) < FAR_OFF:
-            return track, True
-        if row:
+    for x, y, yaw in rows:
+        place: Place = place_at(x, y, wrapped(yaw))
+        if track.count:
             add_skid(track, track.places[track.count - 1], place)
         track.add(place)
-    return track, False
+    return track
+
+
+@cython.cfunc
+def numbers_of(poses: Any) -> cython.p_double:
+    return cython.cast(cython.p_double, raster_of(poses.view(np.uint8)).cells)
+
+
+@cython.cfunc
+def pin(
+    pose: cython.p_double,
+    stride: cython.int,
+    count: cython.Py_ssize_t,
+    end: Any,
+    rounding: cython.double,
+) -> cython.double:
+    """One end, and any spin there. Returns the gap, if that is too wide."""
+    x, y = pose[0], pose[1]
+    if len(end) == 3 and fabs(wrapped(pose[2] - end[2])) < SAME_YAW:
+        pose[2] = end[2]
+    gap: cython.double = norm(x - end[0], y - end[1])
+    while gap <= rounding and count and pose[0] == x and pose[1] == y:
+        pose[0], pose[1] = end[0], end[1]
+        pose, count = pose + stride, count - 1
+    return gap if gap > rounding else 0
 
 
 @cython.cfunc
 def add_skid(track: Track, a: Place, b: Place) -> cython.int:
-    if a.heading == b.heading:
-        return 0
     move: Move = move_between(a, b)
     if fabs(move.aside) > MAX_SKID * fabs(move.ahead):
         steps: cython.int = cython.cast(cython.int, ceil(fabs(move.turn) / SKID_TURN))
@@ -107,13 +137,14 @@ def add_skid(track: Track, a: Place, b: Place) -> cython.int:
 
 @cython.cfunc
 @cython.exceptval(check=False)
-def steps_in(track: Track, index: cython.Py_ssize_t, spacing: cython.double) -> cython.double:
+def steps_in(
+    track: Track, index: cython.Py_ssize_t, spacing: cython.double, shows_spins: cython.bint
+) -> cython.double:
     move: Move = track.move(index)
-    for_turn: cython.double = max(ceil(fabs(move.turn) / MAX_STEP_TURN - 1e-9), 1.0)
     if gear_of(move):
-        return max(ceil(length_of(move) / spacing - 1e-9), for_turn)
+        return steps_for(move, spacing)
     # A spin has several steps, so that controllers see it.
     is_alone: cython.bint = (index == 0 or gear_of(track.move(index - 1)) != 0) and (
         index == track.count - 2 or gear_of(track.move(index + 1)) != 0
     )
-    return max(for_turn, 1.0 + is_alone) if move.turn else 0
+    return max(steps_for(move, spacing), 1.0 + is_alone) if move.turn and shows_spins else 0

@@ -1,6 +1,8 @@
-"""An exact path: a list of poses, each joined to the next by a line, an arc, a spin or a slide.
+"""The one kind of path: poses, each joined to the next by a line, an arc, a spin or a slide.
 
-Poses are (u, v, heading) on the grid. track.pxd declares the fields.
+Planning has them on the grid, as (u, v, heading) in cells, and a `Path` has them in the world. An
+**extent** is a place on a track, counted in moves: 2.5 is half way through the third.
+track.pxd declares the fields.
 """
 
 # mypy cannot see the fields that the .pxd file declares.
@@ -8,10 +10,11 @@ Poses are (u, v, heading) on the grid. track.pxd declares the fields.
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import cython
-from cython.cimports.libc.math import M_PI, atan2, ceil, fabs
+import numpy as np
+from cython.cimports.libc.math import INFINITY, M_PI, atan2, ceil, fabs
 from cython.cimports.libc.stdlib import free
 from cython.cimports.planner_node.geometry.curves import CurvePointer
 from cython.cimports.planner_node.geometry.motion import (
@@ -23,17 +26,26 @@ from cython.cimports.planner_node.geometry.motion import (
     move_between,
     moved,
     norm,
+    on_floor,
     place_at,
     place_of,
+    seen_from,
+    turned,
+    wrapped,
 )
+from cython.cimports.planner_node.geometry.segment import Spot
 from cython.cimports.planner_node.growth import grown
+from cython.cimports.planner_node.raster import raster_of
 
 # Two poses tell the move between them only if it turns by less than half a circle.
 MAX_TURN = cython.declare(cython.double, M_PI / 2)
+ROUNDING = cython.declare(cython.double, 1e-6)  # as a length or an angle
+SLIVER = cython.declare(cython.double, 1e-3)  # rounding would give so short a move any heading
 
 
 class Track:
     def __init__(self, poses: Iterable = ()) -> None:
+        """Most methods need at least one pose."""
         for pose in poses:
             self.add(place_of(pose))
 
@@ -65,16 +77,71 @@ class Track:
         place: Place = self.places[index + self.count if index < 0 else index]
         return place.u, place.v, place.heading
 
-    def poses(self) -> list:
-        return [self[index] for index in range(self.count)]
+    def __reduce__(self) -> tuple:
+        return Track, (list(self),)
 
     def __add__(self, onward: Track) -> Track:
-        """`onward` begins where this ends."""
-        whole: Track = self.part(0, self.count)
+        return Track.joined([self, onward])
+
+    @staticmethod
+    def joined(tracks: list) -> Track:
+        """Where two meet at one point in different headings, the robot spins."""
+        whole: Track = tracks[0].part(0, 1)
+        track: Track
         index: cython.Py_ssize_t
-        for index in range(1, onward.count):
-            whole.add(onward.places[index])
+        for track in tracks:
+            end: Place = whole.places[whole.count - 1]
+            joint: Place = track.places[0]
+            if norm(joint.u - end.u, joint.v - end.v) > ROUNDING:
+                whole.add(joint)
+            elif fabs(wrapped(joint.heading - end.heading)) > ROUNDING:
+                whole.add(Place(end.u, end.v, joint.heading, joint.cosine, joint.sine))
+            for index in range(1, track.count):
+                whole.add(track.places[index])
         return whole
+
+    def turned_to(self, heading: cython.double) -> Track:
+        """With a spin at its end. A lone pose stays one."""
+        end: Place = self.places[self.count - 1]
+        track: Track = self.part(0, self.count - (self.count == 1 or end.heading == heading))
+        track.add(place_at(end.u, end.v, heading))
+        return track
+
+    def in_world(self, origin: tuple, resolution: cython.double) -> Track:
+        """From a map's grid. `origin` is the map's x, y and yaw."""
+        frame: Place = place_of(origin)
+        track: Track = Track()
+        index: cython.Py_ssize_t
+        for index in range(self.count):
+            place: Place = turned(self.places[index], frame.heading, frame.cosine, frame.sine)
+            spot: Spot = on_floor(frame, Spot(place.u * resolution, place.v * resolution))
+            place.u, place.v = spot.u, spot.v
+            track.add(place)
+        return track
+
+    def on_grid(self, origin: tuple, resolution: cython.double) -> Track:
+        frame: Place = place_of(origin)
+        track: Track = Track()
+        index: cython.Py_ssize_t
+        for index in range(self.count):
+            place: Place = turned(self.places[index], -frame.heading, frame.cosine, -frame.sine)
+            spot: Spot = seen_from(frame, place.u, place.v)
+            place.u, place.v = spot.u / resolution, spot.v / resolution
+            track.add(place)
+        return track
+
+    def between(self, begin: cython.double, end: cython.double = INFINITY) -> Track:
+        """The part from one extent to another."""
+        end = min(end, self.count - 1.0)
+        part: Track = Track()
+        part.add(self.place(begin))
+        index: cython.Py_ssize_t = cython.cast(cython.Py_ssize_t, min(begin, end)) + 1
+        while index < end:
+            part.add(self.places[index])
+            index += 1
+        if end > begin:
+            part.add(self.place(end))
+        return part
 
     def part(self, first: cython.Py_ssize_t, stop: cython.Py_ssize_t) -> Track:
         part: Track = Track()
@@ -89,15 +156,59 @@ class Track:
         longer.add_move(Move(ahead, aside, turn))
         return longer
 
-    def partway(self, index: cython.Py_ssize_t, share: float) -> tuple:
-        """The pose that is this share of the way from one to the next."""
-        if not 0 <= index < self.count - 1:
-            raise IndexError(index)
-        place: Place = moved(self.places[index], self.move(index), share)
+    def pose_at(self, extent: cython.double) -> tuple:
+        place: Place = self.place(extent)
         return place.u, place.v, place.heading
 
-    def lengths(self) -> list:
-        return [length_of(self.move(index)) for index in range(self.count - 1)]
+    def length(self, extent: cython.double = INFINITY) -> float:
+        """That the base point travels, up to an extent."""
+        total: cython.double = 0
+        index: cython.Py_ssize_t
+        for index in range(self.count - 1):
+            total += length_of(self.move(index)) * min(max(extent - index, 0.0), 1.0)
+        return total
+
+    def extent_at(self, length: cython.double) -> float:
+        """After any spin there."""
+        index: cython.Py_ssize_t
+        for index in range(self.count - 1):
+            whole: cython.double = length_of(self.move(index))
+            if whole > max(length, 0.0) + SLIVER:
+                return index + (length / whole if length > SLIVER else 0.0)
+            length -= whole
+        return self.count - 1.0
+
+    def extents(self, spacing: cython.double, reach: cython.double) -> Iterator[float]:
+        """From 0 to the end, so that no point within `reach` moves over `spacing` between two."""
+        yield 0.0
+        index: cython.Py_ssize_t
+        step: cython.Py_ssize_t
+        for index in range(self.count - 1):
+            move: Move = self.move(index)
+            steps: cython.double = ceil((length_of(move) + fabs(move.turn) * reach) / spacing)
+            for step in range(1, cython.cast(cython.Py_ssize_t, steps) + 1):
+                yield index + step / steps
+
+    def sampled(self, spacing: float, reach: cython.double) -> tuple:
+        """Its `extents`, a row for the pose at each, and how far the robot has moved to each.
+
+        A spin counts by the travel of a point at this `reach`.
+        """
+        extents = np.fromiter(self.extents(spacing, reach), float)
+        table = np.empty((len(extents), 5))
+        table[:, 0] = extents
+        row = cython.cast(cython.p_double, raster_of(table.view(np.uint8)).cells)
+        before: Place = self.places[0]
+        travel: cython.double = 0
+        for _ in range(len(extents)):
+            place: Place = self.place(row[0])
+            step: cython.double = norm(place.u - before.u, place.v - before.v)
+            travel += (
+                step if step > ROUNDING else fabs(wrapped(place.heading - before.heading)) * reach
+            )
+            row[1], row[2], row[3], row[4] = place.u, place.v, place.heading, travel
+            row, before = row + 5, place
+        return extents, table[:, 1:4], table[:, 4]
 
     def gears(self) -> list:
         """Of each stretch between cusps: 1 forwards, or -1."""
@@ -140,10 +251,10 @@ class Track:
         return stations
 
     def add(self, place: Place) -> cython.int:
-        room: cython.p_void = grown(
+        memory: cython.p_void = grown(
             self.places, cython.sizeof(Place), cython.address(self.capacity), self.count + 1
         )
-        self.places = cython.cast(Places, room)
+        self.places = cython.cast(Places, memory)
         self.places[self.count] = place
         self.count += 1
         return 0
@@ -173,6 +284,12 @@ class Track:
             self.add(moved(a, move, along / length))
             along += max(spacing, min(along, (length - along) / 2))
         return 0
+
+    def place(self, extent: cython.double) -> Place:
+        if not 0 < extent < self.count - 1:
+            return self.places[self.count - 1 if extent > 0 else 0]
+        index: cython.Py_ssize_t = cython.cast(cython.Py_ssize_t, extent)
+        return moved(self.places[index], self.move(index), extent - index)
 
     def move(self, index: cython.Py_ssize_t) -> Move:
         return move_between(self.places[index], self.places[index + 1])

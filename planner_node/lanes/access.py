@@ -12,15 +12,16 @@ import numpy as np
 from planner_node.concurrency.budget import polled
 from planner_node.errors import PlanningError, Reason
 from planner_node.geometry.poses import Point, Pose, between
-from planner_node.lanes.detours import is_open, passable
+from planner_node.lanes.detours import Detours, is_open
 from planner_node.lanes.route_graph import RouteGraph
 from planner_node.lanes.search.problem import Node
 from planner_node.planners.grid.planner import GridPlanner
+from planner_node.planners.plan import Route
 from planner_node.tours.matrix import costs_from
 
 ONE_BY_ONE = 4  # places that are planned to, before one search is made for all of the rest
 GRID_EXCESS = 1.09  # a path on the grid may cost this many times a smoothed one
-SLIDE = 2.0  # metres along a lane that a joint may move, to be on free floor
+SLIDE = 2.0  # metres along a lane that an access point may move, to be on free floor
 LEEWAY = 0.5  # metres: an end this near a lane is on it, and may go this far the wrong way
 START, GOAL = "the start", "the goal"  # the nodes that are added for a request
 
@@ -40,33 +41,44 @@ class AccessPoint(NamedTuple):
         return self.lane[self.share > 0.5]
 
 
-class Access:
-    """Those of one request, for which these lanes are `closed`. `floor` reaches them."""
+class Ramp(NamedTuple):
+    """The way over the floor between an end and the lanes, in the direction of travel."""
 
-    def __init__(self, graph: RouteGraph, closed: frozenset, floor: GridPlanner) -> None:
-        self._graph, self._closed, self._floor = graph, closed, floor
+    route: Route
+    points: list[AccessPoint]  # every lane through the place where it meets them
+
+
+class Access:
+    """That of one request, for which these lanes are `closed`. `floor` reaches them."""
+
+    def __init__(
+        self, graph: RouteGraph, closed: frozenset, floor: GridPlanner, detours: Detours
+    ) -> None:
+        self._graph, self._closed, self._floor, self._detours = graph, closed, floor, detours
+        self.resolution = floor.request.view.grid.resolution
         # An end this near to a lane, as in the middle of a detour, is on it.
         self._on_lane = LEEWAY + floor.request.view.config.lane_detour
 
-    def nearest(self, end: Pose, name: str) -> tuple[list[AccessPoint], float]:
-        """Every lane through the usable place that is cheapest to reach by the floor; that cost."""
-        best, least = None, math.inf
+    def cheapest(self, end: Pose, name: str) -> Ramp:
+        """From the START or to the GOAL."""
+        best, least = None, math.inf  # in metres
 
         def consider(group: list[AccessPoint]) -> None:
             nonlocal best, least
             if group := self._on_free_floor(group, name):
-                plan = self._floor.reach(end, group[0].place)
+                route = self._floor.reach(*(end, group[0].place)[:: 1 if name == START else -1])
+                cost = route.cost * self.resolution if route else math.inf
                 # A robot that is on a shut lane is not sent across the floor to another.
                 is_on_it = group[0].gap <= self._on_lane
-                if plan and plan.cost < least and (is_on_it or self._leads_on(group, name)):
-                    best, least = group, plan.cost
+                if route and cost < least and (is_on_it or self._leads_on(group, name)):
+                    best, least = Ramp(route, group), cost
 
         groups = takewhile(lambda group: group[0].gap < least, self._by_place(end))
         for group in islice(groups, ONE_BY_ONE):
             consider(group)
         # The nearest lie behind a wall, so one search finds which of the rest are worth a plan.
         if rest := list(groups):
-            costs = costs_from(self._floor.request, end, [group[0].place for group in rest])
+            costs = costs_from(self._floor.request, end, [group[0].place for group in rest], 0)
             for index in costs.argsort():
                 if not costs[index] < least * GRID_EXCESS:
                     break
@@ -74,7 +86,7 @@ class Access:
         if best is None:
             message = f"no open lane near {name} can be reached; check that the graph fits the map"
             raise PlanningError(Reason.NO_PATH, message)
-        return best, least
+        return best
 
     def within(self, entries: list[AccessPoint], exits: list[AccessPoint]) -> list[Edge]:
         """The parts of lanes that lead from START to GOAL, past no node."""
@@ -88,52 +100,50 @@ class Access:
 
     def _on_free_floor(self, group: list[AccessPoint], name: str) -> list[AccessPoint]:
         """If the place is blocked, the next along a lane: after a start, or before a goal."""
-        costmap, places = self._floor.request.costmap, self._graph.nodes
-        if is_open(costmap, group[0].place, group[0].place):
+        model, places = self._detours.model, self._graph.nodes
+        if is_open(model, group[0].place, group[0].place):
             return group
         for metres in np.arange(1, 21) * SLIDE * (1 if name == START else -1) / 20:
-            for joint in group:
-                a, b = places[joint.lane[0]], places[joint.lane[1]]
-                share = joint.share + float(metres) / (math.dist(a, b) or 1)
-                if 0 <= share <= 1 and is_open(costmap, place := between(a, b, share), place):
-                    return [joint._replace(place=place, share=share)]
+            for point in group:
+                a, b = places[point.lane[0]], places[point.lane[1]]
+                share = point.share + float(metres) / (math.dist(a, b) or 1)
+                if 0 <= share <= 1 and is_open(model, place := between(a, b, share), place):
+                    return [point._replace(place=place, share=share)]
         return []
 
     def _leads_on(self, group: list[AccessPoint], name: str) -> bool:
         places = ChainMap({name: group[0].place}, self._graph.nodes)
-        pieces = self.pieces([joint for joint in group if joint.lane[:2] not in self._closed], name)
-        return any(
-            not passable(self._floor.request, [places[a], places[b]])[1] for a, b, _ in pieces
-        )
+        pieces = self.pieces([point for point in group if point.lane[:2] not in self._closed], name)
+        return any(self._detours.is_passable(places[a], places[b]) for a, b, _ in pieces)
 
     def _by_place(self, end: Pose) -> Iterator[list[AccessPoint]]:
-        """The joints of all lanes, those at one place together, and the nearest first."""
+        """The access points of all lanes, those at one place together, and the nearest first."""
         poll = self._floor.request.budget.poll
         groups: dict[tuple[float, ...], list[AccessPoint]] = {}
         spots: list[tuple[float, ...]] = []
         for lane in polled(self._graph.lanes(), poll):
-            joint = self._joint(lane, end)
-            spot = tuple(round(number, 6) for number in (joint.gap, *joint.place))
+            point = self._nearest_on(lane, end)
+            spot = tuple(round(number, 6) for number in (point.gap, *point.place))
             if spot not in groups:
                 heapq.heappush(spots, spot)
-            groups.setdefault(spot, []).append(joint)
+            groups.setdefault(spot, []).append(point)
         while spots:
             poll()
             yield groups[heapq.heappop(spots)]
 
-    def _joint(self, lane: Edge, end: Pose) -> AccessPoint:
+    def _nearest_on(self, lane: Edge, end: Pose) -> AccessPoint:
         (ax, ay), (bx, by) = a, b = self._graph.nodes[lane[0]], self._graph.nodes[lane[1]]
         along = (end[0] - ax) * (bx - ax) + (end[1] - ay) * (by - ay)
         share = float(min(max(along / (math.dist(a, b) ** 2 or 1), 0), 1))
         place = between(a, b, share)
         return AccessPoint(math.dist(end[:2], place), place, lane, share)
 
-    def pieces(self, joints: list[AccessPoint], name: str) -> list[Edge]:
-        """The edges that lead from the start's joints, or to the goal's."""
+    def pieces(self, points: list[AccessPoint], name: str) -> list[Edge]:
+        """The edges that lead from the start's access points, or to the goal's."""
         # A robot that is well into a closed lane, with no other under it, may drive on out of it.
-        is_shut_in = all(j.lane[:2] in self._closed and j.gap <= self._on_lane for j in joints)
+        is_shut_in = all(p.lane[:2] in self._closed and p.gap <= self._on_lane for p in points)
         edges = []
-        for _, _, lane, share in joints:
+        for _, _, lane, share in points:
             if name == GOAL:
                 for at, node in enumerate(lane[:2]):
                     edges += self._piece(lane, node, GOAL, at, share)

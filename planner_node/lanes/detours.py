@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 from scipy import ndimage
 
-from planner_node.costs.costmap import Costmap
+from planner_node.concurrency.budget import polled
 from planner_node.errors import PlanningError, Reason
 from planner_node.geometry.polyline import distances_along, points_at
 from planner_node.geometry.poses import Point, without_repeats
@@ -15,89 +15,97 @@ from planner_node.maps.occupancy import OCCUPIED, OccupancyMap
 from planner_node.maps.windows import Window
 from planner_node.planner import Planner
 from planner_node.planners.request import Request
-from planner_node.rules.keepout import with_zones
+from planner_node.validity.guards import ROUNDINGS
+from planner_node.validity.model import RobotModel
 
 CLOSED = OCCUPIED - 1
+PIECE = 4  # cells; an obstruction is placed to within this
 RUN_UP = 2  # a detour leaves the lane this many times `lane_detour` before the obstruction
 
 
-def is_open(costmap: Costmap, a: Point, b: Point) -> bool:
-    """Whether a stretch of lane, given in the world's frame, has room for the body's width."""
-    origin, target = costmap.grid.locate(*a), costmap.grid.locate(*b)
-    if origin is None or target is None:
-        return False
-    half_width = costmap.inflation.half_width
-    return costmap.obstacles.keeps(origin, target, half_width, half_width, False)
+def is_open(model: RobotModel, a: Point, b: Point) -> bool:
+    """Whether a stretch of lane, given in the world's frame, is wide enough for the body."""
+    origin, target = model.view.grid.locate(*a), model.view.grid.locate(*b)
+    return bool(origin and target and model.widest_circle.validator.is_line_clear(origin, target))
 
 
-def passable(request: Request, points: list[Point]) -> tuple[list[Point], list[int]]:
-    """The polyline with a detour round each obstruction, and the legs that have none.
+class Detours:
+    """Those of one request. Each is planned once."""
 
-    The points are of use only if there are no such legs.
-    """
-    costmap, config = request.costmap, request.view.config
-    blocked = [leg for leg, ends in enumerate(pairwise(points)) if not is_open(costmap, *ends)]
-    if not blocked or not config.lane_detour:
-        return points, blocked
-    corners, step = distances_along(points), 4 * costmap.grid.resolution
-    stretches: list[tuple[float, float, list[int]]] = []
-    for leg in blocked:
-        request.budget.poll()
-        if costmap.grid.locate(*points[leg]) is None or not costmap.grid.locate(*points[leg + 1]):
-            return points, [leg]
-        first, last = corners[leg], corners[leg + 1]
-        cuts = np.linspace(first, last, 2 + int((last - first) / step))
-        places = points_at(points, cuts).tolist()
-        for (begin, end), piece in zip(pairwise(cuts), pairwise(places), strict=True):
-            if not is_open(costmap, *piece):
-                begin, end = begin - RUN_UP * config.lane_detour, end + RUN_UP * config.lane_detour
-                legs = [leg]
-                if stretches and begin <= stretches[-1][1]:
-                    begin, _, legs = stretches.pop()
-                stretches.append((max(begin, 0), min(end, corners[-1]), sorted({*legs, leg})))
+    def __init__(self, request: Request) -> None:
+        self.model, self._request = request.model, request
+        self._by_stretch: dict[bytes, list[Point]] = {}
 
-    way, done, failed = points[:1], 0.0, []
-    for begin, end, legs in stretches:
-        along = np.linspace(begin, end, 2 + int(2 * (end - begin) / costmap.grid.resolution))
-        detour = _detour(request, points_at(points, along))
-        failed += [] if detour else legs
-        way += [point for point, at in zip(points, corners, strict=True) if done < at < begin]
-        way, done = way + detour, end
-    way += [point for point, at in zip(points, corners, strict=True) if at > done]
-    return without_repeats(way), failed
+    def is_passable(self, a: Point, b: Point) -> bool:
+        return not self.passable([a, b])[1]
+
+    def passable(self, points: list[Point]) -> tuple[list[Point], list[int]]:
+        """The polyline with a detour round each obstruction, and the legs that have none.
+
+        The points are of use only if there are no such legs.
+        """
+        grid, config = self._request.view.grid, self._request.view.config
+        blocked = [n for n, ends in enumerate(pairwise(points)) if not is_open(self.model, *ends)]
+        off_map = [n for n in blocked if not all(grid.locate(*end) for end in points[n : n + 2])]
+        if off_map or not (blocked and config.lane_detour):
+            return points, off_map or blocked
+        corners, way, done, failed = distances_along(points), points[:1], 0.0, []
+        for begin, end, legs in self._obstructed(points, blocked):
+            along = np.linspace(begin, end, 2 + int(2 * (end - begin) / grid.resolution))
+            stretch = points_at(points, along)
+            if (key := stretch.tobytes()) not in self._by_stretch:
+                self._by_stretch[key] = _detour(self._request, stretch)
+            failed += [] if self._by_stretch[key] else legs
+            way += [point for point, at in zip(points, corners, strict=True) if done < at < begin]
+            way, done = way + self._by_stretch[key], end
+        way += [point for point, at in zip(points, corners, strict=True) if at > done]
+        return without_repeats(way), failed
+
+    def _obstructed(self, points: list[Point], blocked: list[int]) -> list[tuple]:
+        """From where to where along the polyline each detour runs, and which legs it is for."""
+        view, corners = self._request.view, distances_along(points)
+        step, run_up = PIECE * view.grid.resolution, RUN_UP * view.config.lane_detour
+        stretches: list[tuple[float, float, list[int]]] = []
+        for leg in polled(blocked, self._request.budget.poll):
+            first, last = corners[leg], corners[leg + 1]
+            cuts = np.linspace(first, last, 2 + int((last - first) / step))
+            places = points_at(points, cuts).tolist()
+            for (begin, end), piece in zip(pairwise(cuts), pairwise(places), strict=True):
+                if not is_open(self.model, *piece):
+                    begin, end, legs = begin - run_up, end + run_up, [leg]
+                    if stretches and begin <= stretches[-1][1]:
+                        begin, _, legs = stretches.pop()
+                    stretches.append((max(begin, 0), min(end, corners[-1]), sorted({*legs, leg})))
+        return stretches
 
 
 def _detour(request: Request, stretch: np.ndarray) -> list[Point]:
     """Between the ends of a row of close points, and within `lane_detour` of it; else none."""
-    view, costmap, budget = request
-    grid, config = view.grid, view.config
+    grid, config, inflation = request.view.grid, request.view.config, request.view.inflation
     columns, rows = (np.floor(axis).astype(int) for axis in grid.to_grid(*stretch.T))
     limit = config.lane_detour / grid.resolution
     around = Window(slice(rows.min(), rows.max() + 1), slice(columns.min(), columns.max() + 1))
-    window = around.grown(math.ceil(limit) + costmap.inflation.reach) & Window.whole(
-        grid.data.shape
-    )
+    window = around.grown(math.ceil(limit) + inflation.reach)
     off_lane = np.ones(window.shape, bool)
     off_lane[rows - window.rows.start, columns - window.columns.start] = False
-    values = with_zones(grid, view.zones, window)
-    is_closed = (values >= config.inscribed_threshold) | (
-        ndimage.distance_transform_edt(off_lane) > limit - 1
-    )
-    values = np.select([values >= config.occupied_threshold, is_closed], [OCCUPIED, CLOSED], values)
+    kinds, values = request.view.terrain.read(window)
+    is_closed = (kinds > 0) | (ndimage.distance_transform_edt(off_lane) > limit - 1)
+    values = np.select([kinds & inflation.solid > 0, is_closed], [OCCUPIED, CLOSED], values)
     corner = grid.to_world(window.columns.start, window.rows.start)
     circle = replace(
         config,
         footprint=None,
         motion_model="differential",
-        robot_radius=config.body.half_width + grid.rounding * grid.resolution * 8,
+        robot_radius=config.robot.body.half_width + ROUNDINGS * grid.rounding * grid.resolution,
         occupied_threshold=OCCUPIED,
         inscribed_threshold=CLOSED,
         landmark_memory=0,
-        tolerance=0,
     )
     corridor = Planner(OccupancyMap(values, grid.resolution, (*corner, grid.origin[2])), circle)
+    planner = corridor.begin()
+    planner.request.budget = request.budget
     try:
-        plan = corridor.begin().within(budget).plan(*stretch[[0, -1]].tolist())
+        plan = planner.plan(*stretch[[0, -1]].tolist(), tolerance=0)
     except PlanningError as error:
         if error.reason in (Reason.TIMEOUT, Reason.CANCELLED):
             raise

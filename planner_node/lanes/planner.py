@@ -27,21 +27,22 @@ class LanePlanner:
 
     def open_lanes(self) -> list[Edge]:
         """Those that are not closed, and on which nothing stands on the newest map."""
-        costmap, places = self._planner.costmap(), self.graph.nodes
+        model, places = self._planner.begin().request.model, self.graph.nodes
         lanes = self.graph.unclosed_lanes()
-        return [lane for lane in lanes if is_open(costmap, places[lane[0]], places[lane[1]])]
+        return [lane for lane in lanes if is_open(model, places[lane[0]], places[lane[1]])]
 
     def begin(self, cancelled: Cancelled = None, goals: int = 1) -> LaneRouter:
         """The option `max_planning_time`, where it is given, takes the parameter's place."""
         floor = self._planner.begin(cancelled, goals)
-        view, _, budget = floor.request
+        view, budget = floor.request.view, floor.request.budget
         options: dict[str, Any] = {
             "max_planning_time": view.config.max_planning_time
         } | self.options
-        budget = Budget(checked_options(**options).max_planning_time, budget.poll_cancel, goals)
+        seconds = checked_options(**options).max_planning_time
+        floor.request.budget = Budget(seconds, budget.poll_cancel, goals)
         # A plan that was made with other lanes closed is not kept to.
         made_by = f"lanes {self._serial_number} {hash(self.graph.closed):x} {view.config_checksum}"
-        return LaneRouter(self.graph, self.options, floor.within(budget), made_by)
+        return LaneRouter(self.graph, self.options, floor, made_by)
 
     tour = tour_by
 
@@ -60,4 +61,6 @@ class LanePlanner:
     ) -> tuple[GraphRoute, Plan]:
         """The route begins and ends at the nodes nearest to where the path joins the lanes."""
         start, goal = checked_pose("start", start), checked_pose("goal", goal)
-        return self.begin(cancelled).route(start, goal, tolerance, watch)
+        router = self.begin(cancelled)
+        plan = router.plan(start, goal, tolerance, watch)
+        return router.nodes, plan

@@ -1,26 +1,24 @@
 """One request over the lanes: onto them, along them and round what obstructs them, and off."""
 
-import time
 from collections.abc import Sequence
-from dataclasses import replace
-from itertools import count, pairwise
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from planner_node.concurrency.budget import polled
 from planner_node.errors import PlanningError, Reason
-from planner_node.geometry.polyline import nearest_on
 from planner_node.geometry.poses import Point, Pose, without_repeats
-from planner_node.lanes.access import GOAL, LEEWAY, START, Access, AccessPoint
-from planner_node.lanes.detours import is_open, passable
+from planner_node.geometry.progress import nearest_on
+from planner_node.geometry.track import Track
+from planner_node.lanes.access import GOAL, LEEWAY, START, Access, AccessPoint, Ramp
+from planner_node.lanes.detours import Detours, is_open
 from planner_node.lanes.route_graph import GraphRoute, RouteGraph
 from planner_node.lanes.search.problem import Node
 from planner_node.lanes.tour_costs import lane_costs
-from planner_node.planners.grid.checking import cost_if_safe
 from planner_node.planners.grid.planner import GridPlanner
-from planner_node.planners.plan import Plan, final_yaw, plan_along
+from planner_node.planners.interface import PathPlanner
+from planner_node.planners.plan import Plan, Route
 from planner_node.planners.request import Watch
 from planner_node.planners.shaped.corners import TurnError
 from planner_node.planners.shaped.planner import ShapedPlanner
@@ -28,9 +26,16 @@ from planner_node.planners.shaped.planner import ShapedPlanner
 MAX_DETOURS = 8  # routes on which detours may fail, before every obstructed lane is taken as shut
 MAX_NAMED = 5  # lanes, in a message
 
+Lane = tuple[Node, Node]
 
-class LaneRouter:
-    """The `PathPlanner` of a `LanePlanner`. `floor` plans onto the lanes and off them."""
+
+class LaneRouter(PathPlanner):
+    """The lanes are chosen for the widest circle in the robot's body. `floor` then drives them.
+
+    `nodes` is the graph's route for the last path that was found.
+    """
+
+    nodes: GraphRoute
 
     def __init__(
         self,
@@ -39,160 +44,119 @@ class LaneRouter:
         floor: GridPlanner | ShapedPlanner,
         made_by: str,
     ) -> None:
-        self.request, self._made_by = floor.request, made_by
+        super().__init__(floor.request, made_by)
         self._graph, self._options, self._lanes = graph, options, graph.unclosed_lanes()
-        # For a shaped robot the route is found for its base point, and its corners are then turned.
-        self._shaped = floor if isinstance(floor, ShapedPlanner) else None
-        self._floor = floor.for_the_base_point() if isinstance(floor, ShapedPlanner) else floor
-        self._joints = Access(graph, graph.closed, self._floor)
+        self._floor, self._circle = floor, GridPlanner(floor.request.for_circle, floor.algorithm)
+        self._detours = Detours(floor.request)
+        self._access = Access(graph, graph.closed, self._circle, self._detours)
 
-    def plan(
-        self,
-        start: Pose,
-        goal: Pose,
-        tolerance: float | None = None,
-        watch: Watch = None,
-        onward: Pose | None = None,
-    ) -> Plan:
-        return self.route(start, goal, tolerance, watch)[1]
-
-    def rejoin(self, start: Pose, route: Plan, progress: float = 0.0) -> Plan | None:
-        """At the nearest point, since a point ahead may lie round a corner of the lanes."""
-        if route.made_by != self._made_by:
-            return None
-        along, gap = nearest_on(route.waypoints, start, progress)
-        if gap > LEEWAY:
-            return None
-        if self._shaped:
-            return self._shaped.merge_onto(start, route, progress)
-        return self._floor.merge_onto(start, route, along)
-
-    def route(
-        self, start: Pose, goal: Pose, tolerance: float | None, watch: Watch
-    ) -> tuple[GraphRoute, Plan]:
-        began, graph, poll = time.monotonic(), self._graph, self.request.budget.poll
+    def find(
+        self, start: Pose, goal: Pose, tolerance: float, watch: Watch, onward: Pose | None
+    ) -> Route:
+        request = self.request
+        first, last = request.circle_at(start)[:2], request.circle_at(goal)[:2]
         # This raises whatever is wrong with the ends themselves, and moves a blocked goal.
-        direct = self._floor.plan(start, goal, tolerance, watch)
-        end = direct.waypoints[-1].tolist()
-        entries, onto = self._joints.nearest(start, START)
-        exits, off = self._joints.nearest(end, GOAL)
-        if direct.cost <= onto + off:  # joining the lanes would take more floor than doing without
-            plan = self._driveable(start, goal, [], direct, tolerance, watch)
-            return GraphRoute([entries[0].nearer_node], 0.0, 0, 0), replace(
-                plan, seconds=time.monotonic() - began
-            )
-        places = graph.nodes | {START: entries[0].place, GOAL: exits[0].place}
-        edges = self._lanes + self._joints.within(entries, exits)
-        edges += self._joints.pieces(entries, START) + self._joints.pieces(exits, GOAL)
+        direct = self._circle.find(first, last, request.circle_tolerance(goal, tolerance), watch)
+        end = request.view.grid.to_world(*direct.track[-1][:2])
+        onto, off = self._access.cheapest(first, START), self._access.cheapest(end, GOAL)
+        if direct.cost <= onto.route.cost + off.route.cost:  # the lanes would take more floor
+            self.nodes = GraphRoute([onto.points[0].nearer_node], 0.0, 0, 0)
+            return self._floor.find_along(start, goal, tolerance, direct)
 
-        shut: list[tuple[Node, Node]] = []
-        failure = None
-        for attempt in count():
-            if attempt == MAX_DETOURS:
-                costmap, ends = self.request.costmap, polled((edge[:2] for edge in edges), poll)
-                shut += [(a, b) for a, b in ends if not is_open(costmap, places[a], places[b])]
-            joined = RouteGraph(places, polled(edges, poll), directed=True)
-            joined.close(*shut)
-            try:
-                route = joined.search(START, GOAL, poll, **self._options)
-            except PlanningError as error:
-                if error.reason is not Reason.NO_PATH:
-                    raise
-                raise failure or self._no_route(error, shut, entries, exits) from None
-            legs, line = list(pairwise(route.nodes)), [places[name] for name in route.nodes]
-            points, blocked = passable(self.request, line)
-            shut += [legs[leg] for leg in blocked]
-            if blocked:
-                continue
-            try:
-                plan = self._driveable(start, goal, points, direct, tolerance, watch)
-                break
-            except TurnError as error:
-                gaps = [nearest_on(np.array(leg), error.place)[1] for leg in pairwise(line)]
-                if min(gaps) > LEEWAY + self.request.view.config.lane_detour:
-                    raise  # it is on the way to the lanes, or from them
-                failure = failure or error
-                shut.append(legs[gaps.index(min(gaps))])
-        plan = replace(plan, seconds=time.monotonic() - began)
-        return self._between_nodes(route, entries[0], exits[0]), plan
+        graph, shut = self._with_ends(onto, off), list[Lane]()
+        failure: PlanningError | None = None
+        attempts = 0
+        while nodes := self._search(graph, shut, is_last_try=attempts == MAX_DETOURS):
+            line = [graph.nodes[name] for name in nodes.nodes]
+            points, blocked = self._detours.passable(line)
+            if not blocked:
+                self.nodes = self._between_nodes(nodes, onto.points[0], off.points[0])
+                try:
+                    whole = self._by_way_of(onto, points, off, direct)
+                    return self._floor.find_along(start, goal, tolerance, whole)
+                except TurnError as error:
+                    failure, blocked = failure or error, [self._leg_at(line, error)]
+            shut += [(nodes.nodes[leg], nodes.nodes[leg + 1]) for leg in blocked]
+            attempts += 1
+        raise failure or self._no_route(shut, onto, off)
+
+    def merge(self, start: Pose, earlier: Plan, progress: float) -> Route | None:
+        """At the nearest point, since a point ahead may lie round a corner of the lanes."""
+        if nearest_on(earlier.track, start, progress)[1] > LEEWAY:
+            return None
+        return self._floor.merge(start, earlier, progress, at_once=True)
+
+    def finish(self, start: Pose, earlier: Plan, progress: float, tolerance: float) -> Route | None:
+        return self._floor.finish(start, earlier, progress, tolerance)
 
     def costs_between(self, poses: Sequence[Pose], by_floor: np.ndarray) -> np.ndarray:
-        request, places = self.request, self._graph.nodes
+        poll, places = self.request.budget.poll, self._graph.nodes
         lanes = [
             lane
-            for lane in polled(self._lanes, request.budget.poll)
-            if not passable(request, [places[lane[0]], places[lane[1]]])[1]
+            for lane in polled(self._lanes, poll)
+            if self._detours.is_passable(places[lane[0]], places[lane[1]])
         ]
-        return lane_costs(self._graph, lanes, self._joints, poses, by_floor, request.budget.poll)
+        return lane_costs(self._graph, lanes, self._access, poses, by_floor, poll)
 
-    def _no_route(
-        self, error: PlanningError, shut: list[tuple[Node, Node]], *ends: list[AccessPoint]
-    ) -> PlanningError:
+    def _with_ends(self, onto: Ramp, off: Ramp) -> RouteGraph:
+        """The open lanes, with nodes for START and GOAL."""
+        access, entries, exits = self._access, onto.points, off.points
+        places = self._graph.nodes | {START: entries[0].place, GOAL: exits[0].place}
+        edges = self._lanes + access.within(entries, exits)
+        edges += access.pieces(entries, START) + access.pieces(exits, GOAL)
+        return RouteGraph(places, polled(edges, self.request.budget.poll), directed=True)
+
+    def _search(self, graph: RouteGraph, shut: list[Lane], is_last_try: bool) -> GraphRoute | None:
+        """Without the lanes that are `shut`. The last try adds every obstructed lane to those."""
+        poll, places, model = self.request.budget.poll, graph.nodes, self.request.model
+        if is_last_try:
+            lanes = polled(graph.lanes(), poll)
+            shut += [(a, b) for a, b, _ in lanes if not is_open(model, places[a], places[b])]
+        graph.close(*shut)
+        try:
+            return graph.search(START, GOAL, poll, **self._options)
+        except PlanningError as error:
+            if error.reason is Reason.NO_PATH:
+                return None
+            raise
+
+    def _by_way_of(self, onto: Ramp, points: list[Point], off: Ramp, direct: Route) -> Route:
+        """Onto the lanes, along their `points`, and off."""
+        if len(points := without_repeats(points)) == 1:
+            return direct
+        grid = self.request.view.grid
+        # An end that lies on its lane takes the place of that point exactly.
+        corners = [onto.route.track[-1][:2], *(grid.to_grid(*point) for point in points[1:-1])]
+        along = Track.facing_along([*corners, off.route.track[0][:2]])
+        parts = [track for track in (onto.route.track, along, off.route.track) if len(track) > 1]
+        cost = onto.route.cost + self._circle.request.model.cost.of_track(along) + off.route.cost
+        expanded = onto.route.expanded + off.route.expanded
+        return Route(Track.joined(parts), cost, onto.route.way_out, expanded)
+
+    def _leg_at(self, line: list[Point], error: TurnError) -> int:
+        """Raises the error if its place is on the way to the lanes, or from them."""
+        gaps = [nearest_on(Track.facing_along([*leg]), error.place)[1] for leg in pairwise(line)]
+        if min(gaps) > LEEWAY + self.request.view.config.lane_detour:
+            raise error
+        return gaps.index(min(gaps))
+
+    def _no_route(self, shut: list[Lane], *ends: Ramp) -> PlanningError:
         """It names the lanes that were wanted and are blocked, and those that are closed."""
-        whole = [joint.lane[:2] for joints in ends for joint in joints]
-        blocked: dict[tuple[Node, Node], None] = {}
+        whole = [point.lane[:2] for ramp in ends for point in ramp.points]
+        blocked: dict[Lane, None] = {}
         for a, b in shut:
             if a == START or b == GOAL:  # a part of a lane
                 parts = (lane for lane in whole if a in (START, lane[0]) and b in (GOAL, lane[1]))
                 blocked.update(dict.fromkeys(parts))
             else:
                 blocked[a, b] = None
-        message = error.message
-        for state, lanes in (
-            ("blocked", list(blocked)),
-            ("closed", sorted(self._graph.closed, key=str)),
-        ):
+        message = f"no open lanes lead from {START} to {GOAL}"
+        closed = sorted(self._graph.closed, key=str)
+        for state, lanes in ("blocked", list(blocked)), ("closed", closed):
             if lanes:
                 named = ", ".join(map(self._graph.describe, lanes[:MAX_NAMED]))
                 message += f"; {state}: {named}{', and more' * (len(lanes) > MAX_NAMED)}"
         return PlanningError(Reason.NO_PATH, message)
-
-    def _driveable(
-        self,
-        start: Pose,
-        goal: Pose,
-        points: list[Point],
-        direct: Plan,
-        tolerance: float | None,
-        watch: Watch,
-    ) -> Plan:
-        line = self._line(start, goal, points, direct, watch)
-        return self._shaped.plan_along(start, goal, line, tolerance) if self._shaped else line
-
-    def _line(
-        self, start: Pose, goal: Pose, points: list[Point], direct: Plan, watch: Watch
-    ) -> Plan:
-        """By way of the points, between the ends of the `direct` plan over the floor."""
-        config, end = self.request.view.config, direct.waypoints[-1].tolist()
-        points = without_repeats(points)
-        waypoints, cost, expanded = direct.waypoints.copy(), direct.cost, direct.expanded
-        if len(points) > 1:
-            waypoints, cost, expanded = self._by_way_of(start, points, end, watch)
-        return plan_along(
-            waypoints,
-            config.pose_spacing,
-            final_yaw(config.goal_heading_mode, start, goal, waypoints),
-            way_out=direct.way_out,
-            cost=cost,
-            goal_moved=direct.goal_moved,
-            expanded=expanded,
-            seconds=0.0,
-            made_by=self._made_by,
-        )
-
-    def _by_way_of(
-        self, start: Pose, points: list[Point], end: Pose, watch: Watch
-    ) -> tuple[NDArray[np.float64], float, int]:
-        """Waypoints, cost and cells expanded: onto the lanes, along their `points`, and off."""
-        view, costmap, _ = self.request
-        onto = self._floor.reach(start, points[0], watch)
-        off = self._floor.reach(points[-1], end, watch)
-        if onto is None or off is None:
-            raise PlanningError(Reason.NO_PATH, "the floor does not connect the ends to the lanes")
-        # An end that lies on its lane takes the joint's place exactly.
-        waypoints = np.array([*onto.waypoints, *points[1:-1], *off.waypoints[:-1], end])
-        cost = onto.cost + cost_if_safe(view, costmap, points, allow_way_out=False) + off.cost
-        return waypoints, cost, onto.expanded + off.expanded
 
     def _between_nodes(
         self, route: GraphRoute, entry: AccessPoint, leaving: AccessPoint

@@ -17,7 +17,7 @@ from planner_node.lanes.route_graph import RouteGraph
 def lane_costs(
     graph: RouteGraph,
     lanes: list[Edge],
-    joints: Access,
+    access: Access,
     poses: Sequence[Pose],
     by_floor: NDArray[np.float64],
     poll: Poll,
@@ -29,20 +29,21 @@ def lane_costs(
     for index, pose in enumerate(poses):
         for name in START, GOAL:
             try:
-                group, legs[name][index] = joints.nearest(pose, name)
+                route, group = access.cheapest(pose, name)
+                legs[name][index] = route.cost * access.resolution
             except PlanningError as error:
                 if error.reason is not Reason.NO_PATH:
                     raise
                 group = []
             places[name, index] = pose[0], pose[1]
             joined[name].append(group)
-            for a, b, cost in joints.pieces(group, name):
+            for a, b, cost in access.pieces(group, name):
                 edges.append(
                     ((name, index), b, cost) if name == START else (a, (name, index), cost)
                 )
     for first, entries in polled(enumerate(joined[START]), poll):
         for last, exits in enumerate(joined[GOAL]):
-            edges += [((START, first), (GOAL, last), e[2]) for e in joints.within(entries, exits)]
+            edges += [((START, first), (GOAL, last), e[2]) for e in access.within(entries, exits)]
 
     number = {name: index for index, name in enumerate(places)}
     starts, goals = ([number[name, index] for index in range(len(poses))] for name in (START, GOAL))

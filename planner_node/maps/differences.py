@@ -5,7 +5,7 @@ from typing import Any
 import cython
 from cython.cimports.libc.stdlib import calloc, free
 from cython.cimports.libc.string import memcmp
-from cython.cimports.planner_node.maps.raster import (
+from cython.cimports.planner_node.raster import (
     Box,
     Boxes,
     Raster,

@@ -19,10 +19,9 @@ from planner_node.errors import PlanningError, Reason, as_planning_error
 from planner_node.geometry.poses import Point, Pose
 from planner_node.nav2.costmap import CostmapCopy, Layout
 from planner_node.nav2.logs import Write, logging_to
-from planner_node.nav2.recent_routes import RecentRoutes
 from planner_node.planner import Planner
 from planner_node.planners.plan import Plan, join_plans
-from planner_node.tracking import replan_legs
+from planner_node.tracking import Itinerary
 
 log = logging.getLogger("planner_node")
 
@@ -30,6 +29,7 @@ log = logging.getLogger("planner_node")
 PATIENCE = 0.05  # for which `prepare` waits
 TRIP_PAUSE = 10.0  # with no request for this long, the robot is not on a trip
 REST_ON_TRIP, REST_WHEN_IDLE = 0.08, 0.45  # between two calls of `prepare`, at least
+MAX_GAP = 1.0  # metres from a route, beyond which a start is not on it
 
 # The stock trees try recoveries only after an unknown error, a timeout or no valid path. Clearing
 # the costmap or backing up often frees an end, so StartOccupied and GoalOccupied are not used.
@@ -70,7 +70,7 @@ class Plugin:
         self._write = lambda level, text: write_log(level, f"{name}: {text}")
         with logging_to(self._write):
             self._settings = read_block(name, parameters)
-        self._planner, self._routes = Planner(), RecentRoutes(time.monotonic)
+        self._planner, self._routes = Planner(), Itinerary(TRIP_PAUSE, MAX_GAP)
         self._changing = threading.Lock()  # held while the settings and the footprint are combined
         self._costmap: CostmapCopy | None = None
         self._shape: dict[str, Any] = {}
@@ -141,14 +141,10 @@ class Plugin:
     def _plan(self, start: Pose, goals: Sequence[Pose], cancelled: Cancelled) -> Plan:
         if self._settings.use_final_approach_orientation:
             goals = [goal[:2] for goal in goals]
-        current = [self._routes.find(*ends) for ends in zip([start, *goals], goals, strict=False)]
-        legs, _ = replan_legs(self._planner.begin(cancelled, len(goals)), start, goals, current)
-        for goal, leg, earlier in zip(goals, legs, current, strict=True):
-            self._routes.keep(goal, leg, in_place_of=earlier)
-            # Nav2 takes the path's end for the goal, so nothing else would tell of this.
-            if leg.goal_moved and not (earlier and earlier.goal_moved):
-                self._write(logging.WARNING, leg.moved_goal_text())
-        return join_plans(legs)
+        # Through poses, Nav2 asks for one leg at a time and does not say which belong together.
+        # And it takes the path's end for the goal, so only the log tells of one that was moved.
+        with logging_to(self._write):
+            return join_plans(self._routes.plan(self._planner, start, goals, cancelled=cancelled))
 
     def _configure_planner(self) -> None:
         layout = self._costmap.layout if self._costmap else Layout(0, 0, 0.0, 0.0, 0.0)

@@ -1,20 +1,27 @@
 """What tours, tracking and the shells ask of any planner."""
 
+import time
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Protocol
 
 import numpy as np
 
 from planner_node.concurrency.budget import Cancelled
 from planner_node.geometry.poses import Pose
-from planner_node.planners.plan import Plan
-from planner_node.planners.request import Request, Watch
+from planner_node.planners.plan import Plan, Route, UnsafeError, checked_plan
+from planner_node.planners.request import Request, Watch, checked_tolerance
 
 
-class PathPlanner(Protocol):
-    """Serves one request. Its methods raise `PlanningError`."""
+class PathPlanner(ABC):
+    """Serves one request. Its methods raise `PlanningError`.
 
-    request: Request
+    A planner only finds routes. `plan` and `rejoin` put each to the check, and make a plan of it.
+    """
+
+    def __init__(self, request: Request, made_by: str) -> None:
+        self.request, self.made_by = request, made_by
 
     def plan(
         self,
@@ -28,16 +35,48 @@ class PathPlanner(Protocol):
 
         `onward` is the stop after this one, which may bear on the heading to arrive in.
         """
+        began, metres = time.monotonic(), checked_tolerance(self.request.view.config, tolerance)
+        route = self.find(start, goal, metres, watch, onward)
+        return checked_plan(self.request, route, start, goal, began, self.made_by)
+
+    def rejoin(
+        self, start: Pose, goal: Pose, earlier: Plan, progress: float, tolerance: float | None
+    ) -> Plan | None:
+        """From the start onto an earlier plan, of which `progress` metres are driven, and along it.
+
+        None if the rest of it is blocked or out of reach, or if it was made for another goal, by
+        another kind of planner or with other parameters.
+        """
+        began, metres = time.monotonic(), checked_tolerance(self.request.view.config, tolerance)
+        is_current = earlier.made_by == self.made_by and earlier.is_for(goal)
+        if not is_current or earlier.goal_moved > metres:
+            return None
+        route = self.merge(start, earlier, progress)
+        finish = None if route else self.finish(start, earlier, progress, metres)
+        if not (route := route or finish):
+            return None
+        try:
+            plan = checked_plan(self.request, route, start, goal, began, self.made_by)
+        except UnsafeError:
+            return None
+        return replace(plan, spares_loop=True) if finish or earlier.spares_loop else plan
+
+    @abstractmethod
+    def find(
+        self, start: Pose, goal: Pose, tolerance: float, watch: Watch, onward: Pose | None
+    ) -> Route: ...
+
+    @abstractmethod
+    def merge(self, start: Pose, earlier: Plan, progress: float) -> Route | None:
+        """None if the robot cannot get onto it. The rest of it is left to the check."""
+
+    def finish(self, start: Pose, earlier: Plan, progress: float, tolerance: float) -> Route | None:
+        """To beside the goal, for a robot at the end of a route that it cannot get back onto."""
+        return None
 
     def costs_between(self, poses: Sequence[Pose], by_floor: np.ndarray) -> np.ndarray:
         """Those by which to order a tour, given the grid's from each pose to each."""
-
-    def rejoin(self, start: Pose, route: Plan, progress: float = 0.0) -> Plan | None:
-        """From the start onto an earlier plan, of which `progress` metres are driven, and along it.
-
-        None if the rest of it is blocked or out of reach, or if another kind of planner or other
-        parameters made it.
-        """
+        return by_floor
 
 
 class PlannerSource(Protocol):

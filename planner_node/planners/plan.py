@@ -1,15 +1,23 @@
-"""The result of planning."""
+"""The result of planning, and the one way that it leaves a planner: through the check."""
 
 import math
+import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from planner_node.geometry.path import ALL_FORWARDS, Path
-from planner_node.geometry.poses import Pose
-from planner_node.geometry.spacing import check_pose_count, even_poses
+from planner_node.errors import PlanningError, Reason
+from planner_node.geometry.path import Path
+from planner_node.geometry.poses import SAME_PLACE, Pose
+from planner_node.geometry.sampling import check_pose_count, pin_ends, poses_along
+from planner_node.geometry.track import Track
+from planner_node.planners.request import Request
+from planner_node.validity.guards import ROUNDINGS
+
+LEFT_OUT = 1e-4  # cells by which a curve may miss its end, having left out moves of no length
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,51 +25,79 @@ class Plan(Path):
     """A path, and how it came about."""
 
     cost: float  # the integral of 1 + cost_penalty * soft cost over the length
-    goal_moved: float  # how far a blocked goal was moved
+    goal: tuple[float, ...]  # as it was asked for
+    goal_moved: float  # how far from that it ends
     expanded: int  # cells, and places of a shaped robot, that the searches expanded
     seconds: float  # not counting the preparation of the map
     made_by: str  # equal for two plans of one kind of planner, with the same parameters
+    spares_loop: bool = False  # it ends beside a free goal, which a car could reach only by a loop
+
+    def is_for(self, goal: Pose) -> bool:
+        if len(goal) != len(self.goal):
+            return False
+        turn = math.remainder(goal[2] - self.goal[2], math.tau) if len(goal) == 3 else 0
+        return math.dist(goal[:2], self.goal[:2]) + abs(turn) < SAME_PLACE
 
     def moved_goal_text(self) -> str:
         x, y = self.waypoints[-1]
         moved = f"it was moved {self.goal_moved:.2f} m, to ({x:.2f}, {y:.2f})"
+        if self.spares_loop:
+            return f"the car would need a whole loop to reach the goal exactly, so {moved}"
         return f"the goal is blocked or out of reach, so {moved}"
 
+    def written(self) -> dict[str, Any]:
+        """As JSON holds it."""
+        return {
+            name: value.tolist() if isinstance(value, np.ndarray) else value
+            for name, value in vars(self).items()
+            if name != "track"
+        }
 
-def plan_along(
-    waypoints: NDArray[np.float64],
-    spacing: float,
-    final_yaw: float | None,
-    *,
-    way_out: float,
-    cost: float,
-    goal_moved: float,
-    expanded: int,
-    seconds: float,
-    made_by: str,
+
+class Route(NamedTuple):
+    """What a planner has found, on the grid and in cells."""
+
+    track: Track
+    cost: float = math.nan  # until it is worked out
+    way_out: float = 0.0
+    expanded: int = 0
+
+
+class UnsafeError(PlanningError):
+    """A route has failed the check. An earlier one may; a new one does only by a fault of ours."""
+
+    def __init__(self, place: Pose) -> None:
+        message = f"the planned path was not safe at ({place[0]:.2f}, {place[1]:.2f}); report this"
+        super().__init__(Reason.INTERNAL_ERROR, message, place)
+
+
+def checked_plan(
+    request: Request, route: Route, start: Pose, goal: Pose, began: float, made_by: str
 ) -> Plan:
-    """A polyline that is driven forwards. Without a `final_yaw` it ends as its last leg runs."""
-    poses, length = even_poses(waypoints, spacing)
-    if final_yaw is not None:
-        poses[-1, 2] = final_yaw
-    directions = ALL_FORWARDS[: len(poses)]
+    """Every plan is made here. `began` is by the monotonic clock."""
+    model, grid = request.model, request.view.grid
+    if (unsafe := model.first_unsafe(route.track, route.way_out)) < math.inf:
+        raise UnsafeError(grid.to_world(*route.track.pose_at(unsafe)[:2]))
+    track = route.track.in_world(grid.origin, grid.resolution)
+    spacing, shows_spins = request.view.config.pose_spacing, not model.robot.is_round
+    poses, directions, corners = poses_along(track, spacing, shows_spins)
+    rounding = (ROUNDINGS * grid.rounding + LEFT_OUT * shows_spins) * grid.resolution
+    goal_moved = pin_ends(poses, start, goal, rounding)
+    cost = model.cost_of(route.track) if math.isnan(route.cost) else route.cost
     return Plan(
-        poses, directions, waypoints, length, way_out, cost, goal_moved, expanded, seconds, made_by
+        track,
+        poses,
+        directions,
+        poses.take(corners, 0)[:, :2].copy(),
+        length=route.track.length() * grid.resolution,
+        way_out=route.way_out * grid.resolution,
+        cost=cost * grid.resolution,
+        goal=tuple(goal),
+        goal_moved=goal_moved,
+        expanded=route.expanded,
+        seconds=time.monotonic() - began,
+        made_by=made_by,
     )
-
-
-def final_yaw(mode: str, start: Pose, goal: Pose, waypoints: NDArray[np.float64]) -> float | None:
-    """For a robot that turns on the spot at the goal. None is the way that its last leg runs."""
-    if len(goal) == 3 and mode == "default":
-        return goal[2]
-    # A robot that need not move keeps its own.
-    arriving = start[2] if len(start) == 3 else 0.0
-    if len(waypoints) > 1:
-        arriving = math.atan2(*(waypoints[-1] - waypoints[-2])[::-1])
-    if len(goal) == 3 and mode == "bidirectional":
-        is_opposite = math.cos(goal[2] - arriving) < 0
-        return math.remainder(goal[2] + math.pi, math.tau) if is_opposite else goal[2]
-    return None if len(waypoints) > 1 else arriving
 
 
 def join_plans(legs: Sequence[Plan], keep_stop_yaws: bool = False) -> Plan:
@@ -69,9 +105,8 @@ def join_plans(legs: Sequence[Plan], keep_stop_yaws: bool = False) -> Plan:
 
     The pose at a joint faces along the next leg, unless it is to keep the yaw of its stop.
     """
-    first, last = legs[0], legs[-1]
     if len(legs) == 1:
-        return first
+        return legs[0]
     check_pose_count(sum(len(leg.poses) - 1 for leg in legs) + 1)
 
     def joined(parts: list[NDArray], keep_first: bool = keep_stop_yaws) -> NDArray:
@@ -79,15 +114,15 @@ def join_plans(legs: Sequence[Plan], keep_stop_yaws: bool = False) -> Plan:
             return np.concatenate([parts[0], *(part[1:] for part in parts[1:])])
         return np.concatenate([*(part[:-1] for part in parts[:-1]), parts[-1]])
 
-    return Plan(
+    return replace(
+        legs[-1],
+        track=Track.joined([leg.track for leg in legs]),
         poses=joined([leg.poses for leg in legs]),
         directions=joined([leg.directions for leg in legs], keep_first=False),
         waypoints=joined([leg.waypoints for leg in legs]),
         length=sum(leg.length for leg in legs),
-        way_out=first.way_out,
+        way_out=legs[0].way_out,
         cost=sum(leg.cost for leg in legs),
-        goal_moved=last.goal_moved,
         expanded=sum(leg.expanded for leg in legs),
         seconds=sum(leg.seconds for leg in legs),
-        made_by=first.made_by,
     )

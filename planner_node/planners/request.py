@@ -1,15 +1,21 @@
 """What all the stages of one request share."""
 
+import math
 from collections.abc import Callable
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from planner_node.concurrency.budget import Budget
 from planner_node.config import PlannerConfig
 from planner_node.costs.costmap import Costmap
 from planner_node.errors import PlanningError, Reason
-from planner_node.geometry.poses import Point, Pose
+from planner_node.geometry.poses import GridPose, Point, Pose
+from planner_node.geometry.track import Track
 from planner_node.maps.occupancy import OccupancyMap
 from planner_node.search.core.events import Events
+from planner_node.search.core.pool import WorkspacePool
+from planner_node.validity.model import RobotModel
+from planner_node.validity.way_out import ways_out
 from planner_node.world.view import View
 
 Watch = Callable[[Events], None] | None  # is given a search's events, in batches
@@ -17,12 +23,51 @@ Watch = Callable[[Events], None] | None  # is given a search's events, in batche
 _TOLERANCE = PlannerConfig.parameters()["tolerance"]
 
 
-class Request(NamedTuple):
+@dataclass(eq=False)
+class Request:
     """One whole world and one budget, however many searches the answer takes."""
 
     view: View
     costmap: Costmap  # the view, inflated
+    model: RobotModel
+    workspaces: WorkspacePool
     budget: Budget
+    _ways_out: dict[GridPose, list[Track]] = field(default_factory=dict)
+
+    def start_on_grid(self, start: Pose) -> GridPose:
+        """A round robot's heading is left out."""
+        grid, is_round = self.view.grid, self.model.robot.is_round
+        if len(start) < 3 and not is_round:
+            message = "the start needs a yaw, for a robot with a footprint or one that steers"
+            raise PlanningError(Reason.INVALID_REQUEST, message)
+        point = on_map(grid, "start", start, Reason.START_OUTSIDE_MAP)
+        return *point, 0 if is_round else math.remainder(start[2] - grid.origin[2], math.tau)
+
+    def ways_out(self, start: GridPose) -> list[Track]:
+        """From a start that is not valid, the cheapest first."""
+        if start not in self._ways_out:
+            ways = ways_out(self.model, start, self.budget.poll)
+            self._ways_out[start] = sorted(ways, key=self.model.cost.of_track)
+        return self._ways_out[start]
+
+    @cached_property
+    def for_circle(self) -> "Request":
+        """The same, for the round robot that guides this one."""
+        circle = self.model.circle
+        return self if circle is self.model else replace(self, model=circle, _ways_out={})
+
+    def circle_at(self, pose: Pose) -> Pose:
+        """Where that round robot stands, in the world, while this one stands at a pose."""
+        grid = self.view.grid
+        if len(pose) < 3 or self.model.robot.is_round or not grid.locate(pose[0], pose[1]):
+            return pose
+        on_grid = *grid.to_grid(pose[0], pose[1]), pose[2] - grid.origin[2]
+        return grid.to_world(*self.model.centre_at(on_grid))
+
+    def circle_tolerance(self, goal: Pose, tolerance: float) -> float:
+        """Without the goal's yaw, the round robot may stand anywhere about the base point."""
+        offset = math.hypot(*self.model.robot.body.centre) * (len(goal) < 3)
+        return tolerance + (offset and offset + 1) * self.view.grid.resolution
 
 
 def check_count(what: str, count: int, limit: int) -> None:

@@ -8,7 +8,12 @@ stay whole.
 
 import cython
 from cython.cimports.libc.limits import LLONG_MAX
-from cython.cimports.planner_node.costs.cost_grid import CostGrid, can_step, step_cost
+from cython.cimports.planner_node.costs.cost_grid import (
+    CostGrid,
+    can_step,
+    step_cost,
+    step_cost_into,
+)
 from cython.cimports.planner_node.search.core.best_first import (
     BATCH,
     Search,
@@ -98,7 +103,11 @@ class Bidirectional(Search):
         direction: cython.int
         for direction in range(self.directions):
             if can_step(self.grid, cell, direction):
-                g: cython.longlong = side.cells[cell].g + step_cost(self.grid, cell, direction)
+                g: cython.longlong = side.cells[cell].g + (
+                    step_cost(self.grid, cell, direction)
+                    if side is self.workspace
+                    else step_cost_into(self.grid, cell, direction)
+                )
                 neighbour: cython.int = cell + self.grid.offset[direction]
                 if improves(side, neighbour, g):
                     self.open_cell(side, other, neighbour, g, cell)

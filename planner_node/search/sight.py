@@ -12,12 +12,19 @@ from cython.cimports.planner_node.costs.cost_grid import CostGrid
 
 
 def line_cost(
-    grid: CostGrid, origin: cython.int, target: cython.int, budget: cython.double
+    grid: CostGrid,
+    origin: cython.int,
+    target: cython.int,
+    budget: cython.double,
+    from_target: cython.bint,
 ) -> cython.double:
-    """The integral of the weight between two free cells, with length in cells.
+    """The integral of the weight from one free cell to another, with length in cells.
 
-    Infinite when the line is unsafe, and possibly when it costs more than `budget`.
+    Infinite when the line is unsafe, and possibly when it costs more than `budget`. It is walked
+    from the end near which it is likelier to be blocked.
     """
+    if from_target:
+        origin, target = target, origin
     columns: cython.int = target % grid.stride - origin % grid.stride
     rows: cython.int = target // grid.stride - origin // grid.stride
     # The line advances one cell `ahead` at each step, and `rise / run` of a cell `aside`.

@@ -38,11 +38,11 @@ class WeightedSearch:
         self._weight, self._workspace, self._goal = weight, workspace, goal
         self._arguments = grid, workspace, start, goal, heuristic, table
         is_hard = table is None and weight < AMPLE_WEIGHT
-        self._patience = SHORT_DIVE if is_hard else math.inf
+        self._max_expansions = SHORT_DIVE if is_hard else math.inf
 
     def run(self, poll: Poll, watch: Callable | None = None) -> list[int]:
         weight = self._weight
-        dive = Dive(min(weight, 1 + weight / 3, MAX_GREED), self._patience, *self._arguments)
+        dive = Dive(min(weight, 1 + weight / 3, MAX_GREED), self._max_expansions, *self._arguments)
         chain, cost = dive.run(poll, watch), self._workspace.cost(self._goal)
         self.expanded = dive.expanded
         if chain and cost <= weight * dive.least_cost:

@@ -6,12 +6,13 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from planner_node.geometry.polyline import beyond, nearest_on, progress_along
+from planner_node.geometry.progress import nearest_on, progress_along
+from planner_node.geometry.track import Track
 
 MAX_TURN_RATE = 2.5  # rad/s
 LOOKAHEAD = 0.15  # metres; short, so that it hardly cuts the corners of a safe path
 TURN_ON_SPOT = 0.5  # radians off course at which it stops to turn
-CATCH_UP = 20  # poses
+CATCH_UP = 1.0  # metres
 AT_END = 0.01  # metres
 GAIN = 8.0  # per second
 
@@ -21,8 +22,8 @@ class Robot:
         self.pose = pose
         self.top_speed = top_speed
         self.speed = self.turn_rate = 0.0
-        self._ahead: NDArray[np.float64] | None = None
-        self._later: list[NDArray[np.float64]] = []  # the stretches after that, the last first
+        self._ahead: Track | None = None
+        self._later: list[Track] = []  # the stretches after that, the last first
         self._final_yaw = 0.0
 
     def follow(self, poses: NDArray[np.float64]) -> None:
@@ -32,10 +33,12 @@ class Robot:
             # Where the path doubles back, a point ahead on it may be where the robot already is.
             steps = np.diff(poses[:, :2], axis=0)
             turns = 1 + np.flatnonzero((steps[:-1] * steps[1:]).sum(axis=1) < 0)
-            points, *later = (poses[a : b + 1, :2] for a, b in pairwise([0, *turns, len(poses)]))
+            cuts, points = pairwise([0, *turns, len(poses)]), poses[:, :2].tolist()
+            first, *later = (Track.facing_along(points[a : b + 1]) for a, b in cuts)
             self._later, self._final_yaw = later[::-1], poses[-1, 2]
             # The robot has moved on a little since the path was planned.
-            self._ahead = beyond(points, progress_along(points[:CATCH_UP], self.pose)[0])
+            along, _ = progress_along(first.between(0, first.extent_at(CATCH_UP)), self.pose)
+            self._ahead = first.between(first.extent_at(along))
 
     def step(self, seconds: float) -> None:
         self.speed, self.turn_rate = self._command(max(seconds, 1 / GAIN))
@@ -50,11 +53,12 @@ class Robot:
             return 0.0, 0.0
         x, y, yaw = self.pose
         # Only the next stretch counts: a tour may pass this way again.
-        stretch = np.array([self._ahead[0], beyond(self._ahead, LOOKAHEAD)[0]])
-        self._ahead = beyond(self._ahead, nearest_on(stretch, self.pose)[0])
-        target_x, target_y = beyond(self._ahead, LOOKAHEAD)[0].tolist()
+        ahead = self._ahead
+        along, _ = nearest_on(ahead.between(0, ahead.extent_at(LOOKAHEAD)), self.pose)
+        ahead = self._ahead = ahead.between(ahead.extent_at(along))
+        target_x, target_y, _ = ahead.pose_at(ahead.extent_at(LOOKAHEAD))
         distance = math.hypot(target_x - x, target_y - y)
-        arrived = distance < AT_END and math.dist(self._ahead[-1], (x, y)) < AT_END
+        arrived = distance < AT_END and math.dist(ahead[-1][:2], (x, y)) < AT_END
         if arrived and self._later:
             self._ahead = self._later.pop()
             return 0.0, 0.0

@@ -6,81 +6,90 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import ndimage
 
 from planner_node.concurrency.budget import polled
 from planner_node.concurrency.threads import for_each
-from planner_node.errors import PlanningError, Reason
-from planner_node.geometry.poses import Point, Pose
+from planner_node.costs.kinds import CLOSED, OBSTACLE, ZONE
+from planner_node.errors import UNREACHABLE, PlanningError, Reason
+from planner_node.geometry.poses import Pose
+from planner_node.geometry.track import Track
+from planner_node.maps.windows import Window
 from planner_node.planners.grid.ends import choose_ends, depart
-from planner_node.planners.grid.route import Cell, Ends
-from planner_node.planners.grid.snapping import join_ends, polyline_cost
-from planner_node.planners.request import Request
-from planner_node.search.core.pool import WorkspacePool
-from planner_node.search.core.workspace import Workspace
+from planner_node.planners.grid.route import Cell, Ends, joined
+from planner_node.planners.request import Request, on_map
 from planner_node.search.dijkstra import cost_to_all
 
 MAX_POINTS = 1001
 
 
 def cost_matrix(
-    request: Request,
-    pool: WorkspacePool,
-    poses: Sequence[Pose],
-    progress: Callable[[], object] | None,
+    request: Request, poses: Sequence[Pose], progress: Callable[[], object] | None
 ) -> NDArray[np.float64]:
-    grid, tolerance = request.view.grid, request.view.config.tolerance
-    points = [grid.locate(pose[0], pose[1]) for pose in poses]
-    costs = np.full((len(points), len(points)), math.inf)
+    costs = np.full((len(poses), len(poses)), math.inf)
 
     def fill(row: int) -> None:
         try:
-            if (start := points[row]) is not None:
-                with pool.borrow(request.costmap.cells.size) as workspace:
-                    _fill_row(request, workspace, start, points, costs[row], tolerance)
+            costs[row] = costs_from(request, poses[row], poses, request.view.config.tolerance)
         except PlanningError as error:
-            if error.reason is not Reason.START_OCCUPIED:
+            if error.reason not in (Reason.START_OCCUPIED, Reason.START_OUTSIDE_MAP):
                 raise
         if progress is not None:
             progress()
 
-    for_each(range(len(points)), fill)
+    for_each(range(len(poses)), fill)
     np.fill_diagonal(costs, 0)
-    return costs * grid.resolution
+    return costs
 
 
-def costs_from(request: Request, start: Pose, goals: Sequence[Point]) -> NDArray[np.float64]:
-    """One row of such a matrix. A blocked goal is not moved."""
-    grid, costs = request.view.grid, np.full(len(goals), math.inf)
-    if (origin := grid.locate(start[0], start[1])) is not None:
-        points = [grid.locate(*goal) for goal in goals]
-        _fill_row(request, Workspace(request.costmap.cells.size), origin, points, costs, 0)
-    return costs * grid.resolution
-
-
-def _fill_row(
-    request: Request,
-    workspace: Workspace,
-    start: Point,
-    goals: list[Point | None],
-    costs: NDArray[np.float64],
-    tolerance: float,
-) -> None:
-    """The ends are chosen and joined just as a plan's are."""
-    config, costmap, poll = request.view.config, request.costmap, request.budget.poll
-    cells, departure = costmap.cells, depart(request, start)
+def costs_from(
+    request: Request, start: Pose, goals: Sequence[Pose], tolerance: float
+) -> NDArray[np.float64]:
+    """One row of such a matrix. The ends are chosen and joined just as a plan's are."""
+    circle, cells, poll = request.for_circle, request.costmap.cells, request.budget.poll
+    way_out, _, ends_to = departure(request, start)
     # A start between two regions sets out from a different cell for each.
     by_first: dict[Cell, dict[int, Ends]] = defaultdict(dict)
     for column, goal in polled(enumerate(goals), poll):
         try:
-            if goal is not None:
-                ends = choose_ends(request, departure, goal, tolerance)
-                by_first[ends.first][column] = ends
+            ends = ends_to(goal, tolerance)
+            by_first[ends.first][column] = ends
         except PlanningError as error:
-            if error.reason not in (Reason.NO_PATH, Reason.GOAL_OCCUPIED):
+            if error.reason not in UNREACHABLE:
                 raise
+    costs, directions = np.full(len(goals), math.inf), request.view.config.connectivity
     for first, wanted in by_first.items():
         lasts = np.array([cells.cell(*ends.last) for ends in wanted.values()], np.int32)
-        search = cost_to_all(cells, workspace, cells.cell(*first), lasts, config.connectivity, poll)
-        for (column, ends), last in polled(zip(wanted.items(), lasts.tolist(), strict=True), poll):
-            corners = join_ends(costmap, ends.start, search.path_to(last), ends.goal, False, poll)
-            costs[column] = polyline_cost(cells, departure.way_out + corners[1:], poll)
+        with request.workspaces.borrow(cells.size) as workspace:
+            search = cost_to_all(cells, workspace, cells.cell(*first), lasts, directions, poll)
+            for (column, ends), last in polled(zip(wanted.items(), lasts, strict=True), poll):
+                if chain := search.path_to(last):
+                    costs[column] = joined(circle, ends, chain, False).cost
+    return (costs + circle.model.cost.of_track(way_out)) * request.view.grid.resolution
+
+
+def reachable_from(request: Request, start: Pose) -> NDArray[np.bool_]:
+    """The cells that the base point can be in, with the robot's widest circle in reach."""
+    costmap = request.costmap
+    regions = {costmap.regions.of(*first) for first in departure(request, start)[1]}
+    reachable = costmap.regions.is_among(regions, Window.whole(costmap.flags.shape))
+    if offset := math.hypot(*request.model.robot.body.centre):
+        reachable = ndimage.distance_transform_edt(~reachable) <= offset + 0.5
+        reachable &= costmap.flags & (CLOSED | ZONE | OBSTACLE) == 0
+    return reachable
+
+
+def departure(
+    request: Request, start: Pose
+) -> tuple[Track, list[Cell], Callable[[Pose, float], Ends]]:
+    """As `depart`, for the robot's widest circle; and what gives its ends for a goal."""
+    circle, grid = request.for_circle, request.view.grid
+    origin = on_map(grid, "start", request.circle_at(start), Reason.START_OUTSIDE_MAP)
+    way_out, firsts = depart(circle, origin)
+
+    def ends_to(goal: Pose, tolerance: float) -> Ends:
+        target = on_map(grid, "goal", request.circle_at(goal), Reason.GOAL_OUTSIDE_MAP)
+        tolerance = request.circle_tolerance(goal, tolerance)
+        return choose_ends(circle, way_out[-1][:2], firsts, target, tolerance)
+
+    return way_out, firsts, ends_to

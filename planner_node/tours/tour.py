@@ -1,25 +1,22 @@
 """Visiting many stops in a good order."""
 
 import math
-from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from planner_node.concurrency.budget import Cancelled, polled
-from planner_node.errors import PlanningError, Reason
+from planner_node.errors import UNREACHABLE, PlanningError, Reason
 from planner_node.geometry.poses import Pose, checked_pose
-from planner_node.planners.grid.ends import choose_ends, depart
 from planner_node.planners.interface import PathPlanner, PlannerSource
 from planner_node.planners.plan import Plan, join_plans
-from planner_node.planners.request import check_count, on_map
-from planner_node.search.core.pool import WorkspacePool
-from planner_node.tours.matrix import MAX_POINTS, cost_matrix
+from planner_node.planners.request import Request, Watch, check_count
+from planner_node.tours.legs import LegError, replan_legs
+from planner_node.tours.matrix import MAX_POINTS, cost_matrix, departure
 from planner_node.tours.ordering import visiting_order
 
 MAX_STOPS = MAX_POINTS - 1
-UNREACHABLE = (Reason.NO_PATH, Reason.GOAL_OCCUPIED, Reason.GOAL_OUTSIDE_MAP)
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,32 +59,78 @@ def tour_by(
     start = checked_pose("start", start)
     stops = [checked_pose(f"stop at index {n}", stop) for n, stop in enumerate(stops)]
     planner = source.begin(cancelled, goals=len(stops) + 1)
-    order = order_stops(planner, start, stops, return_to_start, skip_unreachable, progress)
-    return plan_tour(planner, start, stops, order, return_to_start, skip_unreachable)
+    return plan_tour(planner, start, stops, return_to_start, skip_unreachable, progress)
 
 
-def order_stops(
+def plan_tour(
     planner: PathPlanner,
     start: Pose,
     stops: Sequence[Pose],
     return_to_start: bool = False,
     skip_unreachable: bool = False,
     progress: Callable[[], object] | None = None,
+    watch: Watch = None,
+) -> Tour:
+    """A shaped robot may yet fail to reach a stop that the order has kept, or to leave it."""
+    order = _order_stops(planner, start, stops, return_to_start, skip_unreachable, progress)
+    legs: list[Plan] = []
+    put_off: set[int] = set()  # to the end of the tour, since they could not be left
+    while True:
+        goals = [stops[index] for index in order]
+        if return_to_start or not order:
+            goals.append(_home(planner.request, start))
+        position = legs[-1].poses[-1] if legs else start
+        try:
+            legs += replan_legs(planner, position, goals[len(legs) :], watch=watch)[0]
+            break
+        except LegError as failure:
+            legs, error = legs + failure.reached, failure.cause
+        is_way_back = len(legs) == len(order)
+        if is_way_back and not legs:
+            raise error
+        is_stuck = error.reason is Reason.NO_PATH and bool(legs)
+        if not (is_way_back or (is_stuck and _can_reach(planner, start, goals[len(legs)]))):
+            index = order.pop(len(legs))
+            _skip_or_raise(error, index, stops[index], skip_unreachable)
+            continue
+        legs.pop()
+        trap = order.pop(len(legs))
+        if return_to_start or trap in put_off:
+            verb = "left for the start" if is_way_back else "left"
+            _skip_or_raise(error, trap, stops[trap], skip_unreachable, verb)
+        else:
+            order.insert(len(order) - len(put_off.intersection(order[len(legs) :])), trap)
+            put_off.add(trap)
+
+    if len(legs) > len(order):
+        legs[-1] = replace(legs[-1], goal_moved=math.dist(legs[-1].waypoints[-1], start[:2]))
+    is_at_first_stop = len(legs) > 1 and len(legs[0].poses) == 1
+    if is_at_first_stop and len(stops[order[0]]) == 2:
+        legs[0] = replace(legs[0], poses=legs[1].poses[:1])  # it faces the way that it sets out
+    skipped = sorted(set(range(len(stops))) - set(order))
+    return Tour(order, join_plans(legs, keep_stop_yaws=True), legs, skipped)
+
+
+def _order_stops(
+    planner: PathPlanner,
+    start: Pose,
+    stops: Sequence[Pose],
+    return_to_start: bool,
+    skip_unreachable: bool,
+    progress: Callable[[], object] | None,
 ) -> list[int]:
     """The reachable stops' indices, in the order of least cost by the grid, or by the lanes."""
     request = planner.request
     grid, config, poll = request.view.grid, request.view.config, request.budget.poll
-    departure = depart(request, on_map(grid, "start", start, Reason.START_OUTSIDE_MAP))
+    *_, ends_to = departure(request, start)
     places = {}  # where the robot will really stand, since a blocked stop moves
     for index, stop in polled(enumerate(stops), poll):
         try:
-            goal = on_map(grid, "goal", stop, Reason.GOAL_OUTSIDE_MAP)
-            ends = choose_ends(request, departure, goal, config.tolerance)
-            places[index] = stop if ends.goal == goal else grid.to_world(*ends.goal)
+            places[index] = grid.to_world(*ends_to(stop, config.tolerance).goal)
         except PlanningError as error:
             _skip_or_raise(error, index, stop, skip_unreachable)
-    poses = [start, *places.values()]
-    by_floor = cost_matrix(request, WorkspacePool(), poses, progress)
+    poses = [request.circle_at(start), *places.values()]
+    by_floor = cost_matrix(request.for_circle, poses, progress)
     costs, kept = planner.costs_between(poses, by_floor), [0]
     is_cut_off = np.isinf(costs) & np.isfinite(by_floor)
     for row, index in enumerate(places, 1):
@@ -101,52 +144,6 @@ def order_stops(
     rows = visiting_order(costs, return_to_start, poll)
     # A stop at the start costs nothing at either end of a round trip, and is expected first.
     return [indices[row - 1] for row in sorted(rows, key=lambda row: bool(costs[0, row]))]
-
-
-def plan_tour(
-    planner: PathPlanner,
-    start: Pose,
-    stops: Sequence[Pose],
-    order: list[int],
-    return_to_start: bool,
-    skip_unreachable: bool,
-) -> Tour:
-    """A shaped robot may yet fail to reach a stop that `order_stops` has kept, or to leave it."""
-    legs: list[Plan] = []
-    position, waiting, order = start, deque(order), []
-    put_off: set[int] = set()  # to the end of the tour, since they could not be left
-    while waiting:
-        index = waiting.popleft()
-        onward = stops[waiting[0]] if waiting else start if return_to_start else None
-        try:
-            legs.append(planner.plan(position, stops[index], onward=onward))
-            order.append(index)
-        except PlanningError as error:
-            is_stuck = error.reason is Reason.NO_PATH and bool(legs)
-            if not (is_stuck and _can_reach(planner, start, stops[index])):
-                _skip_or_raise(error, index, stops[index], skip_unreachable)
-                continue
-            trap, _ = order.pop(), legs.pop()
-            waiting.appendleft(index)
-            if not return_to_start and trap not in put_off:
-                waiting.insert(len(waiting) - len(put_off.intersection(waiting)), trap)
-                put_off.add(trap)
-            else:
-                _skip_or_raise(error, trap, stops[trap], skip_unreachable, "left")
-        position = legs[-1].poses[-1].tolist() if legs else start
-    while (return_to_start or not legs) and len(legs) == len(order):
-        try:
-            legs.append(_way_back(planner, legs[-1].poses[-1].tolist() if legs else start, start))
-        except PlanningError as error:
-            if not legs:
-                raise
-            trap, _ = order.pop(), legs.pop()
-            _skip_or_raise(error, trap, stops[trap], skip_unreachable, "left for the start")
-    is_at_first_stop = len(legs) > 1 and len(legs[0].poses) == 1
-    if is_at_first_stop and len(stops[order[0]]) == 2:
-        legs[0] = replace(legs[0], poses=legs[1].poses[:1])  # it faces the way that it sets out
-    skipped = sorted(set(range(len(stops))) - set(order))
-    return Tour(order, join_plans(legs, keep_stop_yaws=True), legs, skipped)
 
 
 def _can_reach(planner: PathPlanner, start: Pose, goal: Pose) -> bool:
@@ -168,10 +165,11 @@ def _skip_or_raise(
         raise StopError(error, index, stop, verb) from None
 
 
-def _way_back(planner: PathPlanner, position: Pose, start: Pose) -> Plan:
+def _home(request: Request, start: Pose) -> Pose:
     """A start that is not safe was left by a way out, and the robot returns to the end of that."""
-    request, grid = planner.request, planner.request.view.grid
-    way_out = depart(request, on_map(grid, "start", start, Reason.START_OUTSIDE_MAP)).way_out
-    home = start[:2] if len(way_out) == 1 else grid.to_world(*way_out[-1])
-    leg = planner.plan(position, (*home, *start[2:]))
-    return replace(leg, goal_moved=math.dist(leg.waypoints[-1], start[:2]))
+    grid, first = request.view.grid, request.start_on_grid(start)
+    if request.model.validator.fits(first):
+        return start
+    u, v, heading = request.ways_out(first)[0][-1]
+    yaw = start[2:] if request.model.robot.is_round else [heading + grid.origin[2]]
+    return *grid.to_world(u, v), *yaw

@@ -7,8 +7,8 @@ from planner_node.geometry.poses import Pose
 from planner_node.planners.interface import PlannerSource
 from planner_node.planners.plan import Plan
 from planner_node.planners.request import Watch
-from planner_node.tours.tour import order_stops
-from planner_node.tracking.replanning import replan_legs
+from planner_node.tours.legs import replan_legs
+from planner_node.tours.tour import plan_tour
 
 
 class Outcome(NamedTuple):
@@ -25,18 +25,17 @@ class Attempt:
     start: Pose
     stops: list[Pose]
     is_ordered: bool
-    current: list[Plan]  # the legs that the robot is following, if any
+    current: list[Plan | None]  # the route that the robot has to each stop
     progress: float  # metres along the first of them
     must_publish: bool  # even if the current route is kept
     preempted: bool = False
 
     def run(self, watch: Watch = None) -> Outcome:
         planner = self.planner.begin(lambda: self.preempted, goals=len(self.stops))
-        order = list(range(len(self.stops)))
-        if len(order) > 1 and not self.is_ordered:
-            order = order_stops(planner, self.start, self.stops)
-        goals = [self.stops[index] for index in order]
+        if len(self.stops) > 1 and not self.is_ordered:
+            tour = plan_tour(planner, self.start, self.stops, watch=watch)
+            return Outcome(tour.order, tour.legs, kept=False)
         legs, kept = replan_legs(
-            planner, self.start, goals, self.current, progress=self.progress, watch=watch
+            planner, self.start, self.stops, self.current, progress=self.progress, watch=watch
         )
-        return Outcome(order, legs, kept)
+        return Outcome(list(range(len(legs))), legs, kept)

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from planner_node.geometry.polyline import progress_along
 from planner_node.geometry.poses import Pose
+from planner_node.geometry.progress import progress_along
 from planner_node.planners.plan import Plan
 from planner_node.tracking.arrival import Arrival, Nearness
+from planner_node.tracking.itinerary import Itinerary
 
 # Gives the stops in the map's frame, as they were sent, or raises `PlanningError`.
 Stops = Callable[[], Sequence[Pose]]
@@ -18,16 +19,22 @@ class Mission:
 
     stops: Stops
     order: list[int] | None = None  # of the stops that remain, once it is chosen
-    legs: list[Plan] = field(default_factory=list)  # one for each of those; none without a path
+    itinerary: Itinerary = field(default_factory=Itinerary)
     progress: float = 0.0  # metres of the first leg that the robot has driven
     arrival: Arrival = field(default_factory=Arrival)
+
+    @property
+    def legs(self) -> list[Plan]:
+        """One for each stop that remains; none without a path."""
+        return self.itinerary.legs
 
     def remaining(self) -> list[Pose]:
         stops = self.stops()
         return list(stops) if self.order is None else [stops[index] for index in self.order]
 
     def take(self, legs: list[Plan]) -> None:
-        self.legs, self.progress = legs, 0.0
+        self.itinerary.keep(legs)
+        self.progress = 0.0
 
     def pass_stops(self, position: Pose, nearness: Nearness) -> None:
         """Forget the stops that the robot has come to, in order. The last awaits arrival."""
@@ -39,7 +46,7 @@ class Mission:
 
     def advance(self, position: Pose, distance: float) -> bool:
         """Note the robot's progress. False if it is over `distance` from the way still ahead."""
-        progress, gap = progress_along(self.legs[0].waypoints, position, self.progress)
+        progress, gap = progress_along(self.legs[0].track, position, self.progress)
         if gap <= distance:
             self.progress = progress
         return gap <= distance

@@ -176,13 +176,14 @@ class Tracker:
         except Exception as error:
             self._fail(as_planning_error(error))
             return
+        current = mission.itinerary.routes_for(start, stops)
         self._attempt = Attempt(
             planner,
             start,
             stops,
             is_ordered=mission.order is not None,
-            current=mission.legs,
-            progress=mission.progress,
+            current=current,
+            progress=mission.progress if current[:1] == mission.legs[:1] else 0.0,
             must_publish=self._due is Due.NEW_PATH,
         )
         self._due = Due.NOTHING
@@ -240,7 +241,7 @@ class Tracker:
             return
         if seconds is not None:
             # A shaped robot may pass its goal, or rest beside it, in the middle of a manoeuvre.
-            yaw = settings.arrival_yaw if self._world.config.is_shaped else math.inf
+            yaw = math.inf if self._world.config.robot.is_round else settings.arrival_yaw
             mission.pass_stops(pose, Nearness(settings.stop_distance, yaw))
             at_goal = settings.arrival_distance, yaw
             leg, *later = mission.legs

@@ -1,161 +1,203 @@
-"""The one exception to clearance: a start that is in contact may be left, but never deeper.
+"""The one exception to clearance: a robot that starts too near something may leave it.
 
-Each obstacle, zone or patch of closed cells that the start touches is a contact of its own. From
-all else the robot keeps clear as usual. Poses are (u, v, heading).
+The rule holds for each kind of cell apart, and a kind that the start is clear of is kept clear of
+as usual. Planning chooses its way out by this rule, and the check judges it by the same.
+
+| At the start                 | While it leaves                                                 |
+|------------------------------|-----------------------------------------------------------------|
+| Within the padding or radius | A circle comes no nearer, and a polygon only by `LEEWAY`        |
+| A centre or base point in it | That point does not go back in once it is out                   |
+| A shaped body overlaps it    | It goes no deeper, and touches no other patch of that kind      |
+
+Poses are (u, v, heading), and lengths are in cells.
 """
 
 import math
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
 from planner_node.concurrency.budget import Poll, polled
-from planner_node.costs.solids import Solids, closed_values
-from planner_node.geometry.poses import GridPose, Point
+from planner_node.config.robot import Robot
+from planner_node.costs.kinds import CLOSED, OBSTACLE, OUTSIDE, UNMAPPED, ZONE
+from planner_node.costs.terrain import Terrain
+from planner_node.geometry.footprint import BASE_POINT, Footprint
+from planner_node.geometry.poses import GridPose
 from planner_node.geometry.track import Track
-from planner_node.maps.occupancy import OCCUPIED
 from planner_node.maps.windows import Window
-from planner_node.planners.shaped.robot import Robot, guard
-from planner_node.validity.collision import PRECISION, CollisionChecker
+from planner_node.validity.collision import CollisionChecker
+from planner_node.validity.guards import Guard, planning_guard
 from planner_node.world.view import View
 
-RANGE = 5.0  # metres, beyond those to the edge of a zone, within which a way out must end
-MAX_RANGE = 500  # cells, of each of the two
-# Depth is measured at steps of this share of it or of the body's half width, and of at least STEP.
-STEP, STEP_SHARE = 0.25, 1 / 24
-NOISE = 0.01  # cells by which it may seem to grow; the check measures elsewhere, and allows a step
-BASE_POINT = [(0.0, 0.0)]
+# Metres, or half the gap if that is less. Any turn away from a wall swings a box's tail towards it.
+LEEWAY = 0.01
+# Metres beyond the body's reach within which a way out must end. A round robot leaves straight,
+# and any other may need a long, shallow arc.
+ROUND_RANGE, SHAPED_RANGE = 1.0, 5.0
+MAX_RANGE = 500  # cells, for a shaped robot, which labels the patches within its range
+STEP = 0.25  # between two poses that are measured
+STEP_SHARE = 1 / 24  # or this share of the depth or the body's half width, which is slow to measure
+NOISE = 0.01  # by which a depth may seem to grow
+FIRST_TOUCH = 1000  # roundings that are not tested, of a path from exactly on an obstacle's edge
+MARKED_IS_SOLID = bytes([0, OBSTACLE]).ljust(256, b"\0")
 
+Limit = Callable[[Track, float], float]  # the extent at which a track breaks it, before an end
 Mask = NDArray[np.bool_]
 
 
-class _Overlap(NamedTuple):
-    sweep: CollisionChecker  # of only what is overlapped
-    gap: float  # at the start
-    step: float
-
-
 class Contact:
-    """What a robot touches at its start. It is false if that is nothing.
+    """The limits on a robot that leaves this start, kept with this `guard`.
 
-    `steps_taken` counts the work of `follow`.
+    With `crosses_zones`, a round robot that reaches into a keepout zone is not bound by zones.
     """
 
     def __init__(
-        self, view: View, robot: Robot, start: GridPose, poll: Poll, for_check: bool = False
+        self,
+        view: View,
+        robot: Robot,
+        start: GridPose,
+        guard: Guard,
+        poll: Poll,
+        crosses_zones: bool = False,
     ) -> None:
-        grid = view.grid
-        self.range = min(RANGE / grid.resolution, MAX_RANGE) + robot.reach
-        self.range += _depth_in_zones(view, start)
-        self.steps_taken = 0
-        window = Window.holding(start[:2]).grown(math.ceil(self.range + robot.reach) + 2)
-        self._corner = window.columns.start, window.rows.start
-        self._robot, self._start, self._poll = robot, self._local(start), poll
-        self._for_check = for_check
-        self._strict, self._kept = guard(grid.rounding), guard(grid.rounding, for_check)
-        self._kept_clear: list[CollisionChecker] = []
-        self._overlaps: list[_Overlap] = []
-        self._to_leave: list[CollisionChecker] = []
+        self._view, self._robot, self._start, self._poll = view, robot, start, poll
+        self._guard, self._strict = guard, planning_guard(robot, view.grid.rounding)
+        self._limits: list[Limit] = []
+        self.touched = 0  # the kinds of cell
+        body, resolution = robot.body, view.grid.resolution
+        self.range = body.reach + ROUND_RANGE / resolution
+        if not robot.is_round:
+            self.range = body.reach + min(SHAPED_RANGE / resolution, MAX_RANGE) + self._zone_depth()
+        if view.keepout:
+            view.keepout.filled(self._surroundings())
 
-        inside = window & Window.whole(grid.data.shape)
+        for kinds in OUTSIDE, CLOSED:
+            self._add(kinds, BASE_POINT, 0, is_point=True)
+        for kinds in OBSTACLE, view.inflation.solid & (UNMAPPED | OUTSIDE), ZONE:
+            self._add(kinds, body.outline, body.padding, is_point=robot.is_round)
+        if crosses_zones and robot.is_round and self.touched & ZONE:
+            self._limits.pop()
 
-        def mask(marked: Mask, off_the_map: bool = False) -> Mask:
-            whole = np.full(window.shape, off_the_map)
-            whole[inside.within(window)] = marked
-            return whole
+    def first_breach(self, track: Track, end: float = math.inf) -> float:
+        """The extent at which a track first breaks the rule; infinite if not before the end."""
+        breach = math.inf
+        for limit in self._limits:
+            breach = min(breach, limit(track, min(breach, end)))
+        return breach
 
-        cells, body = grid.data[inside], (robot.outline, robot.padding)
-        obstacles = mask(cells >= view.inflation.occupied_threshold)
-        # Nothing tells on which side of an obstacle a robot is whose base point is inside it.
-        self._is_buried = robot.covers_its_base and self._is_under_base(obstacles)
-        self._add(obstacles, *body)
-        self._add(mask(np.isin(cells, closed_values(view.inflation)), True), BASE_POINT, 0)
-        if view.zones is not None:
-            self._add(mask(view.zones.filled(inside)[inside] == OCCUPIED), *body, is_zone=True)
-
-    def __bool__(self) -> bool:
-        return bool(self._to_leave)
-
-    def follow(self, track: Track) -> tuple[float, bool]:
-        """How many of its moves are made until the robot is clear, or may go no farther; and which.
-
-        The track begins at the start, or where an earlier one was followed to.
-        """
-        if self._is_buried:
-            return 0.0, False
-        spacing = min((overlap.step for overlap in self._overlaps), default=1.0)
-        noise = NOISE + 1.2 * spacing * self._for_check
-        before, done = self._local(track[0]), 0.0
-        for extent, pose in polled(self._steps(track, spacing), self._poll):
-            step = Track([before, here := self._local(pose)])
-            self.steps_taken += 1
-            if (
-                math.dist(here[:2], self._start[:2]) > self.range
-                or any(sweep.free_extent(step) < 1 for sweep in self._kept_clear)
-                or any(sweep.gap_at(here) < gap - noise for sweep, gap, _ in self._overlaps)
-            ):
-                break
-            if all(sweep.fits(here) for sweep in self._to_leave):
-                return extent, True
-            before, done = here, extent
-        return done, False
-
-    def _steps(self, track: Track, spacing: float) -> Iterator[tuple[float, GridPose]]:
-        for index, length in enumerate(track.lengths()):
-            turn = math.remainder(track[index + 1][2] - track[index][2], math.tau)
-            steps = math.ceil((length + abs(turn) * self._robot.reach) / spacing)
-            for step in range(1, steps + 1):
-                yield index + step / steps, track.partway(index, step / steps)
-
-    def _local(self, pose: GridPose) -> GridPose:
-        return pose[0] - self._corner[0], pose[1] - self._corner[1], pose[2]
-
-    def _is_under_base(self, cells: Mask) -> bool:
-        return bool(cells[int(self._start[1]), int(self._start[0])])
-
-    def _add(
-        self, solid: Mask, outline: list[Point], padding: float, is_zone: bool = False
-    ) -> None:
-        (u, v, heading), strictly = self._start, padding + self._strict
-        if not _sweep(solid, outline, strictly).fits(self._start):
-            labels = ndimage.label(solid, np.ones((3, 3)))[0]
-            near = Window.holding((u, v)).grown(math.ceil(self._robot.reach) + 1)
-            within = u - near.columns.start, v - near.rows.start, heading
-            for label in polled(np.setdiff1d(labels[near], [0]), self._poll):
-                if not _sweep(labels[near] == label, outline, strictly).fits(within):
-                    part = labels == label
-                    solid = solid & ~part
-                    self._to_leave.append(_sweep(part, outline, strictly))
-                    # Any turn takes some corner deeper, and inside a zone that harms nothing.
-                    is_inside = is_zone and self._is_under_base(part)
-                    self._go_no_deeper(part, BASE_POINT if is_inside else outline, strictly)
-        self._kept_clear.append(_sweep(solid, outline, padding + self._kept))
-
-    def _go_no_deeper(self, part: Mask, outline: list[Point], padding: float) -> None:
-        robot, sweep = self._robot, _sweep(part, outline, padding)
-        gap = sweep.gap_at(self._start)
-        if gap > 4 * self._strict:
-            least = gap - 2 * PRECISION - 2 * (self._strict - self._kept)
-            self._kept_clear.append(_sweep(part, outline, least))
+    def _add(self, kinds: int, outline: Footprint, padding: float, is_point: bool) -> None:
+        checker = partial(CollisionChecker, self._view.terrain, kinds, outline)
+        strictly = checker(self._strict.on(padding))
+        if strictly.fits(self._start):
+            self._keep_clear(checker(self._guard.on(padding)))
             return
-        step = max(STEP, STEP_SHARE * max(robot.half_width, -gap))
-        self._overlaps.append(_Overlap(sweep, gap, step))
-        if len(outline) > 1:
+        self.touched |= kinds
+        gap = strictly.gap_at(self._start, is_signed=False)
+        if gap > 4 * self._strict.least:
+            leeway = min(LEEWAY / self._view.grid.resolution, gap / 2) if len(outline) > 1 else 0
+            least = gap - max(leeway, 2 * self._strict.extra, 0)
+            self._keep_clear(checker(self._guard.on(min(least, padding))))
+        elif is_point:
+            self._stay_out_once_out(checker(self._guard.least), kinds in (OBSTACLE, OUTSIDE))
+        else:
+            self._leave_overlap(kinds, outline, padding)
+
+    def _keep_clear(self, checker: CollisionChecker, local: Callable = lambda track: track) -> None:
+        self._limits.append(lambda track, end: checker.first_contact(local(track), 0, end))
+
+    def _stay_out_once_out(self, checker: CollisionChecker, must_leave_at_once: bool) -> None:
+        untested = FIRST_TOUCH * self._view.grid.rounding
+
+        def limit(track: Track, end: float) -> float:
+            if must_leave_at_once:
+                moving = track.extent_at(0)
+                out = moving + untested / max(track.between(moving, moving + 1).length(), untested)
+            else:
+                out = first_where(checker.fits, track, end, STEP, 0)
+            return checker.first_contact(track, out, end) if out <= end else math.inf
+
+        self._limits.append(limit)
+
+    def _leave_overlap(self, kinds: int, outline: Footprint, padding: float) -> None:
+        window, body, start = self._surroundings(), self._robot.body, self._start
+        corner = window.columns.start, window.rows.start, 0
+
+        def local(track: Track) -> Track:
+            return track.on_grid(corner, 1)
+
+        (u, v, heading), strictly = local(Track([start]))[0], self._strict.on(padding)
+        solid = self._view.terrain.read(window)[0] & kinds > 0
+        labels = ndimage.label(solid, np.ones((3, 3)))[0]
+        near = Window.holding((u, v)).grown(math.ceil(body.reach) + 1)
+        within = u - near.columns.start, v - near.rows.start, heading
+        touched = [
+            label
+            for label in polled(np.setdiff1d(labels[near], [0]), self._poll)
+            if not _checker(labels[near] == label, outline, strictly).fits(within)
+        ]
+        patch = np.isin(labels, touched)
+        self._keep_clear(_checker(solid & ~patch, outline, self._guard.on(padding)), local)
+        is_inside = bool(patch[int(v), int(u)])
+        if kinds == OBSTACLE and is_inside and body.covers_base:
+            self._limits.append(lambda track, end: 0.0)  # nothing tells which side of it is right
+        for label in touched:
+            part = labels == label
             # A thin wall that lies across the body gets no deeper as the robot drives through it.
-            middle = BASE_POINT if robot.covers_its_base else robot.spine[:1]
-            self._go_no_deeper(part, middle, 2 * robot.reach)
+            middle = BASE_POINT if body.covers_base else (body.centre,)
+            self._go_no_deeper(_checker(part, middle, 2 * body.reach), local, 0)
+            # Any turn takes some corner deeper. That harms nothing but in an obstacle.
+            if kinds == OBSTACLE or not is_inside:
+                leeway = (kinds != OBSTACLE) * LEEWAY / self._view.grid.resolution
+                self._go_no_deeper(_checker(part, outline, strictly), local, leeway)
+
+    def _go_no_deeper(self, checker: CollisionChecker, local: Callable, leeway: float) -> None:
+        body, gap = self._robot.body, checker.gap_at(local(Track([self._start]))[0])
+        step = max(STEP, STEP_SHARE * max(body.half_width, -gap))
+        # The check measures at other poses than planning did.
+        least = gap - leeway - NOISE - 1.2 * step * (self._guard != self._strict)
+
+        def limit(track: Track, end: float) -> float:
+            def is_deeper(pose: GridPose) -> bool:
+                return checker.gap_at(pose) < least
+
+            return first_where(is_deeper, local(track), end, step, body.reach, steps_back=True)
+
+        self._limits.append(limit)
+
+    def _surroundings(self) -> Window:
+        reach = math.ceil(self.range + self._robot.body.reach) + 2
+        return Window.holding(self._start[:2]).grown(reach)
+
+    def _zone_depth(self) -> float:
+        if self._view.keepout is None:
+            return 0.0
+        self._view.keepout.filled(Window.holding(self._start[:2]).grown(MAX_RANGE))
+        gap = CollisionChecker(self._view.terrain, ZONE, BASE_POINT, NOISE).gap_at(self._start)
+        return min(max(-gap, 0.0), MAX_RANGE)
 
 
-def _sweep(cells: Mask, outline: list[Point], padding: float) -> CollisionChecker:
-    return CollisionChecker(Solids(cells.view(np.int8), [1]), outline, padding)
+def first_where(
+    holds: Callable[[GridPose], bool],
+    track: Track,
+    end: float,
+    step: float,
+    reach: float,
+    steps_back: bool = False,
+) -> float:
+    """The first extent, up to the end, at whose pose something holds; or else the one before it."""
+    before = 0.0
+    for extent in track.extents(step, reach):
+        if holds(track.pose_at(min(extent, end))):
+            return before if steps_back else min(extent, end)
+        if extent >= end:
+            break
+        before = extent
+    return math.inf
 
 
-def _depth_in_zones(view: View, start: GridPose) -> float:
-    if view.zones is None:
-        return 0.0
-    zones = view.zones.filled(Window.holding(start[:2]).grown(MAX_RANGE))
-    depth = -CollisionChecker(Solids(zones, [OCCUPIED]), BASE_POINT, PRECISION).gap_at(start)
-    return min(max(depth, 0.0), MAX_RANGE)
+def _checker(marked: Mask, outline: Footprint, padding: float) -> CollisionChecker:
+    terrain = Terrain(np.ascontiguousarray(marked).view(np.int8), MARKED_IS_SOLID)
+    return CollisionChecker(terrain, OBSTACLE, outline, padding)

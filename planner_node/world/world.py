@@ -3,11 +3,11 @@
 from planner_node.concurrency.budget import Poll
 from planner_node.concurrency.prepared import Prepared
 from planner_node.config import PlannerConfig
-from planner_node.costs.costmap import Costmap
+from planner_node.costs.costmap import Costmap, terrain_of
 from planner_node.costs.inflation import Inflation
 from planner_node.errors import PlanningError, Reason
 from planner_node.maps.occupancy import OccupancyMap
-from planner_node.rules.keepout import Zones
+from planner_node.rules.keepout import Keepout, Layout
 from planner_node.world.view import View
 
 # Work on this many cells takes too few milliseconds to need a thread that can be left behind.
@@ -33,35 +33,39 @@ class World:
         if last is not None and last.grid is grid and last.mask is mask and last.config is config:
             return last
         if last is not None and last.config is config and last.grid.resolution == grid.resolution:
-            inflation, checksum = last.inflation, last.config_checksum
+            robot, inflation, checksum = last.robot, last.inflation, last.config_checksum
         else:
             inflation, checksum = Inflation.of(config, grid.resolution), config.checksum()
-        zones = last and last.zones
-        if mask is None:
-            zones = None
-        elif not (zones and zones.are_of(mask, grid, inflation)):
-            zones = Zones(mask, grid, inflation)
-        view = self._view = View(grid, mask, config, inflation, zones, checksum)
+            robot = config.robot.in_cells(grid.resolution)
+        keepout = None
+        if mask is not None:
+            values = config.occupied_threshold, config.inscribed_threshold - 1
+            layout = Layout(grid.data.shape, grid.resolution, grid.origin, inflation.rim, *values)
+            keepout = last and last.keepout
+            if not (keepout and keepout.mask is mask and keepout.layout == layout):
+                keepout = Keepout(mask, layout)
+        terrain = terrain_of(grid, inflation, keepout)
+        view = self._view = View(grid, mask, config, robot, inflation, keepout, terrain, checksum)
         return view
 
     def costmap(self, view: View, poll: Poll) -> Costmap:
         """The view, inflated. Only what differs from the last costmap is worked on."""
 
-        grid, inflation, zones = view.grid, view.inflation, view.zones
+        grid, inflation, keepout = view.grid, view.inflation, view.keepout
 
         def inflate(last: Costmap | None) -> Costmap:
-            if last is not None and (change := last.change_to(grid, inflation, zones)):
-                return Costmap(grid, inflation, zones, (last, change))
-            return Costmap(grid, inflation, zones)
+            if last is not None and (change := last.change_to(grid, inflation, keepout)):
+                return Costmap(grid, inflation, keepout, (last, change))
+            return Costmap(grid, inflation, keepout)
 
         def inflate_at_once(last: Costmap | None) -> Costmap | None:
-            if last is None or last.is_of(grid, inflation, zones):
+            if last is None or last.is_of(grid, inflation, keepout):
                 return last
-            if zones is not last.zones or grid.data.size > QUICK_TO_COPY:
+            if keepout is not last.keepout or grid.data.size > QUICK_TO_COPY:
                 return None
-            change = last.change_to(grid, inflation, zones)
+            change = last.change_to(grid, inflation, keepout)
             if change is None or change.area(inflation.reach) > QUICK_TO_INFLATE:
                 return None
-            return Costmap(grid, inflation, zones, (last, change))
+            return Costmap(grid, inflation, keepout, (last, change))
 
         return self._costmap.get(view, inflate, poll, inflate_at_once)

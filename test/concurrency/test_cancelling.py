@@ -28,7 +28,7 @@ def cancel_within(function_name, request, after=1):
     assert caught.value.reason is Reason.CANCELLED
 
 
-@pytest.mark.parametrize("stage", ["choose_ends", "_fill_row", "improve", "plan_tour"])
+@pytest.mark.parametrize("stage", ["choose_ends", "costs_from", "improve", "plan_tour"])
 def test_each_stage_of_a_tour_can_be_cancelled(stage):
     planner = Planner(floor(6, 4, (4.9, 0.9, 5.1, 1.1)))
     stops = [(5, 1), *np.random.default_rng(0).uniform(0.5, 3.5, (20, 2))]
@@ -43,13 +43,13 @@ def test_the_exact_order_of_a_short_tour_can_be_cancelled():
 def test_the_search_for_a_way_out_polls_as_it_goes():
     box = (0.8, 0.8, 1.2, 1.2), (0.85, 0.85, 1.15, 1.15, 0)
     planner = Planner(floor(2, 2, *box, resolution=0.01))
-    cancel_within("find_way_out", lambda c: planner.plan((1, 1), (0.2, 0.2), cancelled=c), 1000)
+    cancel_within("ways_out", lambda c: planner.plan((1, 1), (0.2, 0.2), cancelled=c), 1000)
 
 
 def test_the_way_out_of_a_zone_can_be_cancelled():
     planner = Planner(floor(20, 20))
     planner.update_keepout(floor(20, 20, (0, 0, 19, 20)))
-    cancel_within("sweep", lambda c: planner.plan((1, 1), (19.5, 1), cancelled=c), 10)
+    cancel_within("cost_to_all", lambda c: planner.plan((1, 1), (19.5, 1), cancelled=c), 10)
 
 
 def test_the_search_for_a_blocked_goals_substitute_polls_as_it_goes():
@@ -68,10 +68,10 @@ def test_a_graph_search_can_be_cancelled_alone_and_within_a_lane_plan(algorithm)
 def test_a_cancel_does_not_wait_for_inflation_and_the_next_request_finds_it_done(monkeypatch):
     begun, may_end, calls, apply = threading.Event(), threading.Event(), [], Inflation.apply
 
-    def held(self, values):
+    def held(self, *window):
         calls.append(begun.set())
         assert may_end.wait(60)
-        return apply(self, values)
+        return apply(self, *window)
 
     monkeypatch.setattr(Inflation, "apply", held)
     planner = Planner(two_rooms())

@@ -100,7 +100,7 @@ def test_a_large_patch_costs_only_what_it_changes():
     old = planner.costmap()
     cells = floor(20, 20, (7, 7, 7.2, 7.2)).data
     planner.update_map(planner.grid.patched([(np.s_[10:400, 5:400], cells[10:, 5:])]))
-    assert [window.shape for window in check_equals_fresh(planner).changes_since(old)] == [(28, 28)]
+    assert [window.shape for window in check_equals_fresh(planner).changes_since(old)] == [(34, 34)]
 
 
 def test_a_reach_that_is_too_wide_for_stamps_gives_the_same():

@@ -59,6 +59,6 @@ try:
     planner.plan((0, 0), (1, 0))
 except MemoryError:
     planner.update_map(floor)
-    print(planner.plan((0, 0), (1, 0)).length)
+    print(planner.plan((0.5, 0.5), (1.5, 0.5)).length)
 """
     assert run(script, tmp_path).stdout == "1.0\n"

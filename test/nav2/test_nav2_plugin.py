@@ -17,7 +17,6 @@ from planner_node.config.stock_planners import OURS
 from planner_node.costs.costmap import Costmap
 from planner_node.nav2 import plugin as plugin_module
 from planner_node.nav2.plugin import Plugin
-from planner_node.nav2.recent_routes import MEMORY
 from planner_node.planners.grid.planner import GridPlanner
 from planner_node.ros.launching.nav2_params import with_our_plugin
 
@@ -159,7 +158,7 @@ def test_it_keeps_its_route_for_each_goal_until_the_trip_is_over(monkeypatch):
         sides |= {(goal, above(server.path(goal, start=(*start, 0)))) for goal in goals}
     assert len(sides) == 2
     for start in JITTERING:
-        now[0] += MEMORY + 1
+        now[0] += plugin_module.TRIP_PAUSE + 1
         sides.add((goals[0], above(server.path(goals[0], start=(*start, 0)))))
     assert len(sides) == 3
 
@@ -198,7 +197,7 @@ def test_it_looks_at_the_costmap_more_often_while_requests_come(monkeypatch):
     idle = server.plugin.prepare()
     server.path()
     assert server.plugin.prepare() < idle
-    now[0] += MEMORY + 1
+    now[0] += plugin_module.TRIP_PAUSE + 1
     assert server.plugin.prepare() == idle
 
 
@@ -210,7 +209,7 @@ def test_each_request_sees_what_has_come_and_gone_since_the_last():
         path, fresh = (
             each.path((x + 1, 1, 0), start=(x - 1, 1, 0)) for each in (server, Server(world))
         )
-        assert Oracle(world, PlannerConfig()).is_safe(path)
+        assert Oracle(world, PlannerConfig(allow_unknown=True)).is_safe(path)
         assert len(path) == pytest.approx(len(fresh), abs=2)
 
 

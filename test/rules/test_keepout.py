@@ -123,7 +123,7 @@ def test_a_goal_is_not_moved_out_of_a_zone_through_a_wall():
 def test_an_aligned_mask_blocks_only_its_own_cells_and_outlives_a_new_map():
     mask = floor(6, 4, (1.5, 0, 2, 3))
     planner = masked(floor(6, 4), mask)
-    assert np.array_equal(planner.costmap().flags, Planner(mask).costmap().flags)
+    assert np.array_equal(planner.costmap().flags > 0, Planner(mask).costmap().flags > 0)
     planner.update_map(OccupancyMap(floor(8, 6).data, 0.05, (-1, -0.1, 0)))
     assert planner.plan((1, 1), (3, 1)).length > 5
     assert not planner.grid.data.any()

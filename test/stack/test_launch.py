@@ -17,8 +17,8 @@ from visualization_msgs.msg import MarkerArray
 from planner_node import Planner, PlannerConfig, load_map
 from planner_node.bench.clearance import Clearance
 from planner_node.bench.scenarios import ROBOT_MAPS, pairs_for, reachable_pairs
+from planner_node.config.params_file import required_parameters
 from planner_node.ros.launching.actions import config_file
-from planner_node.ros.launching.params_file import required_parameters
 from planner_node.sim.obstacles import Obstacles
 
 

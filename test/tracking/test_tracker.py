@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from oracle import Oracle
+from shapes import LONG
 from worlds import floor, two_rooms
 
 from planner_node import Planner, PlannerConfig, PlanningError, Reason, RouteGraph
@@ -320,3 +321,13 @@ def test_each_path_says_why_it_was_planned():
     rig.settle()
     words = "is new", "blocked", "better way", "strayed"
     assert all(word in why for word, why in zip(words, rig.reasons, strict=True))
+
+
+def test_a_stop_that_a_car_cannot_leave_comes_last_as_in_the_librarys_tour():
+    rig = Rig(floor(20, 10, (8, 4, 12, 4.5), (8, 5.5, 12, 6), (11.8, 4, 12, 6)))
+    rig.world.config = PlannerConfig(footprint=LONG, minimum_turning_radius=1)
+    rig.pose, stops = (6, 5, 0), [(10, 5, 0), (16, 2, 0), (16, 8, 3)]
+    rig.follow(*stops)
+    assert rig.settle() == ["path"]
+    assert np.array_equal(rig.plan.poses, rig.world.tour(rig.pose, stops).plan.poses)
+    assert tuple(rig.plan.poses[-1]) == stops[0]

@@ -4,12 +4,13 @@ import numpy as np
 import pytest
 from oracle import Oracle
 from promises import check_plan
+from shapes import LONG, box, car
 from worlds import BEYOND_PILLAR, JITTERING, RING, floor, pillar, two_rooms
 
 from planner_node import Planner, PlannerConfig, Reason, RouteGraph, load_map
 from planner_node.bench.clearance import Clearance
-from planner_node.geometry.polyline import progress_along
-from planner_node.geometry.spacing import even_poses
+from planner_node.geometry.progress import progress_along
+from planner_node.geometry.track import Track
 from planner_node.lanes import LanePlanner
 from planner_node.planners.plan import join_plans
 from planner_node.sim.obstacles import Obstacles
@@ -77,12 +78,12 @@ def test_straying_is_measured_to_the_line_and_not_to_its_corners():
 
 def out_and_back():
     """17 m, whose way back lies 20 cm beside the way out."""
-    return np.array([(1, 1), (9.4, 1), (9.4, 1.2), (1, 1.2)])
+    return Track.facing_along([(1, 1), (9.4, 1), (9.4, 1.2), (1, 1.2)])
 
 
 def test_progress_is_on_the_way_out_even_where_the_way_back_is_nearer():
     route = out_and_back()
-    dense = even_poses(route, 0.05)[0]
+    dense = Track(route.sampled(0.05, 0.01)[1])
     for points in (route, dense):
         assert progress_along(points, (2, 1.12)) == pytest.approx((1, 0.12))
         assert progress_along(points, (2, 1.08), since=9) == pytest.approx((16, 0.12))
@@ -188,3 +189,25 @@ def test_a_second_click_lifts_an_obstacle():
     assert (obstacles.grid().data != two_rooms().data).sum() == pytest.approx(math.pi * 64, abs=10)
     obstacles.toggle((1.2, 1), 0.4)
     assert obstacles.grid() == two_rooms()
+
+
+@pytest.mark.parametrize("robot", [{}, {"footprint": LONG}])
+@pytest.mark.parametrize("goal", [(26, 4), (9, 5, 2)])
+def test_a_route_to_another_goal_is_not_kept(robot, goal):
+    planner, start = Planner(load_map("builtin"), PlannerConfig(**robot)), (2, 2, 0)
+    plan, kept = replan(planner, start, goal, planner.plan(start, (9, 5)))
+    assert not kept and tuple(plan.poses[-1, : len(goal)]) == goal
+
+
+@pytest.mark.parametrize("allow_reversing", [False, True])
+def test_a_route_that_the_robot_cannot_join_is_not_kept(allow_reversing):
+    config = PlannerConfig(footprint=box(-0.2, 0.8, 0.3), **car(1, allow_reversing))
+    planner, goal = Planner(floor(12, 6, (6, 0, 6.1, 2.55), (6, 3.45, 6.1, 6)), config), (10, 3, 0)
+    route, astray = planner.plan((2, 3, 0), goal), (5.15, 3.19, 0)
+    assert replan(planner, (3, 3.19, 0), goal, route)[1]
+    if allow_reversing:
+        plan, kept = replan(planner, astray, goal, route)
+        assert not kept and tuple(plan.poses[0]) == astray and plan.directions[0] == -1
+    else:
+        with pytest.raises(LegError, match="reversing would do it"):
+            replan(planner, astray, goal, route)

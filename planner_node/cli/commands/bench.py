@@ -39,7 +39,7 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.server and len(arguments.maps) != 1:
         raise UsageError("--server needs exactly one map: the one that the servers have")
     config = config_from(arguments)
-    wants_peers = not (arguments.no_peers or config.is_shaped)  # they plan for a point
+    wants_peers = config.robot.is_round and not arguments.no_peers  # they plan for a point
     trials: list[Trial] = []
     for name, file in _maps(arguments.maps):
         grid = load_map(file)

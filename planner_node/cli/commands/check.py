@@ -15,13 +15,12 @@ from planner_node.cli.drawing.failure import reachable_from
 from planner_node.cli.site import add_site, source_for, start_of
 from planner_node.cli.stops.reading import read_stops
 from planner_node.cli.stops.stop import Stop
-from planner_node.errors import PlanningError, Reason
+from planner_node.errors import UNREACHABLE, PlanningError, Reason
 from planner_node.geometry.poses import Pose
 from planner_node.lanes import LanePlanner
 from planner_node.planner import Planner
 from planner_node.planners.interface import PlannerSource
 from planner_node.planners.plan import Plan
-from planner_node.tours.tour import UNREACHABLE
 
 NEARBY = 2.0  # metres, about a vehicle's length, within which to look for a place that is free
 

@@ -9,7 +9,6 @@ from planner_node.cli.arguments import UsageError, add_map, add_parameters, add_
 from planner_node.cli.viewer.page import Run, render
 from planner_node.cli.viewer.recording import Recording
 from planner_node.config import PlannerConfig
-from planner_node.costs.costmap import Costmap
 from planner_node.errors import PlanningError, Reason
 from planner_node.geometry.poses import Pose
 from planner_node.planner import Planner
@@ -109,18 +108,19 @@ def _recorded(
         if error.reason is Reason.TIMEOUT:
             return done
         raise
-    if config.is_shaped:
+    if not config.robot.is_round:
         return done._replace(plan=plan)
     unsmoothed = None
     if plan.expanded:
         # Joining the exact ends would give paths of equal cost between the cells unequal costs.
-        centres = [_centre_by(costmap, end) for end in plan.waypoints[[0, -1]].tolist()]
+        centres = [_centre_by(planner, end) for end in plan.waypoints[[0, -1]].tolist()]
         unsmoothed = fresh(replace(config, smoothing="none")).plan(*centres)
     is_smoothed = config.smoothing != "none" or not unsmoothed
     return done._replace(plan=plan if is_smoothed else None, unsmoothed=unsmoothed)
 
 
-def _centre_by(costmap: Costmap, end: Pose) -> Pose:
+def _centre_by(planner: Planner, end: Pose) -> Pose:
     """That of the cell in which a search would serve this end."""
-    cells = anchors(costmap, costmap.grid.locate(end[0], end[1]) or (0, 0))
-    return costmap.grid.to_world(*centre(cells[0])) if cells else end
+    model = planner.begin().request.model
+    cells = anchors(model, model.view.grid.locate(end[0], end[1]) or (0, 0))
+    return model.view.grid.to_world(*centre(cells[0])) if cells else end

@@ -2,10 +2,8 @@
 
 import argparse
 import json
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
-
-import numpy as np
 
 from planner_node.cli.arguments import (
     add_map,
@@ -38,15 +36,17 @@ def run(arguments: argparse.Namespace) -> None:
         from planner_node.cli.drawing.picture import Picture
 
         picture = Picture(planner.costmap(), title)
-        if config.smoothing != "none" and not config.is_shaped:
+        if config.smoothing != "none" and config.robot.is_round:
             planner.config = replace(config, smoothing="none")
             picture.add_grid_path(planner.plan(*ends))
         picture.add_path(plan, config)
         picture.save(arguments.image)
     if arguments.json:
-        print(json.dumps(asdict(plan), default=np.ndarray.tolist))
+        print(json.dumps(plan.written()))
         return
-    bends = f"{len(plan.cusps)} cusps" if config.is_shaped else f"{len(plan.waypoints)} waypoints"
+    bends = f"{len(plan.cusps)} cusps"
+    if config.robot.is_round:
+        bends = f"{len(plan.waypoints)} waypoints"
     print(
         f"{plan.length:.2f} m, cost {plan.cost:.2f}, {bends}, {len(plan.poses)} poses; "
         f"{plan.expanded} cells expanded in {plan.seconds * 1e3:.2f} ms"

@@ -2,7 +2,6 @@
 
 import argparse
 import json
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -75,8 +74,8 @@ def run(arguments: argparse.Namespace) -> None:
             picture.add_line(points, "route", with_arrows=True)
         picture.save(image)
     if arguments.json:
-        result = route._asdict() | ({"plan": asdict(plan)} if plan else {})
-        print(json.dumps(result, default=np.ndarray.tolist))
+        result = route._asdict() | ({"plan": plan.written()} if plan else {})
+        print(json.dumps(result))
         return
     print("Nodes:", *route.nodes)
     print(f"Cost {route.cost:.2f}; {route.expanded} nodes expanded")

@@ -2,11 +2,9 @@
 
 import argparse
 import json
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from tqdm import tqdm
 
 from planner_node.cli.arguments import add_output, add_parameters, describe, planner_from
@@ -61,7 +59,7 @@ def run(arguments: argparse.Namespace) -> None:
         picture.add_path(tour.plan, planner.config, with_arrows=True)
         picture.save(image)
     if arguments.json:
-        print(json.dumps(_as_json(tour, stops), default=np.ndarray.tolist))
+        print(json.dumps(_as_json(tour, stops)))
         return
     print(f"{len(tour.order)} stops, {tour.plan.length:.2f} m, cost {tour.plan.cost:.2f}")
     print("Order:", ", ".join(stops[index].name for index in tour.order))
@@ -77,8 +75,8 @@ def _as_json(tour: Tour, stops: list[Stop]) -> dict[str, Any]:
     names = [stop.name for stop in stops]
     ends = [*(names[index] for index in tour.order), None]  # None is the start
     legs = [
-        {"from": origin, "to": target, **asdict(leg)}
+        {"from": origin, "to": target, **leg.written()}
         for origin, target, leg in zip([None, *ends], ends, tour.legs, strict=False)
     ]
     summary = {"names": names, "order": tour.order, "skipped": tour.skipped, "legs": legs}
-    return summary | asdict(tour.plan)
+    return summary | tour.plan.written()

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from planner_node.costs.costmap import Costmap
-from planner_node.costs.inflation import OBSTACLE, TOO_NEAR
+from planner_node.costs.kinds import OBSTACLE, ZONE
 from planner_node.maps.occupancy import UNKNOWN
 
 # In the order in which they win a pixel that covers several cells.
@@ -27,10 +27,10 @@ def kinds_of(costmap: Costmap, reachable: NDArray[np.bool_] | None = None) -> ND
     for name, cells in (
         ("soft cost", costmap.levels > 0),
         ("reachable", reachable),
-        ("within the robot's radius", costmap.flags & TOO_NEAR > 0),
+        ("within the robot's radius", costmap.flags > 0),
         ("unknown", (values == UNKNOWN) & (True if reachable is None else ~reachable)),
-        ("keepout zone", costmap.flags & OBSTACLE > 0),
-        ("occupied", values >= costmap.inflation.occupied_threshold),
+        ("keepout zone", costmap.flags & ZONE > 0),
+        ("occupied", costmap.flags & OBSTACLE > 0),
     ):
         if cells is not None:
             kinds[cells] = list(COLOURS).index(name)

@@ -107,8 +107,8 @@ class Picture:
 
     def add_path(self, plan: Plan, config: PlannerConfig, with_arrows: bool = False) -> None:
         self.add_line(plan.waypoints, f"path, {plan.length:.2f} m", with_arrows)
-        if config.is_shaped:
-            self._add_bodies(plan, config.body)
+        if not config.robot.is_round:
+            self._add_bodies(plan, config.robot.body)
             self._add_reversing(plan)
 
     def _add_bodies(self, plan: Plan, body: Body) -> None:

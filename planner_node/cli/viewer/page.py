@@ -69,9 +69,9 @@ def _described(run: Run) -> dict[str, Any]:
         if plan is None:
             return None
         bodies = []
-        if config.is_shaped:
-            shown = [*plan.to_show(config.body.reach), *plan.cusps, -1]
-            bodies = on_grid(config.body.drawn_at(plan.poses[shown]))
+        if not config.robot.is_round:
+            shown = [*plan.to_show(config.robot.body.reach), *plan.cusps, -1]
+            bodies = on_grid(config.robot.body.drawn_at(plan.poses[shown]))
         corners = on_grid(plan.waypoints)
         return {"corners": corners, "bodies": bodies, "length": plan.length, "cost": plan.cost}
 
@@ -85,7 +85,7 @@ def _described(run: Run) -> dict[str, Any]:
         "unsmoothed": path(run.unsmoothed),
         "path": path(run.plan),
         "failure": run.failure,
-        "isShaped": config.is_shaped,
+        "isShaped": not config.robot.is_round,
         "ignoresSoftCost": config.algorithm == "jps",
         "showsReach": run.reachable is not None,
     }

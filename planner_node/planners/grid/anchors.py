@@ -4,16 +4,16 @@ import cython
 from cython.cimports.libc.math import floor, hypot
 from cython.cimports.planner_node.costs.cost_grid import CostGrid, cell_at
 
-from planner_node.costs.costmap import Costmap
 from planner_node.geometry.poses import Point
+from planner_node.validity.model import RobotModel
 
 
-def anchors(costmap: Costmap, point: Point) -> list:
+def anchors(model: RobotModel, point: Point) -> list:
     """Of the four cells around a point on the map, the free ones that a safe segment joins to it.
 
-    Each is (row, column), the nearest first.
+    Each is (row, column), the nearest first. The robot must be round.
     """
-    cells: CostGrid = costmap.cells
+    cells: CostGrid = model.costmap.cells
     u: cython.double = point[0] - 0.5
     v: cython.double = point[1] - 0.5
     left: cython.int = cython.cast(cython.int, floor(u))
@@ -30,5 +30,5 @@ def anchors(costmap: Costmap, point: Point) -> list:
     return [
         (row, column)
         for _, row, column in free
-        if len(free) == 4 or costmap.obstacles.is_safe(point, (column + 0.5, row + 0.5))
+        if len(free) == 4 or model.validator.is_line_clear(point, (column + 0.5, row + 0.5))
     ]

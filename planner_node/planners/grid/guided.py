@@ -8,9 +8,12 @@ from cython.cimports.planner_node.search.theta import ThetaStar
 
 
 class Guided(ThetaStar):
-    def __init__(self, grid: CostGrid, workspace: Workspace, guide: list) -> None:
+    def __init__(
+        self, grid: CostGrid, workspace: Workspace, guide: list, is_backwards: bool = False
+    ) -> None:
         self.last = len(guide) - 1
         ThetaStar.__init__(self, grid, workspace, guide[0], guide[self.last], tags=len(guide))
+        self.is_backwards = is_backwards
         self.guide = cython.cast(cython.p_int, malloc(len(guide) * cython.sizeof(cython.int)))
         if not self.guide:
             raise MemoryError

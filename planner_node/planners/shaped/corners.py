@@ -11,12 +11,11 @@ from planner_node.geometry.poses import GridPose, Point, without_repeats
 from planner_node.geometry.track import Track
 from planner_node.planners.shaped.connecting import BRIEFLY, Connector
 from planner_node.planners.shaped.ends import Goal
-from planner_node.planners.shaped.robot import Robot
-from planner_node.planners.shaped.steer import Driver
 
-MAX_CUT = 2  # turning radii before a corner at which its arc may begin
+MAX_CUT = 2  # turning radii before a corner at which its arc may begin; a sharper turn is planned
 MAX_MISSES = 2  # straights in a row that may be out of reach, as just after a corner
-STRAIGHT_ON = 1e-6  # radians
+LONGER = 1.5  # times its stretch of the line that a way may be: two sides, for a diagonal
+STRAIGHT_ON = 1e-6  # radians; less is rounding
 
 
 class TurnError(PlanningError):
@@ -55,26 +54,27 @@ class _Line:
 
 
 def along(
-    connector: Connector, robot: Robot, start: GridPose, gear: int, points: list[Point], goal: Goal
+    connector: Connector, start: GridPose, gear: int, points: list[Point], goal: Goal
 ) -> Track | None:
     """From the start, near the first of the points, to the goal, near the last."""
-    driver, line, track = connector.driver, _Line(points), Track([start])
-    room = 2 * robot.turning_radius + robot.reach  # for a turn that is not a plain arc
+    robot, validator = connector.robot, connector.model.validator
+    line, track = _Line(points), Track([start])
+    run_up = 2 * robot.turning_radius + robot.body.reach  # for a turn that is not a plain arc
     done: float | None = None  # how far along the line the track has come
     missed: list[GridPose] = []
 
-    def onto(end: Goal, distance: float, patience: float) -> Track | None:
+    def onto(end: Goal, distance: float, max_expansions: float) -> Track | None:
         """Not by a way so much longer than the line that it must have left it."""
-        way = connector.between(track[-1], end, track.last_gear(gear), patience).track
-        longest = math.inf if done is None else 1.5 * (distance - done) + 4 * room
-        return way if way and sum(way.lengths()) <= longest else None
+        way = connector.between(track[-1], end, track.last_gear(gear), max_expansions).track
+        longest = math.inf if done is None else LONGER * (distance - done) + 4 * run_up
+        return way if way and way.length() <= longest else None
 
-    for begin, end in _to_keep(driver, robot, line, room):
-        if not driver.fits(first := line.pose(begin)):
+    for begin, end in _to_keep(connector, line, run_up):
+        if not validator.fits(first := line.pose(begin)):
             continue
         if way := onto(Goal([first]), begin, BRIEFLY):
             straight, missed = Track([first, line.pose(end)]), []
-            is_clear = driver.is_clear(straight)
+            is_clear = validator.is_clear(straight)
             track, done = (track + way + straight, end) if is_clear else (track + way, begin)
         elif len(missed := [*missed, first]) > MAX_MISSES:
             break
@@ -86,23 +86,27 @@ def along(
     raise TurnError(connector.grid.to_world(*missed[0][:2]))
 
 
-def _to_keep(driver: Driver, robot: Robot, line: _Line, room: float) -> list[tuple[float, float]]:
-    """The straights, less the room for the ends and for any corner where no plain arc fits."""
+def _to_keep(connector: Connector, line: _Line, run_up: float) -> list[tuple[float, float]]:
+    """The straights, less a run-up for the ends and for any corner where no plain arc fits."""
+    robot, validator = connector.robot, connector.model.validator
     straights = [
         (begin, end)
         for begin, end in line.straights(robot.turning_radius)
-        if end > room and begin < line.length - room and line.length > 2 * room
+        if end > run_up and begin < line.length - run_up and line.length > 2 * run_up
     ]
 
     def is_arc(end: float, begin: float) -> bool:
-        arc = driver.fits(line.pose(end)) and driver.curve(line.pose(end), line.pose(begin))[0]
-        return bool(arc and sum(arc.lengths()) < begin - end + 1)
+        arc = (
+            validator.fits(line.pose(end))
+            and connector.local.curve(line.pose(end), line.pose(begin))[0]
+        )
+        return bool(arc and arc.length() < begin - end + 1)
 
     is_plain = [True, *(is_arc(a[1], b[0]) for a, b in pairwise(straights)), True]
     kept = []
     for index, (begin, end) in enumerate(straights):
-        first = max(begin + room * (not is_plain[index]), room)
-        last = min(end - room * (not is_plain[index + 1]), line.length - room)
+        first = max(begin + run_up * (not is_plain[index]), run_up)
+        last = min(end - run_up * (not is_plain[index + 1]), line.length - run_up)
         if first <= last:
             kept.append((first, last))
         elif end - begin > robot.turning_radius:  # or the robot would skip this leg

@@ -4,20 +4,19 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from planner_node.concurrency.budget import polled
-from planner_node.errors import PlanningError, Reason
-from planner_node.geometry.poses import GridPose, Point
+from planner_node.config.robot import Robot
+from planner_node.geometry.poses import GridPose, Point, Pose
 from planner_node.geometry.track import Track
-from planner_node.maps.windows import Window
-from planner_node.planners.grid.nearest import Coordinates, nearest_centre
+from planner_node.planners.grid.ends import goal_occupied, nearest_in_sight
 from planner_node.planners.request import Request
-from planner_node.planners.shaped.robot import Robot
-from planner_node.planners.shaped.steer import Driver
+from planner_node.planners.shaped.steer import LocalPlanner
+from planner_node.validity.model import RobotModel
+from planner_node.validity.obstruction import obstruction_at
+from planner_node.world.view import View
 
-LEAST_HEADINGS = 16
-RINGS, BEARINGS = 8, 16  # of the places within the tolerance that may spare a loop
+LEAST_HEADINGS = 16  # so that they include the grid's axes and diagonals, along which bays lie
+RINGS, BEARINGS = 8, 16  # of the places that may spare a loop: 6 cm apart, by default
 
 
 class Goal(NamedTuple):
@@ -29,65 +28,59 @@ class Goal(NamedTuple):
         """Those to aim curves at."""
         return self.poses[:1] if self.any_heading else self.poses
 
+    def least_cost(self, local: LocalPlanner, start: GridPose) -> float:
+        """That on open floor."""
+        return min(local.steering.least_cost(start, end, self.any_heading) for end in self.ends)
 
-def headings_for(robot: Robot, heading: float | None) -> list[float] | None:
+
+def headings_for(view: View, goal: Pose) -> list[float] | None:
     """Those that a goal accepts; None for any."""
-    mode = robot.config.goal_heading_mode
-    if heading is None or mode == "all_direction":
+    mode = view.config.goal_heading_mode
+    if len(goal) < 3 or mode == "all_direction":
         return None
+    heading = math.remainder(goal[2] - view.grid.origin[2], math.tau)
     return [heading, heading + math.pi] if mode == "bidirectional" else [heading]
 
 
-def goal_at(driver: Driver, robot: Robot, point: Point, headings: list[float] | None) -> Goal:
+def goal_at(model: RobotModel, point: Point, headings: list[float] | None) -> Goal:
     # Half way between two of these, no corner is farther than the spare from where it was.
-    sample = headings or _all_round(4 * math.ceil(math.pi * robot.reach / robot.spare / 2))
-    return Goal([(*point, h) for h in sample if driver.fits((*point, h))], headings is None)
+    count = 4 * math.ceil(math.pi * model.robot.body.reach / model.robot.spare / 2)
+    poses = [(*point, heading) for heading in headings or _all_round(count)]
+    return Goal(list(filter(model.validator.fits, poses)), headings is None)
 
 
 def moved_goal(
-    request: Request,
-    driver: Driver,
-    robot: Robot,
-    start: GridPose,
-    point: Point,
-    headings: list[float] | None,
-    tolerance: float,
+    request: Request, start: GridPose, point: Point, headings: list[float] | None, tolerance: float
 ) -> Goal:
-    """The nearest that is in sight, with room to spare if it can have that: one that only just
-    fits may be out of a robot's reach.
+    """The nearest that is in sight, with clearance to spare if it can have that: one that only
+    just fits may be out of a robot's reach.
     """
-    costmap, poll = request.costmap, request.budget.poll
-    regions = {costmap.regions.of(int(start[1]), int(start[0]))}
-    sample = headings or _all_round(0)
-
-    def candidates(tile: Window) -> NDArray[np.bool_]:
-        if robot.covers_its_base:
-            return costmap.regions.is_among(regions, tile)
-        return np.ones(tile.shape, bool)
+    model, sample = request.model, headings or _all_round(0)
 
     def nearest(spare: float) -> Point | None:
-        def first_good(us: Coordinates, vs: Coordinates) -> int | None:
-            for index, (u, v) in polled(enumerate(zip(us, vs, strict=True)), poll):
-                if any(driver.fits((u, v, heading), spare) for heading in sample) and (
-                    costmap.obstacles.first_in_sight(point, [u], [v], poll) is not None
-                ):
-                    return index
-            return None
+        def is_good(place: Point) -> bool:
+            poses = ((*place, heading) for heading in sample)
+            return any(model.validator.fits(p, spare) and model.may_lead(start, p) for p in poses)
 
-        return nearest_centre(costmap.grid, point, tolerance, candidates, first_good, poll)
+        return nearest_in_sight(
+            request, point, tolerance, lambda t: np.ones(t.shape, bool), is_good
+        )
 
-    if (moved := nearest(robot.spare) or nearest(0)) is None:
-        raise _does_not_fit(request, driver, robot, point, headings, tolerance)
-    return goal_at(driver, robot, moved, headings)
+    if moved := nearest(model.robot.spare) or nearest(0):
+        return goal_at(model, moved, headings)
+    where, cure = obstruction_at(model, (*point, sample[0]))
+    why = f", which is {where}"
+    if headings and goal_at(model, point, None).poses:
+        why, cure = " with that yaw, though it would with another", "turn it"
+    raise goal_occupied(f"the robot's body does not fit at the goal{why}", cure, tolerance)
 
 
 def without_a_loop(
-    driver: Driver, robot: Robot, start: GridPose, goal: Goal, tolerance: float, cost: float
+    local: LocalPlanner, robot: Robot, start: GridPose, goal: Goal, tolerance: float
 ) -> Track | None:
-    """A curve to the nearest place within `tolerance` cells that saves half a circle of `cost`."""
+    """A curve to the nearest place within `tolerance` of the goal that saves half a circle."""
     (u, v, _), radius = goal.poses[0], robot.turning_radius
-    limit = cost - math.pi * radius
-    if limit < 0 or math.dist(start[:2], (u, v)) > min(limit, 4 * radius) + tolerance:
+    if (limit := goal.least_cost(local, start) - math.pi * radius) < 0:
         return None
     ends = [
         (u + ring * math.cos(bearing), v + ring * math.sin(bearing), heading)
@@ -102,7 +95,7 @@ def without_a_loop(
         ahead = (u - bend[-1][0]) * math.cos(heading) + (v - bend[-1][1]) * math.sin(heading)
         ends.append(bend.then(max(ahead, 0), 0, 0)[-1])
     for gap, end in sorted((math.dist(end[:2], (u, v)), end) for end in ends):
-        if gap <= tolerance and (track := driver.curve(start, end, 0, goal.any_heading, limit)[0]):
+        if gap <= tolerance and (track := local.curve(start, end, 0, goal.any_heading, limit)[0]):
             return track
     return None
 
@@ -111,26 +104,3 @@ def _all_round(count: int) -> list[float]:
     count = max(count, LEAST_HEADINGS)
     count += -count % LEAST_HEADINGS
     return [math.tau * index / count for index in range(count)]
-
-
-def _does_not_fit(
-    request: Request,
-    driver: Driver,
-    robot: Robot,
-    point: Point,
-    headings: list[float] | None,
-    tolerance: float,
-) -> PlanningError:
-    obstacles = request.costmap.obstacles
-    trouble, cure = "the robot's body does not fit at the goal", "raise tolerance"
-    if obstacles.is_in_unknown(point):
-        trouble, cure = "the goal is in unknown space", "set allow_unknown"
-    elif obstacles.is_in_zone(point):
-        trouble, cure = "the goal is inside a zone of the keepout mask", "change the mask"
-    elif headings and goal_at(driver, robot, point, None).poses:
-        trouble, cure = f"{trouble} with that yaw, though it would with another", "turn it"
-    return PlanningError(
-        Reason.GOAL_OCCUPIED,
-        f"{trouble}, and there is no room in sight of it within the tolerance of {tolerance:g} m; "
-        f"move the goal or {cure}",
-    )

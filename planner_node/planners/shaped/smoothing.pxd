@@ -3,7 +3,7 @@ cimport cython
 from planner_node.geometry.curves cimport Curve
 from planner_node.geometry.motion cimport Move, Place
 from planner_node.geometry.track cimport Track
-from planner_node.planners.shaped.steer cimport Driver
+from planner_node.planners.shaped.steer cimport LocalPlanner
 
 cdef struct Knot:
     Place place
@@ -19,9 +19,9 @@ ctypedef Knot* Knots
 
 @cython.final
 cdef class Smoother:
-    cdef Driver driver
+    cdef LocalPlanner local
     cdef object poll
-    cdef double stride, knot_price
+    cdef double stride, knot_penalty
     cdef int gear, count
     cdef bint any_heading
     cdef Knots knots

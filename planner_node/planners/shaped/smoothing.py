@@ -24,26 +24,29 @@ from cython.cimports.planner_node.geometry.motion import (
 )
 from cython.cimports.planner_node.geometry.track import Track
 from cython.cimports.planner_node.planners.shaped.smoothing import Knot, Knots
-from cython.cimports.planner_node.planners.shaped.steer import Driver
+from cython.cimports.planner_node.planners.shaped.steer import LocalPlanner
 
 BATCH = cython.declare(cython.int, 64)  # knots between two polls
-TRIES = cython.declare(cython.int, 2)  # curves for each link
-MISSES = cython.declare(
-    cython.int, 2
-)  # links to a station that may fail, before it looks no farther
-MAX_STRANDED = cython.declare(cython.int, 16)  # stations in a row that no link reaches
-# Prices that only smoothing counts, as shares of the robot's stride.
+# Curves for each link. A third is seldom the cheapest once soft cost is counted.
+TRIES = cython.declare(cython.int, 2)
+# Links to a station that may fail before it looks no farther back. Each looks twice as far.
+MISSES = cython.declare(cython.int, 2)
+# Stations in a row that no link reaches, after which the rest are given up: a car needs a few to
+# come round a corner, and more mean that it is stuck.
+MAX_STRANDED = cython.declare(cython.int, 16)
+# Costs that only smoothing counts, as shares of the robot's stride. They drop a knot or a wobble
+# that gains next to nothing.
 FOR_A_KNOT, FOR_A_RADIAN = 0.03, 0.25
 
 
 class Smoother:
     def __init__(
-        self, driver: Driver, stride: float, gear: int, any_heading: bool, poll: Callable
+        self, local: LocalPlanner, stride: float, gear: int, any_heading: bool, poll: Callable
     ) -> None:
         """For paths that follow a move in this `gear`, and may or may not end in any heading."""
-        self.driver, self.stride, self.poll = driver, stride, poll
+        self.local, self.stride, self.poll = local, stride, poll
         self.gear, self.any_heading = gear, any_heading
-        self.knot_price = FOR_A_KNOT * stride
+        self.knot_penalty = FOR_A_KNOT * stride
 
     def __dealloc__(self) -> None:
         free(self.knots)
@@ -59,14 +62,14 @@ class Smoother:
         self.knots = cython.cast(Knots, calloc(self.count, cython.sizeof(Knot)))
         if not self.knots:
             raise MemoryError
-        self.driver.steering.turn_price = FOR_A_RADIAN * self.stride
+        self.local.steering.turn_penalty = FOR_A_RADIAN * self.stride
         try:
             if not self.take_short_cuts(stations, is_driveable):
                 return None
             for nudge in nudges:
                 self.nudge_all(nudge * self.stride)
         finally:
-            self.driver.steering.turn_price = 0
+            self.local.steering.turn_penalty = 0
         track: Track = stations.part(0, 1)
         index: cython.int = self.knots[0].after
         while index:
@@ -109,12 +112,12 @@ class Smoother:
         before: Knots = knot - 1
         gear: cython.int = gear_of(move) or before.curve.last_gear
         knot.curve.count, knot.curve.moves[0], knot.curve.last_gear = 1, move, gear
-        price: cython.double = self.driver.steering.price_of(move)
-        if price == INFINITY:  # rounding has tipped a slide backwards
-            price = norm(move.ahead, move.aside)
-        knot.cost = self.driver.cost(before.place, move, price, INFINITY) + self.knot_price
-        knot.cost += self.driver.steering.turn_price * fabs(move.turn)
-        knot.cost += self.driver.cusp_cost(before.place, before.curve.last_gear, gear)
+        least: cython.double = self.local.steering.cost_of(move)
+        if least == INFINITY:  # rounding has tipped a slide backwards
+            least = norm(move.ahead, move.aside)
+        knot.cost = self.local.cost.of_move(before.place, move, least, INFINITY) + self.knot_penalty
+        knot.cost += self.local.steering.turn_penalty * fabs(move.turn)
+        knot.cost += self.local.cost.of_cusp(before.place, before.curve.last_gear, gear)
         knot.before, knot.total = index - 1, before.total + knot.cost
 
     def reach(self, index: cython.int, last_reached: cython.int) -> cython.void:
@@ -150,18 +153,18 @@ class Smoother:
         self, before: Knots, knot: Knots, any_heading: cython.bint, limit: cython.double
     ) -> cython.bint:
         """Give the knot a curve, if one costs less than the limit with any cusp that follows it."""
-        limit -= self.knot_price
+        limit -= self.knot_penalty
         if limit <= norm(knot.place.u - before.place.u, knot.place.v - before.place.v):
             return False
         query: Query = Query(
             before.place, knot.place, any_heading, before.curve.last_gear, knot.gear_after, limit
         )
-        cost: cython.double = self.driver.link(query, TRIES, cython.address(knot.curve))
-        knot.cost = cost + self.knot_price - self.cusp_after(knot)
+        cost: cython.double = self.local.link(query, TRIES, cython.address(knot.curve))
+        knot.cost = cost + self.knot_penalty - self.cusp_after(knot)
         return cost < INFINITY
 
     def cusp_after(self, knot: Knots) -> cython.double:
-        return self.driver.cusp_cost(knot.place, knot.curve.last_gear, knot.gear_after)
+        return self.local.cost.of_cusp(knot.place, knot.curve.last_gear, knot.gear_after)
 
     def is_free_end(self, index: cython.int) -> cython.bint:
         return self.any_heading and index == self.count - 1
@@ -207,7 +210,9 @@ class Smoother:
         second: Knot = after[0]
         shifted: Place = moved(knot.place, move, sign)
         first.place, first.gear_after = place_at(shifted.u, shifted.v, shifted.heading), 0
-        limit: cython.double = knot.cost + after.cost + self.cusp_after(after) - self.knot_price / 4
+        limit: cython.double = (
+            knot.cost + after.cost + self.cusp_after(after) - self.knot_penalty / 4
+        )
         rest: cython.double = norm(after.place.u - shifted.u, after.place.v - shifted.v)
         if not (
             self.join(self.knots + knot.before, cython.address(first), False, limit - rest)

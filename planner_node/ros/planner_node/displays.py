@@ -13,8 +13,9 @@ from std_msgs.msg import ColorRGBA, Header
 from visualization_msgs.msg import Marker, MarkerArray
 
 from planner_node.config import PlannerConfig
+from planner_node.costs import kinds
 from planner_node.costs.costmap import Costmap
-from planner_node.costs.inflation import FORBIDDEN_UNKNOWN, LEVELS_PER_UNIT, OBSTACLE, TOO_NEAR
+from planner_node.costs.inflation import LEVELS_PER_UNIT
 from planner_node.errors import PlanningError
 from planner_node.geometry.path import Path
 from planner_node.maps.occupancy import OccupancyMap
@@ -79,8 +80,8 @@ class Displays:
     def show_path(self, path: Path | None, config: PlannerConfig) -> None:
         """A shaped robot's body along it, bold at the cusps and the end; where it reverses."""
         markers = [Marker(header=self._header(), action=Marker.DELETEALL)]
-        if path is not None and config.is_shaped and self._bodies.get_subscription_count():
-            frame, body = self._header().frame_id, config.body
+        if path is not None and not config.robot.is_round and self._bodies.get_subscription_count():
+            frame, body = self._header().frame_id, config.robot.body
             parts = (
                 ("body", body.drawn_at(path.poses[path.to_show(body.reach)]), PALE_BLUE, 0.02),
                 ("stops", body.drawn_at(path.poses[[*path.cusps, -1]]), BLUE, 0.04),
@@ -122,8 +123,9 @@ class Displays:
 def _in_rviz_colours(costmap: Costmap) -> OccupancyMap:
     by_level = np.minimum(np.ceil(np.arange(256) * DEAREST / LEVELS_PER_UNIT), DEAREST)
     values = by_level.astype(np.int8)[costmap.levels]
-    for flag, value in ((TOO_NEAR, INSCRIBED), (FORBIDDEN_UNKNOWN, -1), (OBSTACLE, LETHAL)):
-        values[costmap.flags & flag > 0] = value
+    values[costmap.flags > 0] = INSCRIBED
+    for kind, value in (kinds.UNKNOWN, -1), (kinds.OBSTACLE | kinds.ZONE, LETHAL):
+        values[costmap.flags & kind > 0] = value
     return OccupancyMap(values, costmap.grid.resolution, costmap.grid.origin)
 
 

@@ -1,4 +1,5 @@
 from planner_node.costs.cost_grid cimport CostGrid
+from planner_node.growth cimport assert_reserved
 from planner_node.search.core.workspace cimport Workspace, close_cell
 
 cdef enum:
@@ -20,6 +21,7 @@ cdef class Search:
     cdef int batch  # BATCH, or fewer where an expansion is slow
     cdef int fan_out  # the most pushes for each cell that is settled
     cdef Event* next_event  # null unless the search is watched
+    cdef Event* end_of_events
     cdef long long start_estimate
 
     cdef void note_roots(self) noexcept
@@ -35,6 +37,7 @@ cdef class BestFirst(Search):
 
 
 cdef inline void note(Search search, Event event) noexcept nogil:
+    assert_reserved(search.next_event < search.end_of_events)
     search.next_event[0] = event
     search.next_event += 1
 

@@ -42,6 +42,7 @@ class Search:
             log = np.empty((BATCH + OVERRUN) * (self.fan_out + 1), RAW_EVENT)
             events = log.view(np.uint8)
             first_event = cython.address(events[0])
+            self.end_of_events = cython.cast(cython.pointer(Event), first_event) + len(log)
         finished: cython.bint = False
         while not finished:
             poll()

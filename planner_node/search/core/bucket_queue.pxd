@@ -1,5 +1,7 @@
 cimport cython
 
+from planner_node.growth cimport assert_reserved
+
 cdef enum:
     BUCKET_BITS = 17  # a bucket spans 2**17 cost units: a seventh of a straight step
     BUCKETS = 1024
@@ -14,7 +16,7 @@ cdef struct Link:
 @cython.final
 cdef class BucketQueue:
     cdef Link* links
-    cdef Py_ssize_t capacity
+    cdef Py_ssize_t reserved, capacity
     cdef int used, spare, size
     cdef long long current  # the bucket being emptied, counted without wrapping
     cdef int heads[BUCKETS]
@@ -28,6 +30,7 @@ cdef inline void push(BucketQueue queue, long long f, int cell) noexcept nogil:
     cdef long long bucket = min(max(f >> BUCKET_BITS, queue.current), queue.current + BUCKETS - 1)
     cdef int* head = &queue.heads[bucket & (BUCKETS - 1)]
     cdef int link = queue.spare
+    assert_reserved(queue.size < queue.reserved)
     if link == NO_ENTRY:
         link = queue.used
         queue.used += 1

@@ -32,8 +32,9 @@ class BucketQueue:
 
     def reserve(self, pushes: cython.Py_ssize_t) -> cython.int:
         """Claim memory ahead, so that `push` cannot fail."""
+        self.reserved = self.size + pushes
         links: cython.p_void = grown(
-            self.links, cython.sizeof(Link), cython.address(self.capacity), self.size + pushes
+            self.links, cython.sizeof(Link), cython.address(self.capacity), self.reserved
         )
         self.links = cython.cast(cython.pointer(Link), links)
         return 0

@@ -9,7 +9,7 @@ cdef struct Entry:
 @cython.final
 cdef class OpenList:
     cdef Entry* heap
-    cdef Py_ssize_t size, capacity
+    cdef Py_ssize_t size, reserved, capacity
 
     cdef void clear(self) noexcept
     cdef int reserve(self, Py_ssize_t pushes) except -1

@@ -9,7 +9,7 @@ cost improves; searches skip the stale entry when it comes up.
 
 import cython
 from cython.cimports.libc.stdlib import free
-from cython.cimports.planner_node.growth import grown
+from cython.cimports.planner_node.growth import assert_reserved, grown
 from cython.cimports.planner_node.search.core.open_list import Entry
 
 
@@ -29,14 +29,16 @@ class OpenList:
 
     def reserve(self, pushes: cython.Py_ssize_t) -> cython.int:
         """Claim memory ahead, so that `push` cannot fail."""
+        self.reserved = self.size + pushes
         heap: cython.p_void = grown(
-            self.heap, cython.sizeof(Entry), cython.address(self.capacity), self.size + pushes
+            self.heap, cython.sizeof(Entry), cython.address(self.capacity), self.reserved
         )
         self.heap = cython.cast(cython.pointer(Entry), heap)
         return 0
 
     def push(self, f: cython.longlong, g: cython.longlong, cell: cython.int) -> cython.void:
         entry: Entry = Entry(f, g, cell)
+        assert_reserved(self.size < self.reserved)
         hole: cython.Py_ssize_t = self.size
         self.size += 1
         while hole > 0 and precedes(entry, self.heap[(hole - 1) // 2]):

@@ -9,7 +9,7 @@ from typing import Any
 import cython
 from cython.cimports.libc.limits import INT_MAX
 from cython.cimports.planner_node.costs.cost_grid import CostGrid, can_step, cell_at, step_cost
-from cython.cimports.planner_node.maps.raster import Box, box_of, slices_of, stretch
+from cython.cimports.planner_node.raster import Box, box_of, slices_of, stretch
 from cython.cimports.planner_node.search.core.open_list import OpenList
 from cython.cimports.planner_node.search.landmarks.table import LandmarkTable, nearness_at
 

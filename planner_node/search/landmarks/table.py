@@ -7,7 +7,7 @@ import cython
 import numpy as np
 from cython.cimports.libc.limits import INT_MAX
 from cython.cimports.planner_node.costs.cost_grid import CostGrid
-from cython.cimports.planner_node.maps.raster import raster_of
+from cython.cimports.planner_node.raster import raster_of
 from cython.cimports.planner_node.search.core.workspace import Workspace, is_reached
 from cython.cimports.planner_node.search.landmarks.table import nearness_at
 

@@ -142,8 +142,8 @@ class Landmarks:
             raise _AbandonedError
 
     def _count(self, box: Window) -> int:
-        room = self.kind.megabytes * 1e6 / (box.area() * LANDMARK_BYTES)
-        return next((count for count in COUNTS if count <= room), 0)
+        most = self.kind.megabytes * 1e6 / (box.area() * LANDMARK_BYTES)
+        return next((count for count in COUNTS if count <= most), 0)
 
     def _filled_table(self, costmap: Costmap) -> LandmarkTable | None:
         with self._noting.get():  # so that a stream of changes cannot keep it from beginning

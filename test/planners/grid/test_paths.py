@@ -37,7 +37,7 @@ def test_a_start_in_a_door_that_is_too_narrow_is_not_sent_through_it():
 
 def test_a_start_on_unknown_leaves_its_patch_and_enters_no_other():
     grid = floor(4, 2, (0, 0, 0.6, 2, -1), (2, 0, 2.05, 2, -1))
-    assert planned(grid, (0.3, 1.01), (1.5, 1)).waypoints[1] == pytest.approx((0.625, 1.025))
+    assert planned(grid, (0.3, 1.01), (1.5, 1)).waypoints[1] == pytest.approx((0.825, 1.025))
     assert "allow_unknown" in str(refusal(grid, (0.3, 1), (3, 1)))
 
 

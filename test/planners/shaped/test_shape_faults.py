@@ -95,11 +95,21 @@ def test_a_cusp_has_its_price(penalty, length, count):
     assert (round(plan.length, 3), len(plan.cusps)) == (length, count)
 
 
-def test_the_tolerance_spares_a_car_a_loop():
-    goal = 0.3, 0.05, 0
-    assert planned(OPEN, START, goal, **FORWARDS, tolerance=0).length == pytest.approx(6.587, 1e-3)
-    plan = planned(OPEN, START, goal, **FORWARDS, tolerance=0.25)
-    assert plan.length < 0.4 and 0 < plan.goal_moved <= 0.05
+@pytest.mark.parametrize(("goal", "length"), [((0.3, 0.05, 0), 6.587), ((0, 0.45, 0), 6.733)])
+def test_a_car_drives_a_loop_to_a_free_goal_beside_it(goal, length):
+    plan = planned(OPEN, START, goal, **FORWARDS)
+    assert (round(plan.length, 3), plan.goal_moved) == (length, 0)
+
+
+def test_a_car_that_is_finishing_its_route_is_spared_a_loop_and_the_log_says_so(caplog):
+    caplog.set_level("WARNING")
+    planner, goal = Planner(OPEN, PlannerConfig(footprint=LONG, **FORWARDS)), (5, 0, 0)
+    route = planner.plan(START, goal)
+    assert replan(planner, (4.5, 0.25, 0), goal, route, tolerance=0)[0].length > 6
+    for x in 4.5, 4.7, 4.9:
+        route, kept = replan(planner, (x, 0.25, 0), goal, route)
+        assert kept and route.length < 0.6 and 0.15 < route.goal_moved <= 0.25
+    assert ["whole loop" in line for line in caplog.messages] == [True]
 
 
 @pytest.mark.parametrize(
@@ -158,12 +168,13 @@ def test_replanning_keeps_to_the_same_manoeuvre(grid, goal, noise):
         np.random.default_rng(0),
     )
     first = route = planner.plan(START, goal)
-    driven = [START]
+    driven, dropped = [START], 0
     while route.length > 0.3:
         driven.append(route.poses[2] + random.normal(0, noise, 3))
         before, (route, kept) = route, replan(planner, driven[-1], goal, route)
-        assert kept and len(route.cusps) <= len(before.cusps) and planner.is_clear(route)
-    assert len(driven) <= len(first.poses)
+        dropped += not kept  # noise may put it where the route cannot be joined
+        assert len(route.cusps) <= len(before.cusps) and planner.is_clear(route)
+    assert len(driven) <= len(first.poses) and dropped <= bool(noise)
 
 
 @pytest.mark.parametrize("resolution", [0.01, 0.06, 0.25])

@@ -2,6 +2,7 @@
 
 import json
 import math
+import pickle
 from itertools import pairwise
 
 import numpy as np
@@ -138,11 +139,6 @@ def test_replanning_adds_no_poses_to_a_spin():
     assert kept and (route.directions == 0).sum() == (first.directions == 0).sum() > 0
 
 
-def test_a_car_that_is_all_but_there_is_spared_a_loop_with_no_search():
-    plan = planned(floor(20, 20, (8.9, 0, 9, 20)), (10, 10, 0), (9.9, 10.05, 0), **FORWARDS)
-    assert not plan.expanded and plan.goal_moved < 0.12
-
-
 @pytest.mark.parametrize("robot", [{}, car(1)])
 def test_a_changing_map_gives_what_a_fresh_planner_does(robot):
     robot = robot | {"landmark_memory": 0}
@@ -266,3 +262,31 @@ def test_the_command_line_takes_a_footprint(tmp_path, capsys):
     assert all(word in (tmp_path / "a.svg").read_text() for word in ("body", "reversing", "cusp"))
     assert not main(["bench", "builtin", "--pairs", "3", *robot])
     assert "planner_node" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("yaw", [(), (0,)])
+@pytest.mark.parametrize(("door", "is_open"), [(0.6, False), (1.1, True)])
+def test_the_matrix_and_the_reachable_cells_go_by_the_bodys_width(door, is_open, yaw):
+    planner = planner_for(two_rooms(door), footprint=box(-0.1, 1, 0.4), tolerance=0)
+    ends = [(0.15, 2, *yaw), (4.5, 2, *yaw)]
+    costs, reachable = planner.cost_matrix(ends), planner.reachable_from(ends[0])
+    assert math.isfinite(costs[0, 1]) == math.isfinite(costs[1, 0]) == reachable[40, 90] == is_open
+    assert reachable[40, 3], "its tail may be nearer to the edge than its middle"
+    if is_open:
+        planner.plan((0.15, 2, 0), ends[1])
+    else:
+        with pytest.raises(PlanningError, match=r"0\.8\d* m wide"):
+            planner.plan((0.15, 2, 0), ends[1])
+
+
+def test_a_reversing_omni_robot_exhausts_its_search():
+    """The build with the sanitizers holds each batch of it to the memory that it has reserved."""
+    grid = corridors((3, (-1, 0), (0, 0)), (3, (4, 3), (5, 3)), (0.7, (0, 0), (4, 0), (4, 3)))
+    robot = {"motion_model": "omni", "allow_reversing": True, "max_planning_time": math.inf}
+    assert "cannot turn" in refusal(grid, (0, 0, 0), (4, 3, 0), **robot).message
+
+
+def test_a_plan_can_be_pickled_and_still_be_checked_and_kept():
+    planner, ends = planner_for(two_rooms(), **car(1)), ((1, 1, 0), (5, 1, PI))
+    plan = pickle.loads(pickle.dumps(planner.plan(*ends)))
+    assert planner.is_clear(plan) and replan(planner, *ends, plan)[1]

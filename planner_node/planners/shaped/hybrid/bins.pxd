@@ -2,6 +2,8 @@
 
 from libc.stdlib cimport calloc, free
 
+from planner_node.growth cimport assert_reserved
+
 cdef struct Bin:
     unsigned long long key
     int state
@@ -10,6 +12,7 @@ cdef struct Bins:
     Bin* slots
     Py_ssize_t size  # a power of two
     Py_ssize_t used
+    Py_ssize_t reserved
 
 ctypedef Bin* BinPointer
 
@@ -26,13 +29,14 @@ cdef inline BinPointer bin_for(Bins* bins, unsigned long long key) noexcept nogi
 
 cdef inline void hold(Bins* bins, BinPointer bin, unsigned long long key, int state) noexcept nogil:
     bins.used += not bin.key
+    assert_reserved(bins.used <= bins.reserved)
     bin[0] = Bin(key, state)
 
 
 cdef inline int reserve_bins(Bins* bins, Py_ssize_t more) except -1:
-    cdef Bins wider = Bins(NULL, max(bins.size, 1024), bins.used)
+    cdef Bins wider = Bins(bins.slots, max(bins.size, 1024), bins.used, bins.used + more)
     cdef Py_ssize_t slot
-    while 3 * wider.size < 4 * (bins.used + more):
+    while 3 * wider.size < 4 * wider.reserved:
         wider.size *= 2
     if wider.size != bins.size:
         wider.slots = <Bin*>calloc(wider.size, sizeof(Bin))
@@ -43,5 +47,5 @@ cdef inline int reserve_bins(Bins* bins, Py_ssize_t more) except -1:
                 if bins.slots[slot].key:
                     bin_for(&wider, bins.slots[slot].key)[0] = bins.slots[slot]
         free(bins.slots)
-        bins[0] = wider
+    bins[0] = wider
     return 0

@@ -1,6 +1,8 @@
 cimport cython
 
-from planner_node.maps.raster cimport Raster
+from planner_node.geometry.motion cimport Place
+from planner_node.geometry.segment cimport Spot
+from planner_node.raster cimport Raster
 from planner_node.search.core.open_list cimport OpenList
 
 cdef enum:
@@ -12,14 +14,15 @@ cdef class Guide:
     cdef object array
     cdef Raster blocks
     cdef int side, size, origin, credit
+    cdef Spot centre  # of the widest circle in the body
     cdef float weight[256]
     cdef float* costs  # 1 more than the true ones, and negative once closed; 0 is not reached
     cdef double frontier  # the least f that is still open
     cdef OpenList open_list
 
     cdef int renew_credit(self) except -1
-    cdef int block_at(self, double u, double v) noexcept nogil
-    cdef bint has_reached(self, int block, int patience) noexcept nogil
+    cdef int block_at(self, Place place) noexcept nogil
+    cdef bint has_reached(self, int block, int max_expansions) noexcept nogil
     cdef double cost_from(self, int block) noexcept nogil
     cdef void expand(self, int block) noexcept nogil
     cdef double to_origin(self, int block) noexcept nogil

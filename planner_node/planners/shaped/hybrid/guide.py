@@ -1,4 +1,4 @@
-"""The cost to a target for a robot that could turn anywhere, on the floor's coarse blocks.
+"""The cost to a target for the widest circle in the body, on a clearance field's coarse blocks.
 
 It is A* from the target towards the search's origin, and resumes when it is asked of a block that
 it has not reached (Silver, 2005). guide.pxd declares the fields.
@@ -13,37 +13,36 @@ import cython
 from cython.cimports.libc.math import INFINITY, M_SQRT2, fabs
 from cython.cimports.libc.stdlib import calloc, free
 from cython.cimports.planner_node.costs.cost_grid import CostGrid
-from cython.cimports.planner_node.maps.raster import raster_of
+from cython.cimports.planner_node.geometry.motion import Place, on_floor, place_of
+from cython.cimports.planner_node.geometry.segment import Spot, spot_of
 from cython.cimports.planner_node.planners.shaped.hybrid.guide import CREDIT
+from cython.cimports.planner_node.raster import raster_of
 from cython.cimports.planner_node.search.core.open_list import OpenList
 
-from planner_node.costs.inflation import BESIDE_UNKNOWN
 from planner_node.validity.clearance import BLOCKED
 
-KEY_SCALE = cython.declare(cython.double, 1024)
-PATIENCE = cython.declare(cython.int, 128)  # blocks that one question may have expanded
-TOO_NARROW = 10  # the least weight where the base point fits and the body's width does not
-UNDER_A_GAP = 30  # that of obstacles, for a body that could pass one with its base point over it
+KEY_SCALE = cython.declare(cython.double, 1024)  # a queue's keys are whole numbers
+# Blocks that one question may have expanded. A bound serves for a place that is far off the way.
+FOR_ONE_QUESTION = cython.declare(cython.int, 128)
 
 
 class Guide:
-    def __init__(self, floor: Any, origin: tuple, target: tuple) -> None:
-        self.array, self.blocks = floor.blocks, raster_of(floor.blocks)
-        self.side, self.size = floor.block_side, floor.blocks.size
+    def __init__(self, field: Any, origin: tuple, targets: list) -> None:
+        self.array, self.blocks = field.blocks, raster_of(field.blocks)
+        self.side, self.size = field.block_side, field.blocks.size
         self.costs = cython.cast(cython.p_float, calloc(self.size, cython.sizeof(cython.float)))
         if not self.costs:
             raise MemoryError
-        grid: CostGrid = floor.costmap.cells
+        grid: CostGrid = field.costmap.cells
         level: cython.int
         for level in range(256):
             self.weight[level] = grid.weight[level]
-        self.weight[BESIDE_UNKNOWN] = max(self.weight[BESIDE_UNKNOWN], TOO_NARROW)
-        self.weight[BLOCKED] = INFINITY if floor.robot.covers_its_base else UNDER_A_GAP
-        self.origin, self.open_list = self.block_at(origin[0], origin[1]), OpenList()
-        self.open_list.reserve(1)
-        first: cython.int = self.block_at(target[0], target[1])
-        self.costs[first] = 1
-        self.open_list.push(0, 0, first)
+        self.weight[BLOCKED], self.centre = INFINITY, spot_of(field.robot.body.centre)
+        self.origin, self.open_list = self.block_at(place_of(origin)), OpenList()
+        self.open_list.reserve(len(targets))
+        for first in {self.block_at(place_of(target)) for target in targets}:
+            self.costs[first] = 1
+            self.open_list.push(0, 0, first)
 
     def __dealloc__(self) -> None:
         free(self.costs)
@@ -60,24 +59,27 @@ class Guide:
         self.credit = CREDIT
         return self.open_list.reserve(8 * CREDIT)
 
-    def block_at(self, u: cython.double, v: cython.double) -> cython.int:
-        """For a point on the map."""
-        row: cython.int = cython.cast(cython.int, v) // self.side + 1
-        return row * self.blocks.width + cython.cast(cython.int, u) // self.side + 1
+    def block_at(self, place: Place) -> cython.int:
+        """That of the circle's centre, or the nearest that is not in the border."""
+        centre: Spot = on_floor(place, self.centre)
+        row: cython.int = cython.cast(cython.int, max(centre.v, 0.0)) // self.side + 1
+        column: cython.int = cython.cast(cython.int, max(centre.u, 0.0)) // self.side + 1
+        width: cython.int = self.blocks.width
+        return min(row, self.blocks.height - 2) * width + min(column, width - 2)
 
-    def has_reached(self, block: cython.int, patience: cython.int) -> cython.bint:
-        while not self.costs[block] and self.open_list.size and patience and self.credit:
+    def has_reached(self, block: cython.int, max_expansions: cython.int) -> cython.bint:
+        while not self.costs[block] and self.open_list.size and max_expansions and self.credit:
             self.frontier = self.open_list.heap[0].f / KEY_SCALE
             best: cython.int = self.open_list.pop_best()
             if self.costs[best] > 0:
                 self.expand(best)
-                patience -= 1
+                max_expansions -= 1
                 self.credit -= 1
         return self.costs[block] != 0
 
     def cost_from(self, block: cython.int) -> cython.double:
         """In cells; infinite if there is no way. For a block still far off, it is a bound."""
-        if self.has_reached(block, PATIENCE):
+        if self.has_reached(block, FOR_ONE_QUESTION):
             return (fabs(self.costs[block]) - 1) * self.side
         if not self.open_list.size:
             return INFINITY

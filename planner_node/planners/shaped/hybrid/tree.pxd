@@ -3,13 +3,14 @@ cimport cython
 from planner_node.geometry.motion cimport Move, Place
 from planner_node.geometry.track cimport Track
 from planner_node.planners.shaped.hybrid.bins cimport Bins
-from planner_node.planners.shaped.steer cimport Driver
+from planner_node.planners.shaped.steer cimport LocalPlanner
 from planner_node.planners.shaped.hybrid.guide cimport Guide
 
 cdef enum:
     MAX_LEVELS = 10
     MAX_MOVES = 14
     NO_STATE = -1
+    MOVED_DOWN = -2
 
 cdef struct State:
     double u
@@ -25,7 +26,7 @@ cdef struct State:
 cdef struct Level:
     double per_cell
     int headings
-    double roomy
+    double ample
     bint is_needed
     int count
     Move moves[MAX_MOVES]  # as the robot makes them, whichever way the tree grows
@@ -39,7 +40,7 @@ ctypedef Level* LevelPointer
 
 @cython.final
 cdef class Tree:
-    cdef Driver driver
+    cdef LocalPlanner local
     cdef readonly Guide guide
     cdef int sense, depth
     cdef double greed, limit
@@ -48,15 +49,18 @@ cdef class Tree:
     cdef Bins bins
     cdef States states
     cdef readonly Py_ssize_t count
-    cdef Py_ssize_t capacity
+    cdef Py_ssize_t reserved, capacity
     cdef readonly int roots
+    cdef int seeds  # the roots and what is grafted on them, which need no bin
     cdef int* visitors  # for each of the guide's blocks, 1 more than the first state expanded there
 
     cdef int reserve(self, int expansions) except -1
+    cdef int graft(self, int root, Track track) except -1
     cdef int next_state(self) noexcept nogil
     cdef void expand(self, int index) noexcept nogil
     cdef void move_down(self, int index, Place place) noexcept nogil
     cdef void try_move(self, int index, Place place, int level, int which) noexcept nogil
+    cdef double cost_of(self, Place place, Move move, double on_open_floor) noexcept nogil
     cdef int open_level(self, Place place, int gear, double g, int finest) noexcept nogil
     cdef void add(self, Place place, double g, int parent, int gear, int level) noexcept nogil
     cdef void enqueue(self, int index, int level) noexcept nogil

@@ -2,8 +2,10 @@
 
 Each level has bins in position and heading, each of which holds one exact place, and a queue. A new
 place takes the coarsest bin that it can. Once expanded there it moves down a level, to be expanded
-with shorter moves, unless it has ample room. The levels take turns, so the coarse ones cross the
-map while the fine ones work where the best places are stuck. tree.pxd declares the fields.
+with shorter moves, unless it is far from obstacles. The levels take turns, so the coarse ones cross
+the map while the fine ones work where the best places are stuck.
+
+tree.pxd declares the fields.
 """
 
 # mypy cannot see the fields that the .pxd file declares.
@@ -26,7 +28,7 @@ from cython.cimports.planner_node.geometry.motion import (
 )
 from cython.cimports.planner_node.geometry.segment import Spot
 from cython.cimports.planner_node.geometry.track import Track
-from cython.cimports.planner_node.growth import grown
+from cython.cimports.planner_node.growth import assert_reserved, grown
 from cython.cimports.planner_node.planners.shaped.hybrid.bins import (
     BinPointer,
     bin_for,
@@ -36,26 +38,33 @@ from cython.cimports.planner_node.planners.shaped.hybrid.bins import (
 from cython.cimports.planner_node.planners.shaped.hybrid.guide import Guide
 from cython.cimports.planner_node.planners.shaped.hybrid.tree import (
     MAX_MOVES,
+    MOVED_DOWN,
     NO_STATE,
     LevelPointer,
     State,
     States,
 )
-from cython.cimports.planner_node.planners.shaped.steer import Driver
+from cython.cimports.planner_node.planners.shaped.steer import LocalPlanner
 from cython.cimports.planner_node.search.core.open_list import OpenList
 
-KEY_SCALE = cython.declare(cython.double, 1024)
-HANDICAP = cython.declare(cython.int, 100)  # turns that a level waits longer than the one above
-SMALL_TREE = cython.declare(cython.int, 50_000)  # states, up to which the unneeded levels are tried
-YOUNG_TREE = cython.declare(cython.int, 5000)  # states, up to which fine moves may go anywhere
+KEY_SCALE = cython.declare(cython.double, 1024)  # a queue's keys are whole numbers
+# Turns that a level waits longer than the one above, so that an easy trip is over before the fine
+# levels begin.
+HANDICAP = cython.declare(cython.int, 100)
+# States up to which the levels that the promise does not need are tried. They are for a tight bay,
+# and each would make it eight times slower to exhaust a room.
+SMALL_TREE = cython.declare(cython.int, 50_000)
+# States up to which fine moves may go anywhere. Later ones keep near obstacles, to save time.
+YOUNG_TREE = cython.declare(cython.int, 5000)
 ON_A_CURVE = cython.declare(cython.double, 1.04)  # so that of two equal ways the straight one wins
-SHORTEST = cython.declare(cython.double, 0.25)  # the share of a move that is worth making
+# The share of a blocked move that is worth making. The next level but one has moves that short.
+SHORTEST = cython.declare(cython.double, 0.25)
 
 
 class Tree:
     def __init__(
         self,
-        driver: Driver,
+        local: LocalPlanner,
         guide: Guide,
         levels: list,
         roots: list,
@@ -64,8 +73,9 @@ class Tree:
         greed: float,
     ) -> None:
         """`sense` is 1 from the start, and -1 from the goal, where time runs backwards."""
-        self.driver, self.guide, self.sense, self.greed = driver, guide, sense, greed
+        self.local, self.guide, self.sense, self.greed = local, guide, sense, greed
         self.depth, self.roots, self.limit = len(levels), len(roots), INFINITY
+        self.seeds = self.roots
         self.visitors = cython.cast(cython.p_int, calloc(guide.size, cython.sizeof(cython.int)))
         if not self.visitors:
             raise MemoryError
@@ -75,7 +85,7 @@ class Tree:
         for index, given in enumerate(levels):
             level: LevelPointer = cython.address(self.levels[index])
             level.per_cell, level.headings = 1 / given.side, given.headings
-            level.roomy, level.is_needed = given.roomy, given.is_needed
+            level.ample, level.is_needed = given.ample, given.is_needed
             level.count, level.turns = len(given.moves), index * HANDICAP
             level.queue = cython.cast(cython.p_void, self.queues[index])
             for which, (ahead, aside, turn) in enumerate(given.moves):
@@ -105,20 +115,42 @@ class Tree:
         return self.states[best].u, self.states[best].v, self.states[best].heading
 
     def reserve(self, expansions: cython.int) -> cython.int:
-        """Claim memory ahead, so that expanding cannot fail."""
+        """Claim memory ahead, so that this many calls of `next_state` and `expand` cannot fail."""
         more: cython.int = expansions * (MAX_MOVES + 1)
-        room: cython.p_void = grown(
-            self.states, cython.sizeof(State), cython.address(self.capacity), self.count + more
+        self.reserved = self.count + more
+        memory: cython.p_void = grown(
+            self.states, cython.sizeof(State), cython.address(self.capacity), self.reserved
         )
-        self.states = cython.cast(States, room)
+        self.states = cython.cast(States, memory)
         queue: OpenList
         for queue in self.queues:
             queue.reserve(more)
         self.guide.renew_credit()
         return reserve_bins(cython.address(self.bins), more)
 
+    def graft(self, root: cython.int, track: Track) -> cython.int:
+        """Add the poses of a valid track that leads from a root, as the tree grows."""
+        self.reserve(track.count)
+        parent: cython.int = root
+        index: cython.Py_ssize_t
+        for index in range(track.count - 1):
+            move: Move = scaled(track.move(index), self.sense)
+            place: Place = track.places[index]
+            g: cython.double = self.states[parent].g
+            g += self.local.cost.of_cusp(place, self.states[parent].gear, gear_of(move))
+            g += self.cost_of(place, move, self.local.steering.cost_of(move))
+            known: cython.Py_ssize_t = self.count
+            self.add(track.places[index + 1], g, parent, gear_of(move), 0)
+            if self.count == known:
+                break
+            parent, self.seeds = known, self.count
+        return 0
+
     def next_state(self) -> cython.int:
-        """The best of the level whose turn it is; NO_STATE when all is searched."""
+        """The best of the level whose turn it is; NO_STATE when all is searched.
+
+        MOVED_DOWN if that one has only been queued again, at the next level.
+        """
         index: cython.int
         while True:
             level: cython.int = -1
@@ -137,18 +169,19 @@ class Tree:
                 continue
             key: cython.ulonglong = self.key(state.u, state.v, state.heading, state.gear, level)
             its_bin: BinPointer = bin_for(cython.address(self.bins), key)
-            if not its_bin.key or its_bin.state == index or index < self.roots:
+            if not its_bin.key or its_bin.state == index or index < self.seeds:
                 hold(cython.address(self.bins), its_bin, key, index)
                 self.levels[level].turns += 1
                 return index
             # A place that lost its bin may be the only one from which a gap can be passed.
             if state.is_expanded:
                 self.move_down(index, self.place(index))
+                return MOVED_DOWN
 
     def expand(self, index: cython.int) -> cython.void:
         place: Place = self.place(index)
         level: cython.int = self.states[index].level
-        block: cython.int = self.guide.block_at(place.u, place.v)
+        block: cython.int = self.guide.block_at(place)
         self.visitors[block] = self.visitors[block] or index + 1
         self.states[index].is_expanded = True
         which: cython.int
@@ -159,7 +192,7 @@ class Tree:
     def move_down(self, index: cython.int, place: Place) -> cython.void:
         level: cython.int = self.states[index].level + 1
         if level < self.depth and (
-            index < self.roots or self.driver.room(place) < self.levels[level].roomy
+            index < self.roots or self.local.validator.clearance(place) < self.levels[level].ample
         ):
             self.enqueue(index, level)
 
@@ -174,28 +207,32 @@ class Tree:
         end.u, end.v = spot.u, spot.v
         gear: cython.int = gear_of(move) or self.states[index].gear
         g: cython.double = self.states[index].g
-        g += self.driver.cusp_cost(place, self.states[index].gear, gear)
-        price: cython.double = self.driver.steering.price_of(move)
+        g += self.local.cost.of_cusp(place, self.states[index].gear, gear)
+        least: cython.double = self.local.steering.cost_of(move)
         if move.turn:
-            price = price * ON_A_CURVE if length_of(move) else max(price, fabs(move.turn))
+            least = least * ON_A_CURVE if length_of(move) else max(least, fabs(move.turn))
         finest: cython.int = level
         if level and self.count > YOUNG_TREE:
-            room: cython.double = self.driver.room(end)
-            while room >= self.levels[finest].roomy:
+            clearance: cython.double = self.local.validator.clearance(end)
+            while clearance >= self.levels[finest].ample:
                 finest -= 1
-        if self.open_level(end, gear, g + price, finest) < 0:
+        if self.open_level(end, gear, g + least, finest) < 0:
             return
-        move = scaled(move, self.sense)
-        share: cython.double = self.driver.free_share(place, move)
+        share: cython.double = self.local.validator.free_share(place, scaled(move, self.sense))
         if share < (SHORTEST if level else 1):
             return
         if share < 1:
-            move, price = scaled(move, share), price * share
-            end = moved(place, move, 1)
-        g += self.driver.cost(place, move, price, INFINITY)
+            move, least = scaled(move, share), least * share
+            end = moved(place, move, self.sense)
+        g += self.cost_of(place, move, least)
         level = self.open_level(end, gear, g, level if share < 1 else finest)
         if level >= 0:
             self.add(end, g, index, gear, level)
+
+    def cost_of(self, place: Place, move: Move, on_open_floor: cython.double) -> cython.double:
+        """Of the move that the robot makes from a place or, in the goal's tree, to it."""
+        begin: Place = place if self.sense > 0 else moved(place, move, -1)
+        return self.local.cost.of_move(begin, move, on_open_floor, INFINITY)
 
     def open_level(
         self, place: Place, gear: cython.int, g: cython.double, finest: cython.int
@@ -222,8 +259,9 @@ class Tree:
         gear: cython.int,
         level: cython.int,
     ) -> cython.void:
-        h: cython.double = self.guide.cost_from(self.guide.block_at(place.u, place.v))
+        h: cython.double = self.guide.cost_from(self.guide.block_at(place))
         if g + h < self.limit:
+            assert_reserved(self.count < self.reserved)
             self.states[self.count] = State(
                 place.u, place.v, place.heading, g, h, parent, gear, level, False
             )

@@ -22,17 +22,17 @@ Coordinates = NDArray[np.float64]
 def nearest_centre(
     grid: OccupancyMap,
     point: Point,
-    metres: float,
+    reach: float,
     candidates: Callable[[Window], NDArray[np.bool_]],
     first_good: Callable[[Coordinates, Coordinates], int | None],
     poll: Poll,
 ) -> Point | None:
-    """The centre of the nearest good cell within `metres`, if there is one.
+    """The centre of the nearest good cell within `reach` cells, if there is one.
 
     `candidates` marks the cells of a tile that are worth testing. `first_good` is given the u and
     v of their centres, nearest first, and returns the index of the first that passes.
     """
-    reach = min(metres / grid.resolution + grid.rounding, math.hypot(*grid.data.shape))
+    reach = min(reach + grid.rounding, math.hypot(*grid.data.shape))
     search = partial(_nearest, grid.data.shape, point, candidates, first_good, poll)
     return (reach > NEARBY and search(NEARBY)) or search(reach)
 

@@ -43,15 +43,6 @@ cdef inline tuple slices_of(Box box):
     return slice(box.bottom, box.top), slice(box.left, box.right)
 
 
-cdef inline Box grown_within(Box box, int cells, Raster raster) noexcept nogil:
-    return Box(
-        max(box.bottom - cells, 0),
-        min(box.top + cells, raster.height),
-        max(box.left - cells, 0),
-        min(box.right + cells, raster.width),
-    )
-
-
 cdef inline void stretch(Box* box, int row, int left, int right) noexcept nogil:
     """Stretch a box, which is all zeros at first, over part of a row. Rows come in rising order."""
     if box.top:

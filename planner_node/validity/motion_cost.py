@@ -1,0 +1,164 @@
+"""What a robot's motions cost, in cells. Each is asked for in the direction of travel.
+
+A move costs what it would on open floor, times the mean weight along it. A round robot feels the
+weight at its centre, which is integrated exactly. Any other feels the greatest along its spine or
+at a corner, which is sampled. motion_cost.pxd declares the fields.
+"""
+
+# mypy cannot see the fields that the .pxd file declares.
+# mypy: disable-error-code="attr-defined, has-type"
+
+from typing import Any
+
+import cython
+from cython.cimports.libc.math import INFINITY, exp, fabs
+from cython.cimports.planner_node.costs.cost_grid import CostGrid, cell_at
+from cython.cimports.planner_node.geometry.motion import (
+    Move,
+    Place,
+    gear_of,
+    length_of,
+    moved,
+    norm,
+    on_floor,
+    open_cost,
+    scaled,
+    steps_for,
+)
+from cython.cimports.planner_node.geometry.segment import Spot, spot_of
+from cython.cimports.planner_node.geometry.track import Track
+from cython.cimports.planner_node.geometry.walk import Walk
+from cython.cimports.planner_node.search.sight import line_cost
+from cython.cimports.planner_node.validity.collision import CollisionChecker, units_at
+from cython.cimports.planner_node.validity.motion_cost import MAX_PROBES, Weight
+
+SAMPLES_IN_HALF_WIDTH = 3  # so that no band of soft cost lies wholly between two
+
+
+class MotionCost:
+    def __init__(self, costmap: Any, robot: Any, body: CollisionChecker) -> None:
+        """Unless the robot is round, `body` must have a `ClearanceField`'s clearances."""
+        self.grid, self.body, self.is_round = costmap.cells, body, robot.is_round
+        if self.is_round:
+            return
+        self.reverse_penalty, self.cusp_penalty = robot.reverse_penalty, robot.cusp_penalty
+        self.spin_penalty, self.reach = robot.spin_penalty, robot.body.reach
+        self.sampling = max(robot.body.half_width / SAMPLES_IN_HALF_WIDTH, 1.0)
+        self.spine_count, self.margin = len(robot.body.spine), costmap.inflation.margin
+        index: cython.int
+        for index in range(self.spine_count):
+            self.spine[index] = spot_of(robot.body.spine[index])
+        # Corners stick out beyond the circles about the spine.
+        self.corner_count = min(body.count, MAX_PROBES) if body.count > 1 else 0
+        for index in range(self.corner_count):
+            self.corners[index] = body.corners[index * body.count // self.corner_count]
+        decay: cython.double = costmap.inflation.decay
+        for index in range(256):
+            # A corner lies half a cell inside its square, on average.
+            beyond: cython.double = max(index * body.unit + 0.5 - body.padding, 0.0)
+            soft: cython.double = exp(-decay * beyond) if beyond < self.margin else 0
+            self.corner_weight[index] = 1 + self.grid.cost_penalty * soft * (index < 254)
+
+    def of_track(self, track: Track, gear: cython.int = 0, spacing: cython.double = 0) -> float:
+        """Its base point must stay on the map. `gear` is that of the move before it.
+
+        With a `spacing`, it is sampled as finely as poses that far apart would be.
+        """
+        total: cython.double = 0
+        index: cython.Py_ssize_t
+        for index in range(track.count - 1):
+            place: Place = track.places[index]
+            if self.is_round:
+                end: Place = track.places[index + 1]
+                total += self.of_line(Spot(place.u, place.v), Spot(end.u, end.v))
+                continue
+            with cython.nogil:
+                move: Move = track.move(index)
+                steps: cython.double = steps_for(move, spacing) if spacing else 1
+                step: Move = scaled(move, 1 / steps)
+                least: cython.double = open_cost(step, self.reverse_penalty, self.spin_penalty)
+                done: cython.int
+                for done in range(cython.cast(cython.int, steps)):
+                    total += self.of_move(moved(place, step, done), step, least, INFINITY)
+                total += self.of_cusp(place, gear, gear_of(move))
+                gear = gear_of(move) or gear
+        return total
+
+    def of_polyline(self, points: list) -> float:
+        """For a round robot."""
+        total: cython.double = 0
+        leg: cython.Py_ssize_t
+        for leg in range(1, len(points)):
+            total += self.of_line(spot_of(points[leg - 1]), spot_of(points[leg]))
+        return total
+
+    def of_line(self, origin: Spot, target: Spot) -> cython.double:
+        grid: CostGrid = self.grid
+        length: cython.double = norm(target.u - origin.u, target.v - origin.v)
+        if not (grid.cost_penalty and length):
+            return length
+        # Between two centres in sight of each other, the integral can skip over uniform floor.
+        first: cython.int = free_cell_centred_on(grid, origin)
+        last: cython.int = free_cell_centred_on(grid, target)
+        total: cython.double = INFINITY
+        if first and last:
+            total = line_cost(grid, first, last, INFINITY, False)
+        if total < INFINITY:
+            return total
+        walk: Walk = Walk()
+        walk.begin(origin, target)
+        total = 0
+        while True:
+            total += walk.share * grid.weight[grid.levels[cell_at(grid, walk.row, walk.column)]]
+            if not walk.advance():
+                return total * length
+
+    def of_move(
+        self, place: Place, move: Move, on_open_floor: cython.double, limit: cython.double
+    ) -> cython.double:
+        """It may stop short, with any cost over the limit."""
+        if not (self.grid.cost_penalty and on_open_floor):
+            return on_open_floor
+        travel: cython.double = length_of(move) + fabs(move.turn) * self.reach
+        affordable: cython.double = (limit / on_open_floor - 1) * travel
+        extra: cython.double = 0
+        done: cython.double = 0
+        while done < travel and extra <= affordable:
+            step: cython.double = min(self.sampling, travel - done)
+            weight: Weight = self.weight_at(moved(place, move, (done + step / 2) / travel))
+            step = max(self.sampling, weight.steady)
+            extra += (weight.value - 1) * min(step, travel - done)
+            done += step
+        return on_open_floor * (1 + extra / travel)
+
+    def of_cusp(self, place: Place, before: cython.int, after: cython.int) -> cython.double:
+        """Between two gears. It is weighted too, or soft cost would make a shunt seem cheap."""
+        return self.cusp_penalty * self.weight_at(place).value if before * after < 0 else 0
+
+    def weight_at(self, place: Place) -> Weight:
+        weight: cython.double = 1
+        steady: cython.double = INFINITY
+        index: cython.int
+        for index in range(self.spine_count):
+            spot: Spot = on_floor(place, self.spine[index])
+            row: cython.int = cython.cast(cython.int, min(max(spot.v, 0.0), self.grid.height - 1.0))
+            u: cython.double = min(max(spot.u, 0.0), self.grid.width - 1.0)
+            cell: cython.int = cell_at(self.grid, row, cython.cast(cython.int, u))
+            weight = max(weight, self.grid.weight[self.grid.levels[cell]])
+            steady = min(steady, self.grid.uniform_radius[cell] - 1.0)
+        for index in range(self.corner_count):
+            units: cython.int = units_at(self.body, on_floor(place, self.corners[index]))
+            weight = max(weight, self.corner_weight[units])
+            steady = min(steady, units * self.body.unit - self.body.padding - self.margin)
+        return Weight(weight, steady)
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def free_cell_centred_on(grid: CostGrid, point: Spot) -> cython.int:
+    """0 if there is none."""
+    row: cython.int = cython.cast(cython.int, point.v)
+    column: cython.int = cython.cast(cython.int, point.u)
+    cell: cython.int = cell_at(grid, row, column)
+    is_centre: cython.bint = point.u == column + 0.5 and point.v == row + 0.5
+    return cell if is_centre and not grid.flags[cell] else 0

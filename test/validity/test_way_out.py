@@ -1,0 +1,53 @@
+"""Leaving a wall that the robot lies along."""
+
+import math
+
+import pytest
+from shapes import LONG, box, car, planned
+from worlds import floor
+
+from planner_node import Planner, PlannerConfig
+from planner_node.planners import checking
+
+LONG_WALL = floor(40, 8, (2, 0, 31, 1))
+ROBOTS = {"long": {"footprint": LONG}, "car": {"footprint": box(-0.2, 0.8, 0.3), **car(1)}}
+
+
+@pytest.mark.parametrize("robot", ROBOTS.values(), ids=ROBOTS)
+@pytest.mark.parametrize("allow_reversing", [False, True])
+@pytest.mark.parametrize("padding", [0.01, 0.035])
+@pytest.mark.parametrize("gap", [0.005, 0.04, 0.07])
+def test_a_robot_along_a_wall_leaves_it_by_a_shallow_arc(robot, allow_reversing, padding, gap):
+    robot = robot | {"allow_reversing": allow_reversing, "footprint_padding": padding}
+    assert planned(LONG_WALL, (5, 1.3 + gap, 0), (8, 3.1, 0), **robot).length < 4.5
+
+
+def test_it_draws_up_to_a_wall_in_the_same_way():
+    assert planned(LONG_WALL, (5, 3.1, 0), (8.5, 1.34, 0)).length < 4.5
+
+
+def test_a_box_may_come_nearer_by_half_its_gap_and_a_circle_not_at_all():
+    def is_excused(config, y, nearer):
+        path = [(5, y, 0), (5, y - nearer, 0), (5, y + 0.3, 0)]
+        planner = Planner(LONG_WALL, config)
+        plan = planner.plan(path[0], (5, 3, 0))
+        assert plan.way_out > nearer
+        return planner.first_unsafe(path) is None
+
+    omni = PlannerConfig(footprint=LONG, motion_model="omni", footprint_padding=0.05)
+    assert is_excused(omni, 1.31, 0.004) and not is_excused(omni, 1.31, 0.006)
+    assert is_excused(omni, 1.34, 0.009) and not is_excused(omni, 1.34, 0.011)
+    assert is_excused(PlannerConfig(), 1.1, 0) and not is_excused(PlannerConfig(), 1.1, 0.001)
+
+
+@pytest.mark.parametrize("robot", [{}, {"footprint": LONG}])
+def test_checking_a_plan_runs_no_search_whatever_has_changed(monkeypatch, robot):
+    planner = Planner(floor(20, 10), PlannerConfig(**robot))
+    planner.update_keepout(floor(20, 10, (0, 0, 6, 10)))
+    plan = planner.plan((3, 5, 0), (18, 5, 0))
+    monkeypatch.delattr(checking, "ways_out")
+    assert planner.is_clear(plan)
+    planner.update_keepout(floor(20, 10, (0, 0, 3.5, 10), (5.8, 0, 15, 10)))
+    assert 1.5 < planner.first_unsafe(plan) < 3
+    planner.update_keepout(floor(20, 10, (0, 0, 17, 10)))
+    assert math.isinf(planner.cost_of(plan))
