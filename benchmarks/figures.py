@@ -17,9 +17,11 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 from live import TESTS  # noqa: F401  (it puts the oracle on the path)
+from one_tree import lower_bound
 from oracle import Oracle
 from passers_by import with_people
 from PIL import Image
+from published import POINT_ROBOT, read_scenarios
 from scipy.sparse.csgraph import dijkstra
 from tqdm import tqdm
 from worlds import floor
@@ -27,14 +29,7 @@ from worlds import floor
 from planner_node import OccupancyMap, Planner, PlannerConfig, PlanningError, RouteGraph, load_map
 from planner_node.bench.clearance import Clearance
 from planner_node.bench.contenders import OURS, installed_peers
-from planner_node.bench.held_karp import lower_bound
-from planner_node.bench.scenarios import (
-    POINT_ROBOT,
-    ROBOT_MAPS,
-    SPEED_MAPS,
-    reachable_pairs,
-    read_scenarios,
-)
+from planner_node.bench.scenarios import ROBOT_MAPS, SPEED_MAPS, reachable_pairs
 from planner_node.bench.tables import markdown, summary
 from planner_node.bench.trials import Workload, in_new_process, peak_megabytes, run_locally
 from planner_node.costs.places import largest_region

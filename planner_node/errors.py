@@ -20,12 +20,12 @@ class Reason(Enum):
     NO_PATH = auto()
     TIMEOUT = auto()
     CANCELLED = auto()
+    INTERNAL_ERROR = auto()
     # The rest arise only in a running node.
     NO_START = auto()
     TF_ERROR = auto()
     INACTIVE = auto()
     BUSY = auto()
-    INTERNAL_ERROR = auto()
 
 
 # The fault is with this goal, and another might be reached.

@@ -1,4 +1,4 @@
-from libc.stdlib cimport realloc
+from libc.stdlib cimport calloc, realloc
 
 # Kernels write without bounds checks, into memory that they have reserved. The build with the
 # sanitizers holds each write to its reservation, which is less than the memory behind it.
@@ -11,6 +11,13 @@ cdef extern from *:
     #endif
     """
     void assert_reserved(bint holds) noexcept nogil
+
+
+cdef inline void* zeroed(size_t count, size_t item_size) except NULL:
+    cdef void* items = calloc(count or 1, item_size)
+    if not items:
+        raise MemoryError
+    return items
 
 
 cdef inline void* grown(

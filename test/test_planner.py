@@ -8,10 +8,11 @@ import numpy as np
 import pytest
 from oracle import Oracle
 from promises import check_plan
+from published import POINT_ROBOT
 from worlds import ALGORITHMS, floor, serpentine, two_rooms
 
 from planner_node import OccupancyMap, Planner, PlannerConfig, PlanningError, Reason, load_map
-from planner_node.bench.scenarios import POINT_ROBOT, reachable_pairs
+from planner_node.bench.scenarios import reachable_pairs
 from planner_node.search.core.pool import WorkspacePool
 from planner_node.search.core.workspace import Workspace
 from planner_node.search.hierarchical.clusters import Clusters

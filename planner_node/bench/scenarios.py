@@ -1,20 +1,13 @@
-"""Requests to measure on: seeded pairs for any map, and Moving AI's published scenarios."""
+"""Requests to measure on: seeded pairs for any map."""
 
 import math
 from dataclasses import replace
-from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
-from planner_node.config import PlannerConfig
 from planner_node.costs.costmap import Costmap
 from planner_node.geometry.poses import Point, Pose
 from planner_node.planner import Planner
-
-POINT_ROBOT = PlannerConfig(
-    robot_radius=0, inflation_margin=0, cost_penalty=0, pose_spacing=1.5, max_planning_time=60
-)
 
 # Folders and files under a data folder's `ros/`.
 ROBOT_MAPS = {
@@ -28,22 +21,6 @@ ROBOT_MAPS = {
 SPEED_MAPS = "depot", "warehouse", "100by100_20"
 SPARE = 0.25  # metres round a shaped robot at each end
 DRAWS = 50  # for each pair that is wanted
-
-
-class Scenario(NamedTuple):
-    start: Point
-    goal: Point
-    shortest: float
-
-
-def read_scenarios(file: Path) -> tuple[Path, list[Scenario]]:
-    """A `.scen` file's map, and its requests between cell centres."""
-    rows = [line.split() for line in file.read_text().splitlines()[1:] if line.strip()]
-    scenarios = [
-        Scenario((int(x0) + 0.5, int(y0) + 0.5), (int(x1) + 0.5, int(y1) + 0.5), float(shortest))
-        for *_, x0, y0, x1, y1, shortest in rows
-    ]
-    return file.with_name(Path(rows[0][1]).name), scenarios
 
 
 def reachable_pairs(costmap: Costmap, count: int, seed: int) -> list[tuple[Point, Point]]:
@@ -63,7 +40,7 @@ def reachable_pairs(costmap: Costmap, count: int, seed: int) -> list[tuple[Point
 
 
 def pairs_for(planner: Planner, count: int, seed: int) -> list[tuple[Pose, Pose]]:
-    """`reachable_pairs`. A shaped robot's have random yaws, and room for its body at both ends."""
+    """`reachable_pairs`. A shaped robot's have random yaws, and fits at both ends with `SPARE`."""
     config = planner.config
     if config.robot.is_round:
         return [*reachable_pairs(planner.costmap(), count, seed)]

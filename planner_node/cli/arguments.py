@@ -13,7 +13,6 @@ from planner_node.config.reader import read_file
 from planner_node.config.schema import Parameter, suggestion
 from planner_node.maps import BUILTIN, load_map
 from planner_node.planner import Planner
-from planner_node.tracking import TrackingSettings
 
 log = logging.getLogger("planner_node")
 
@@ -104,7 +103,7 @@ def config_from(arguments: argparse.Namespace, parameters: Parameters = PLANNER)
     """The flags, over the file's values. Its mask and its lanes fill in `arguments`, too."""
     try:
         flags = given_parameters(arguments, parameters)
-        config, node, _ = read_file(arguments.params_file, flags, TrackingSettings())
+        config, node, _ = read_file(arguments.params_file, flags)
     except ValueError as error:
         raise UsageError(str(error)) from None
     in_file = {"keepout": node.keepout, "graph": node.graph_file, "closed": node.closed_ids}

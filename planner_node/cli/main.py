@@ -10,28 +10,22 @@ from planner_node.cli.arguments import Parser, UsageError
 from planner_node.cli.commands import bench, check, explain, info, plan, route, tour
 from planner_node.errors import MapError, PlanningError
 
-COMMANDS = {
-    "plan": plan,
-    "info": info,
-    "explain": explain,
-    "check": check,
-    "tour": tour,
-    "route": route,
-    "bench": bench,
-}
+COMMANDS = plan, info, explain, check, tour, route, bench
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     parser = Parser(prog="python -m planner_node", description="Plan paths on occupancy maps.")
     commands = parser.add_subparsers(dest="command", required=True)
-    for name, module in COMMANDS.items():
-        module.add_arguments(commands.add_parser(name, help=module.__doc__))
+    for module in COMMANDS:
+        command = commands.add_parser(module.__name__.rpartition(".")[2], help=module.__doc__)
+        command.set_defaults(run=module.run)
+        module.add_arguments(command)
     status = 0
     if isinstance(sys.stdout, io.TextIOWrapper):  # a file's name need not be UTF-8
         sys.stdout.reconfigure(errors="surrogateescape")
     try:
         arguments: argparse.Namespace = parser.parse_args(argv)
-        status = COMMANDS[arguments.command].run(arguments)
+        status = arguments.run(arguments)
         sys.stdout.flush()
     except UsageError as error:
         return _fail(str(error), status=2)

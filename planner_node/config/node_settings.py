@@ -1,4 +1,4 @@
-"""The node's own parameters, beside those of `PlannerConfig` and `TrackingSettings`."""
+"""The node's parameters beside those of `PlannerConfig`: its own, and those of following a goal."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -44,3 +44,27 @@ class NodeSettings(Settings):
     @property
     def closed_ids(self) -> tuple[str, ...]:
         return tuple(filter(None, self.closed_lanes.split(", ")))
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrackingSettings(Settings):
+    replan_distance: float = parameter(
+        0.5,
+        "Metres that the robot may stray from the path before it gets a new one.",
+        positive=True,
+    )
+    arrival_distance: float = parameter(
+        0.1, "Metres from the path's end within which a robot at rest has arrived.", positive=True
+    )
+    arrival_yaw: float = parameter(
+        0.25,
+        "Radians from the last pose's yaw within which a robot with a footprint, or a car, has "
+        "arrived or has visited a stop.",
+        positive=True,
+    )
+    stop_distance: float = parameter(
+        0.3, "Metres within which the robot has visited a tour's stop.", positive=True
+    )
+    goal_patience: float = parameter(
+        30.0, "Seconds that a goal with no path is tried again before it is dropped.", positive=True
+    )

@@ -10,7 +10,7 @@ from typing import Any
 
 from planner_node.config import stock_planners as stock
 from planner_node.config.names import ADVICE, NAV2_ADVICE, unused_names
-from planner_node.config.node_settings import NodeSettings
+from planner_node.config.node_settings import NodeSettings, TrackingSettings
 from planner_node.config.parameters import PlannerConfig
 from planner_node.config.params_file import block_of, node_parameters, required_parameters
 from planner_node.config.plugin_settings import CostmapSettings, PluginSettings
@@ -68,11 +68,8 @@ def read_block(name: str, server: Values) -> PluginSettings:
     return settings
 
 
-def read_file(file: str | None, flags: Values, *others: Settings) -> list[Any]:
-    """The planner's and the node's parameters, from the node's file or Nav2's, under the flags.
-
-    `others` are the further groups that the node has.
-    """
+def read_file(file: str | None, flags: Values) -> list[Any]:
+    """The node's three groups of parameters, from its own file or Nav2's, under the flags."""
     config, saved = PlannerConfig(), {}
     server = (file and node_parameters(file, "planner_server")) or {}
     if file and any(name == "planner_plugins" or name.endswith(".plugin") for name in server):
@@ -80,7 +77,7 @@ def read_file(file: str | None, flags: Values, *others: Settings) -> list[Any]:
     elif file:
         saved = required_parameters(file, "planner_node")
     as_circle = {"footprint": None} if "robot_radius" in flags else {}
-    return read_node([config, NodeSettings(), *others], {**saved, **as_circle, **flags})
+    return read_node([config, NodeSettings(), TrackingSettings()], {**saved, **as_circle, **flags})
 
 
 def _of_nav2(file: str, server: dict[str, Any]) -> PlannerConfig:

@@ -3,9 +3,6 @@
 The fields, and the steps between cells, are declared in cost_grid.pxd.
 """
 
-# mypy cannot see the fields that the .pxd file declares.
-# mypy: disable-error-code="attr-defined, has-type"
-
 from typing import Any
 
 import cython

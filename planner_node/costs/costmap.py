@@ -150,8 +150,8 @@ class Costmap:
         if stamps is None:
             for_each(self._tiles(window), self._inflate)
         else:
-            context = self.terrain.read(window.grown(self.inflation.reach))
-            stamps.apply(*context, self.flags[window], self.levels[window])
+            kinds, values = self.terrain.read(window.grown(self.inflation.reach))
+            stamps.apply(kinds, values, self.flags[window], self.levels[window])
 
 
 def _blank_planes(whole: Window) -> Revision:

@@ -14,7 +14,7 @@ from typing import Any
 
 import cython
 import numpy as np
-from cython.cimports.libc.stdlib import calloc, free
+from cython.cimports.libc.stdlib import free
 from cython.cimports.planner_node.costs.pieces import (
     TILE,
     Link,
@@ -26,7 +26,7 @@ from cython.cimports.planner_node.costs.pieces import (
     number_sets,
     piece_at,
 )
-from cython.cimports.planner_node.growth import assert_reserved
+from cython.cimports.planner_node.growth import assert_reserved, zeroed
 from cython.cimports.planner_node.raster import Box, Raster, box_of, raster_of, row_of
 
 from planner_node.maps.windows import Window
@@ -64,14 +64,14 @@ class Regions:
         for window in [Window.whole(flags.shape)] if previous is None else changed:
             stale += self.mark_tiles(box_of(window), is_stale)
 
-        self.most_links = old.link_count + stale * 2 * TILE
-        self.links = cython.cast(Links, claimed(self.most_links, cython.sizeof(Link)))
-        self.first_piece = cython.cast(cython.p_int, claimed(self.tiles, cython.sizeof(cython.int)))
+        self.most_links, size = old.link_count + stale * 2 * TILE, cython.sizeof(cython.int)
+        self.links = cython.cast(Links, zeroed(self.most_links, cython.sizeof(Link)))
+        self.first_piece = cython.cast(cython.p_int, zeroed(self.tiles + 1, size))
         with cython.nogil:
             self.count_pieces(old, is_stale)
             self.link_pieces(old, is_stale)
         pieces: cython.int = self.first_piece[self.tiles]
-        self.region_of_piece = cython.cast(cython.p_int, claimed(pieces, cython.sizeof(cython.int)))
+        self.region_of_piece = cython.cast(cython.p_int, zeroed(pieces, size))
         with cython.nogil:
             self.join_pieces()
 
@@ -175,9 +175,7 @@ class Regions:
         for along in range(box.right - box.left if down else box.top - box.bottom):
             row: cython.int = box.bottom + along * back
             column: cython.int = box.left + along * down
-            is_open: cython.bint = self.is_open(row, column) and self.is_open(
-                row - down, column - back
-            )
+            is_open = self.is_open(row, column) and self.is_open(row - down, column - back)
             if is_open and not was_open:
                 assert_reserved(self.link_count < self.most_links)
                 self.links[self.link_count] = Link(
@@ -219,13 +217,11 @@ class Regions:
             painted = cython.cast(cython.p_int, row_of(regions, row - window.bottom))
             first: cython.p_int = pieces.first_run + row - box.bottom
             for run in range(first[0], first[1]):
-                region: cython.int = self.region_of_piece[
-                    self.first_piece[tile] + pieces.piece[run]
-                ]
+                piece: cython.int = self.first_piece[tile] + pieces.piece[run]
                 start: cython.int = max(box.left + pieces.runs[run].start, window.left)
                 stop: cython.int = min(box.left + pieces.runs[run].stop, window.right)
                 for column in range(start - window.left, stop - window.left):
-                    painted[column] = region + 1
+                    painted[column] = self.region_of_piece[piece] + 1
 
     @cython.cfunc
     @cython.nogil
@@ -241,14 +237,12 @@ class Regions:
         return piece_at(pieces, row % TILE, column % TILE)
 
     @cython.cfunc
-    @cython.inline
     @cython.nogil
     @cython.exceptval(check=False)
     def is_open(self, row: cython.int, column: cython.int) -> cython.bint:
         return not row_of(self.flags, row)[column] & self.barriers
 
     @cython.cfunc
-    @cython.inline
     @cython.nogil
     @cython.exceptval(check=False)
     def box_at(self, tile: cython.int) -> Box:
@@ -257,12 +251,3 @@ class Regions:
         return Box(
             bottom, min(bottom + TILE, self.flags.height), left, min(left + TILE, self.flags.width)
         )
-
-
-@cython.cfunc
-def claimed(count: cython.size_t, size: cython.size_t) -> cython.p_void:
-    """Zeroed memory for one more item than `count`."""
-    memory: cython.p_void = calloc(count + 1, size)
-    if not memory:
-        raise MemoryError
-    return memory

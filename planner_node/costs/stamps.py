@@ -62,7 +62,6 @@ class Stamps:
                         self.stamp(source, row, column, flag_rows, level_rows)
 
     @cython.cfunc
-    @cython.inline
     @cython.nogil
     @cython.exceptval(check=False)
     def stamp(
@@ -82,39 +81,19 @@ class Stamps:
         flag: cython.uchar = self.near_flags[cell[0]]
         repels: cython.bint = self.repels[cell[0]]
         line: cython.int
+        at: cython.Py_ssize_t
         for line in range(max(row - below, 0), min(row + above + 1, flags.height)):
             within: cython.int = line - row + reach
-            if repels:
-                stamp: cython.p_uchar = row_of(self.level_stamp, within) + inset
-                raise_to(stamp, row_of(levels, line) + left, width)
-            if flag:
-                stamp = row_of(self.radius_stamp, within) + inset
-                add_flag(stamp, flag, row_of(flags, line) + left, width)
+            stamp: cython.p_uchar = row_of(self.level_stamp, within) + inset
+            cell = row_of(levels, line) + left
+            for at in range(width if repels else 0):
+                cell[at] = max(cell[at], stamp[at])
+            stamp, cell = row_of(self.radius_stamp, within) + inset, row_of(flags, line) + left
+            for at in range(width if flag else 0):
+                cell[at] |= stamp[at] & flag
 
 
 @lru_cache(maxsize=4)
 def stamps_for(inflation: Inflation) -> Stamps | None:
     """None if they would be too large."""
     return Stamps(inflation) if inflation.reach <= MAX_STAMP_REACH else None
-
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def raise_to(stamp: cython.p_uchar, levels: cython.p_uchar, width: cython.int) -> cython.void:
-    at: cython.Py_ssize_t
-    for at in range(width):
-        levels[at] = max(levels[at], stamp[at])
-
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def add_flag(
-    stamp: cython.p_uchar, flag: cython.uchar, flags: cython.p_uchar, width: cython.int
-) -> cython.void:
-    at: cython.Py_ssize_t
-    for at in range(width):
-        flags[at] |= stamp[at] & flag

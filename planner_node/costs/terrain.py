@@ -4,9 +4,6 @@ Inflation and the collision checker both read the cells through this, so they ca
 terrain.pxd declares the fields.
 """
 
-# mypy cannot see the fields that the .pxd file declares.
-# mypy: disable-error-code="attr-defined, has-type"
-
 from collections.abc import Callable
 from typing import Any
 

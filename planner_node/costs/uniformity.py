@@ -6,9 +6,10 @@ Each loop runs along a row with no step depending on the last, so that the compi
 from typing import Any
 
 import cython
-from cython.cimports.libc.stdlib import calloc, free
+from cython.cimports.libc.stdlib import free
 from cython.cimports.libc.string import memcpy
 from cython.cimports.planner_node.costs.cost_grid import CostGrid, cell_at
+from cython.cimports.planner_node.growth import zeroed
 from cython.cimports.planner_node.raster import Box, Raster, box_of, raster_of, row_of
 
 MAX_UNIFORM_RADIUS = 24  # cells; a change to the map spreads this far
@@ -28,9 +29,7 @@ def measure_uniformity(grid: CostGrid, radii: Any, window: Any) -> None:
     width: cython.int = min(box.right + LIMIT, grid.width) - left
     # The zeros around the rows are too far off to matter, or else lie beyond the map's edge.
     stride: cython.Py_ssize_t = width + 2 * PAD
-    memory = cython.cast(cython.p_uchar, calloc(height + 1, stride))
-    if not memory:
-        raise MemoryError
+    memory = cython.cast(cython.p_uchar, zeroed(height + 1, stride))
     rows: Raster = Raster(memory + PAD, stride, height, width)
     row: cython.int
     with cython.nogil:
@@ -87,7 +86,6 @@ def spread_along(
 
 
 @cython.cfunc
-@cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
 def hop_along(

@@ -9,9 +9,6 @@ the moves whose span is as long as the centres are apart; the first and last arc
 Inside, lengths are in turning radii and the start is the origin. curves.pxd declares the fields.
 """
 
-# mypy cannot see the fields that the .pxd file declares.
-# mypy: disable-error-code="attr-defined, has-type"
-
 from typing import Any
 
 import cython

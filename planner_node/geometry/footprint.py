@@ -63,15 +63,13 @@ class Body(NamedTuple):
         return len(self.outline) == 1
 
     def scaled(self, factor: float) -> "Body":
-        outline, padding, spine, half_width, (x, y), reach, covers_base = self
-        return Body(
-            _points(np.multiply(outline, factor)),
-            padding * factor,
-            _points(np.multiply(spine, factor)),
-            half_width * factor,
-            (x * factor, y * factor),
-            reach * factor,
-            covers_base,
+        return self._replace(
+            outline=_points(np.multiply(self.outline, factor)),
+            padding=self.padding * factor,
+            spine=_points(np.multiply(self.spine, factor)),
+            half_width=self.half_width * factor,
+            centre=(self.centre[0] * factor, self.centre[1] * factor),
+            reach=self.reach * factor,
         )
 
     def drawn_at(self, poses: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -79,10 +77,8 @@ class Body(NamedTuple):
         corners = np.dot(self.outline, [1, 1j])
         if len(corners) == 1:
             corners = self.padding * np.exp(1j * np.linspace(0, math.tau, 24, endpoint=False))
-        line = np.append(corners, corners[0]) * np.exp(1j * poses[:, 2:]) + poses[:, :2] @ [
-            [1],
-            [1j],
-        ]
+        places = poses[:, :1] + 1j * poses[:, 1:2]
+        line = places + np.append(corners, corners[0]) * np.exp(1j * poses[:, 2:])
         return np.dstack([line.real, line.imag])
 
 

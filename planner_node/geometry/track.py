@@ -5,9 +5,6 @@ Planning has them on the grid, as (u, v, heading) in cells, and a `Path` has the
 track.pxd declares the fields.
 """
 
-# mypy cannot see the fields that the .pxd file declares.
-# mypy: disable-error-code="attr-defined, has-type"
-
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
@@ -77,6 +74,9 @@ class Track:
         place: Place = self.places[index + self.count if index < 0 else index]
         return place.u, place.v, place.heading
 
+    def __iter__(self) -> Iterator[tuple]:
+        return map(self.__getitem__, range(self.count))
+
     def __reduce__(self) -> tuple:
         return Track, (list(self),)
 
@@ -91,11 +91,11 @@ class Track:
         index: cython.Py_ssize_t
         for track in tracks:
             end: Place = whole.places[whole.count - 1]
-            joint: Place = track.places[0]
-            if norm(joint.u - end.u, joint.v - end.v) > ROUNDING:
-                whole.add(joint)
-            elif fabs(wrapped(joint.heading - end.heading)) > ROUNDING:
-                whole.add(Place(end.u, end.v, joint.heading, joint.cosine, joint.sine))
+            first: Place = track.places[0]
+            if norm(first.u - end.u, first.v - end.v) > ROUNDING:
+                whole.add(first)
+            elif fabs(wrapped(first.heading - end.heading)) > ROUNDING:
+                whole.add(Place(end.u, end.v, first.heading, first.cosine, first.sine))
             for index in range(1, track.count):
                 whole.add(track.places[index])
         return whole

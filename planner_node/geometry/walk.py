@@ -1,8 +1,5 @@
 """The cells that a segment passes through, in order. walk.pxd declares the fields."""
 
-# mypy cannot see the fields that the .pxd file declares.
-# mypy: disable-error-code="has-type"
-
 import cython
 from cython.cimports.libc.math import INFINITY, fabs, floor
 from cython.cimports.planner_node.geometry.segment import Spot, cell_of

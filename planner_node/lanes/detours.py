@@ -49,7 +49,7 @@ class Detours:
         off_map = [n for n in blocked if not all(grid.locate(*end) for end in points[n : n + 2])]
         if off_map or not (blocked and config.lane_detour):
             return points, off_map or blocked
-        corners, way, done, failed = distances_along(points), points[:1], 0.0, []
+        corners, way, done, failed = distances_along(points), points[:1], 0.0, list[int]()
         for begin, end, legs in self._obstructed(points, blocked):
             along = np.linspace(begin, end, 2 + int(2 * (end - begin) / grid.resolution))
             stretch = points_at(points, along)
@@ -105,7 +105,7 @@ def _detour(request: Request, stretch: np.ndarray) -> list[Point]:
     planner = corridor.begin()
     planner.request.budget = request.budget
     try:
-        plan = planner.plan(*stretch[[0, -1]].tolist(), tolerance=0)
+        plan = planner.plan(stretch[0].tolist(), stretch[-1].tolist(), tolerance=0)
     except PlanningError as error:
         if error.reason in (Reason.TIMEOUT, Reason.CANCELLED):
             raise

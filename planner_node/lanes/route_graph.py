@@ -102,11 +102,8 @@ class RouteGraph:
     def lanes_named(self, lanes: Iterable[Any]) -> frozenset[tuple[Node, Node]]:
         named = []
         for lane in lanes:
-            if (
-                isinstance(lane, tuple)
-                and len(lane) == 2
-                and lane[1] in self.edges.get(lane[0], ())
-            ):
+            is_pair = isinstance(lane, tuple) and len(lane) == 2
+            if is_pair and lane[1] in self.edges.get(lane[0], ()):
                 named.append(lane)
             elif found := self._by_id.get(plain_name(str(lane))):
                 named += found

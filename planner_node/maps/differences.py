@@ -3,8 +3,9 @@
 from typing import Any
 
 import cython
-from cython.cimports.libc.stdlib import calloc, free
+from cython.cimports.libc.stdlib import free
 from cython.cimports.libc.string import memcmp
+from cython.cimports.planner_node.growth import zeroed
 from cython.cimports.planner_node.raster import (
     Box,
     Boxes,
@@ -40,9 +41,7 @@ def differences(new: Any, old: Any) -> list:
     b: Raster = raster_of(old)
     across: cython.Py_ssize_t = a.width // TILE + 1
     tiles: cython.Py_ssize_t = across * (a.height // TILE + 1)
-    boxes = cython.cast(Boxes, calloc(tiles, cython.sizeof(Box)))
-    if not boxes:
-        raise MemoryError
+    boxes = cython.cast(Boxes, zeroed(tiles, cython.sizeof(Box)))
     row: cython.int
     try:
         with cython.nogil:

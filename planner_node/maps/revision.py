@@ -1,4 +1,4 @@
-"""Versions of a large array, each made for the price of what has changed."""
+"""Versions of a large array, each made at the cost of what has changed."""
 
 import weakref
 from collections.abc import Sequence
@@ -36,11 +36,8 @@ class Revision:
             memory = self.array.copy()
         self._spare.clear()
         new = Revision(memory)
-        new.changes, new._parent, new._spare = (
-            changes,
-            weakref.ref(self.array),
-            _taken(self._memory),
-        )
+        new.changes, new._parent = changes, weakref.ref(self.array)
+        new._spare = _taken(self._memory)
         return new
 
     def follows(self, other: "Revision") -> bool:

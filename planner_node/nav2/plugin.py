@@ -26,9 +26,10 @@ from planner_node.tracking import Itinerary
 log = logging.getLogger("planner_node")
 
 # All are seconds.
-PATIENCE = 0.05  # for which `prepare` waits
+MAX_WAIT = 0.05  # in `prepare`
 TRIP_PAUSE = 10.0  # with no request for this long, the robot is not on a trip
 REST_ON_TRIP, REST_WHEN_IDLE = 0.08, 0.45  # between two calls of `prepare`, at least
+
 MAX_GAP = 1.0  # metres from a route, beyond which a start is not on it
 
 # The stock trees try recoveries only after an unknown error, a timeout or no valid path. Clearing
@@ -123,7 +124,7 @@ class Plugin:
         """
         now = time.monotonic()
         with suppress(PlanningError, MemoryError):  # a request meets the same, and reports it
-            self._planner.begin(lambda: time.monotonic() > now + PATIENCE)
+            self._planner.begin(lambda: time.monotonic() > now + MAX_WAIT)
         return REST_ON_TRIP if now < self._last_request + TRIP_PAUSE else REST_WHEN_IDLE
 
     def plan(self, start: Pose, goals: Sequence[Pose], cancelled: Cancelled) -> Answer:

@@ -103,7 +103,7 @@ def checked_plan(
 def join_plans(legs: Sequence[Plan], keep_stop_yaws: bool = False) -> Plan:
     """Legs that each begin where the one before ends, as one plan with no repeated pose.
 
-    The pose at a joint faces along the next leg, unless it is to keep the yaw of its stop.
+    The pose where two meet faces along the next, unless it is to keep the yaw of its stop.
     """
     if len(legs) == 1:
         return legs[0]

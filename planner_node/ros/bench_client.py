@@ -18,7 +18,7 @@ from planner_node.bench.trials import Trial, Workload, run_trial
 from planner_node.geometry.poses import Pose
 from planner_node.ros.common.messages import DEFAULT_FRAME, points_from, pose_message
 
-PATIENCE = 30.0  # seconds
+TIMEOUT = 30.0  # seconds
 
 
 def run_on_servers(workload: Workload, servers: Sequence[str]) -> list[Trial]:
@@ -38,13 +38,13 @@ def _trial(workload: Workload, server: str, context: rclpy.Context) -> Trial:
     executor.add_node(node)
     client = ActionClient(node, ComputePathToPose, "compute_path_to_pose")
     name = node.resolve_topic_name("compute_path_to_pose")
-    if not client.wait_for_server(PATIENCE):
-        raise TimeoutError(f"no server for {name} within {PATIENCE:g} s")
+    if not client.wait_for_server(TIMEOUT):
+        raise TimeoutError(f"no server for {name} within {TIMEOUT:g} s")
 
     def wait(future: Any) -> Any:
-        executor.spin_until_future_complete(future, PATIENCE)
+        executor.spin_until_future_complete(future, TIMEOUT)
         if not future.done():
-            raise TimeoutError(f"no answer from {name} within {PATIENCE:g} s")
+            raise TimeoutError(f"no answer from {name} within {TIMEOUT:g} s")
         return future.result()
 
     def plan(start: PoseStamped, goal: PoseStamped) -> Any:

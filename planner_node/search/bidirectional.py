@@ -50,12 +50,8 @@ class Bidirectional(Search):
     ) -> None:
         """The heuristic must be consistent."""
         Search.__init__(self, grid, workspace, start, goal)
-        self.heuristic, self.directions, self.best = (
-            heuristic_named(heuristic),
-            directions,
-            LLONG_MAX,
-        )
-        self.backward = workspace.partner()
+        self.heuristic, self.directions = heuristic_named(heuristic), directions
+        self.backward, self.best = workspace.partner(), LLONG_MAX
         self.backward.begin_search(1)
         workspace.open_list.clear()
         self.backward.open_list.clear()

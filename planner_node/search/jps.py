@@ -96,7 +96,6 @@ class JumpPointSearch(BucketSearch):
             cell = ahead
 
     @cython.cfunc
-    @cython.inline
     @cython.nogil
     @cython.exceptval(check=False)
     def jump(
@@ -119,7 +118,6 @@ class JumpPointSearch(BucketSearch):
             relax(self, cell, row + steps * up, column + steps * right, g)
 
     @cython.cfunc
-    @cython.inline
     @cython.nogil
     @cython.exceptval(check=False)
     def scan(self, direction: cython.int, line: cython.int, origin: cython.int) -> cython.int:
@@ -140,7 +138,6 @@ class JumpPointSearch(BucketSearch):
 
 
 @cython.cfunc
-@cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
 def bits_from(row: cython.p_uchar, position: cython.int) -> cython.ulonglong:

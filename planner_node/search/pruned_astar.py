@@ -79,7 +79,6 @@ Pruned = cython.fused_type(PrunedAStar, Dive)
 
 
 @cython.cfunc
-@cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
 def expand_pruned(search: Pruned, cell: cython.int) -> cython.void:
@@ -99,7 +98,6 @@ def expand_pruned(search: Pruned, cell: cython.int) -> cython.void:
 
 
 @cython.cfunc
-@cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
 def expand_all_ways(search: Pruned, cell: cython.int) -> cython.void:
@@ -119,7 +117,6 @@ def expand_all_ways(search: Pruned, cell: cython.int) -> cython.void:
 
 
 @cython.cfunc
-@cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
 def expand_diagonally(
@@ -136,7 +133,6 @@ def expand_diagonally(
 
 
 @cython.cfunc
-@cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
 def run_straight(
@@ -178,7 +174,6 @@ def run_straight(
 
 
 @cython.cfunc
-@cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
 def takes(search: Pruned, cell: cython.int, g: cython.longlong) -> cython.bint:
@@ -189,7 +184,6 @@ def takes(search: Pruned, cell: cython.int, g: cython.longlong) -> cython.bint:
 
 
 @cython.cfunc
-@cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
 def offer(

@@ -71,7 +71,6 @@ def line_cost(
 
 
 @cython.cfunc
-@cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
 def step_is_safe(
@@ -92,7 +91,6 @@ def step_is_safe(
 
 
 @cython.cfunc
-@cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
 def step_weight(

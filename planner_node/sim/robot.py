@@ -1,69 +1,104 @@
-"""A round robot that steers for a point just ahead on its path."""
+"""A robot that keeps to a path and its yaws, by the moves that its wheels allow."""
 
 import math
-from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
-from planner_node.geometry.progress import nearest_on, progress_along
 from planner_node.geometry.track import Track
 
 MAX_TURN_RATE = 2.5  # rad/s
-LOOKAHEAD = 0.15  # metres; short, so that it hardly cuts the corners of a safe path
-TURN_ON_SPOT = 0.5  # radians off course at which it stops to turn
-CATCH_UP = 1.0  # metres
-AT_END = 0.01  # metres
-GAIN = 8.0  # per second
+BRAKING = 1.0  # m/s², towards a cusp, a spin or the end
+CRAWL = 0.1  # m/s
+GEAR_CHANGE = 0.3  # seconds for which it stands at a cusp
+SETTLING = 0.3  # metres of travel over which an error dies away
+ON_COURSE = 0.3  # radians off the path's yaw at which it stops to turn, if it can
+GENTLE = 0.15  # radians; a round robot takes such a corner without a stop, and under 2 cm wide
+SLIDE = 0.02  # the sine of the angle from which a step is one
+
+Pose = tuple[float, float, float]
+
+
+def with_spins(poses: NDArray[np.float64]) -> NDArray[np.float64]:
+    """A round robot's path, with the spins that it leaves out: at sharp corners, and at the end."""
+    rows = np.array(list(Track.facing_along(poses[:, :2].tolist())))
+    steps = np.diff(rows, axis=0)
+    is_kept = steps[:, :2].any(axis=1) | (np.cos(steps[:, 2]) < math.cos(GENTLE))
+    return np.vstack([rows[0], rows[1:][is_kept], poses[-1]])
 
 
 class Robot:
-    def __init__(self, pose: tuple[float, float, float], top_speed: float) -> None:
-        self.pose = pose
-        self.top_speed = top_speed
+    """`turning_radius` is 0 for one that can turn on the spot."""
+
+    def __init__(
+        self, pose: Pose, top_speed: float, turning_radius: float = 0.0, can_slide: bool = False
+    ) -> None:
+        self.pose, self.top_speed = pose, top_speed
         self.speed = self.turn_rate = 0.0
-        self._ahead: Track | None = None
-        self._later: list[Track] = []  # the stretches after that, the last first
-        self._final_yaw = 0.0
+        self._radius, self._can_slide = turning_radius, can_slide
+        self._gear, self._standing = 0, 0.0
+        self.follow(np.empty((0, 3)))
 
     def follow(self, poses: NDArray[np.float64]) -> None:
-        """Rows of x, y and yaw, of which only the last counts. An empty path stops the robot."""
-        self._ahead = None
-        if len(poses):
-            # Where the path doubles back, a point ahead on it may be where the robot already is.
-            steps = np.diff(poses[:, :2], axis=0)
-            turns = 1 + np.flatnonzero((steps[:-1] * steps[1:]).sum(axis=1) < 0)
-            cuts, points = pairwise([0, *turns, len(poses)]), poses[:, :2].tolist()
-            first, *later = (Track.facing_along(points[a : b + 1]) for a, b in cuts)
-            self._later, self._final_yaw = later[::-1], poses[-1, 2]
-            # The robot has moved on a little since the path was planned.
-            along, _ = progress_along(first.between(0, first.extent_at(CATCH_UP)), self.pose)
-            self._ahead = first.between(first.extent_at(along))
+        """Rows of x, y and yaw. An empty path stops the robot."""
+        self._poses, self._step = poses, 0
+        self._turns = (np.diff(poses[:, 2]) + math.pi) % math.tau - math.pi
+        # Each step as the body sees it: real is ahead, and imaginary is to the left.
+        facing = np.exp(1j * (poses[:-1, 2] + self._turns / 2))
+        self._moves = np.diff(poses[:, :2] @ [1, 1j]) / facing
+        self._gears = np.where(self._moves.real < -SLIDE * abs(self._moves), -1, self._moves != 0)
+        along = np.abs(self._moves).cumsum()
+        stops = np.flatnonzero(np.append(np.diff(self._gears), 1))[: len(along)]
+        self._beyond_step = along[stops[stops.searchsorted(np.arange(len(along)))]] - along
 
     def step(self, seconds: float) -> None:
-        self.speed, self.turn_rate = self._command(max(seconds, 1 / GAIN))
-        x, y, yaw = self.pose
-        yaw = math.remainder(yaw + self.turn_rate * seconds, math.tau)
-        distance = self.speed * seconds
-        self.pose = x + distance * math.cos(yaw), y + distance * math.sin(yaw), yaw
+        yaw, left, self.speed = self.pose[2], seconds, 0.0
+        while left > 1e-9 and self._step < len(self._moves):
+            if self._standing:
+                waited = min(self._standing, left)
+                self._standing, left = self._standing - waited, left - waited
+            else:
+                left -= self._advance(left)
+        self.turn_rate = math.remainder(self.pose[2] - yaw, math.tau) / seconds
 
-    def _command(self, settle: float) -> tuple[float, float]:
-        """Speed and turn rate that would close the present error in `settle` seconds."""
-        if self._ahead is None:
-            return 0.0, 0.0
-        x, y, yaw = self.pose
-        # Only the next stretch counts: a tour may pass this way again.
-        ahead = self._ahead
-        along, _ = nearest_on(ahead.between(0, ahead.extent_at(LOOKAHEAD)), self.pose)
-        ahead = self._ahead = ahead.between(ahead.extent_at(along))
-        target_x, target_y, _ = ahead.pose_at(ahead.extent_at(LOOKAHEAD))
-        distance = math.hypot(target_x - x, target_y - y)
-        arrived = distance < AT_END and math.dist(ahead[-1][:2], (x, y)) < AT_END
-        if arrived and self._later:
-            self._ahead = self._later.pop()
-            return 0.0, 0.0
-        bearing = self._final_yaw if arrived else math.atan2(target_y - y, target_x - x)
-        error = math.remainder(bearing - yaw, math.tau)
-        turn_rate = max(-MAX_TURN_RATE, min(error / settle, MAX_TURN_RATE))
-        on_course = 0.0 if arrived else max(0.0, 1 - abs(error) / TURN_ON_SPOT)
-        return min(self.top_speed, distance / settle) * on_course, turn_rate
+    def _advance(self, seconds: float) -> float:
+        """Along one step of the path. Returns the seconds taken."""
+        step, (x, y, yaw) = self._step, self.pose
+        move, gear, (*end, end_yaw) = self._moves[step], self._gears[step], self._poses[step + 1]
+        to_end = complex(end[0] - x, end[1] - y)
+        askew = math.remainder(end_yaw - yaw, math.tau)
+        if not gear:
+            self._step += self._radius > 0 or abs(askew) <= MAX_TURN_RATE * seconds
+            return 0.0 if self._radius else self._spin(askew, seconds)
+        offset = to_end * abs(move) / (move * np.exp(1j * end_yaw))  # real is along the path
+        if offset.real < 1e-4:
+            self._step += 1
+            return 0.0
+        if gear == -self._gear:
+            self._gear, self._standing = gear, GEAR_CHANGE
+            return 0.0
+        self._gear = gear
+
+        bend = self._turns[step] / abs(move)  # radians for each metre of travel
+        to_go = min(offset.real, abs(move))
+        askew -= bend * to_go
+        if not self._radius and abs(askew) > ON_COURSE:
+            return self._spin(askew, seconds)
+        stopping = math.sqrt(2 * BRAKING * (offset.real + self._beyond_step[step]))
+        speed = min(self.top_speed, max(stopping, CRAWL))
+        distance = min(speed * seconds, to_go)
+        if self._can_slide and abs(move.imag) > SLIDE * abs(move):
+            shift, turn = to_end * distance / abs(to_end), askew * distance / SETTLING
+        else:
+            bend += 2 * askew / SETTLING + (offset.imag + bend * to_go**2 / 2) / SETTLING**2
+            limit = 1 / self._radius if self._radius else math.inf
+            turn = min(max(bend, -limit), limit) * distance
+            shift = gear * distance * np.exp(1j * (yaw + turn / 2))
+        self.pose = x + shift.real, y + shift.imag, math.remainder(yaw + turn, math.tau)
+        self.speed = float(gear * speed)
+        return distance / speed if speed else seconds
+
+    def _spin(self, angle: float, seconds: float) -> float:
+        turn = math.copysign(min(abs(angle), MAX_TURN_RATE * seconds), angle)
+        self.pose = *self.pose[:2], math.remainder(self.pose[2] + turn, math.tau)
+        return abs(turn) / MAX_TURN_RATE

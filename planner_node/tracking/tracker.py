@@ -5,6 +5,7 @@ from collections.abc import Callable
 from enum import Enum, IntEnum, auto
 from typing import NamedTuple, Protocol
 
+from planner_node.config.node_settings import TrackingSettings
 from planner_node.errors import PlanningError, Reason, as_planning_error
 from planner_node.geometry.poses import Pose
 from planner_node.planner import Planner
@@ -14,7 +15,6 @@ from planner_node.tracking.arrival import Nearness
 from planner_node.tracking.attempt import Attempt, Outcome
 from planner_node.tracking.events import Arrived, Event, Failed, PathFound, PathWithdrawn
 from planner_node.tracking.mission import Mission, Stops
-from planner_node.tracking.settings import TrackingSettings
 
 RETRY_PERIOD = 1.0  # seconds
 GRACE = 0.5  # seconds that a blocked path may stand while its successor is planned
@@ -200,7 +200,7 @@ class Tracker:
         plan = join_plans(legs, keep_stop_yaws=True)
         if not self._is_safe(plan):  # the world has changed since the attempt read it
             self._due, now = Due.NEW_PATH, self._clock()
-            if self.state is not State.FOLLOWING:  # should that go on, patience runs out
+            if self.state is not State.FOLLOWING:  # it counts towards goal_patience
                 self._failure = self._failure or _Failure(Reason.TIMEOUT, now, now)
             return
         mission.take(legs)

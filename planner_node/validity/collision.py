@@ -7,9 +7,6 @@ exactly, a step at a time. A circle is an outline of one point, and needs no ste
 Lengths are in cells. Any number of threads may test at once. collision.pxd declares the fields.
 """
 
-# mypy cannot see the fields that the .pxd file declares.
-# mypy: disable-error-code="attr-defined, has-type"
-
 from typing import Any
 
 import cython
@@ -84,9 +81,7 @@ class CollisionChecker:
         """From the bare outline to a solid, up to the padding. Less than 0 is how deep it is in."""
         return self.gap(place_of(pose), self.padding, -INFINITY if is_signed else 1e-30)
 
-    def first_contact(
-        self, track: Track, begin: cython.double = 0, end: cython.double = INFINITY
-    ) -> float:
+    def first_contact(self, track: Track, begin: cython.double, end: cython.double) -> float:
         """The first extent, between these two, at which a track is not clear; or infinity."""
         with cython.nogil:
             begin = self.contact_along(track, begin, end)
@@ -226,12 +221,8 @@ class CollisionChecker:
             while column < stop:
                 least = min(least, to_square(a0, a1, row, column))
                 if self.count > 1:
-                    least = min(
-                        least,
-                        to_square(b0, b1, row, column),
-                        to_square(a1, b1, row, column),
-                        to_square(a0, b0, row, column),
-                    )
+                    edge = min(to_square(a0, b0, row, column), to_square(a1, b1, row, column))
+                    least = min(least, edge, to_square(b0, b1, row, column))
                 if least < self.padding - slack:
                     return False
                 column = self.next_solid(row, column + 1, stop)
@@ -321,7 +312,6 @@ class CollisionChecker:
 
 
 @cython.cfunc
-@cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
 def velocity_of(point: Spot, move: Move) -> Spot:
@@ -329,7 +319,6 @@ def velocity_of(point: Spot, move: Move) -> Spot:
 
 
 @cython.cfunc
-@cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
 def outwards(a: Spot, b: Spot, velocity: Spot) -> cython.double:
@@ -337,7 +326,6 @@ def outwards(a: Spot, b: Spot, velocity: Spot) -> cython.double:
 
 
 @cython.cfunc
-@cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
 def part_way(a: Spot, b: Spot, share: cython.double) -> Spot:

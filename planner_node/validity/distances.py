@@ -7,7 +7,8 @@ from typing import Any
 
 import cython
 from cython.cimports.libc.math import sqrtf
-from cython.cimports.libc.stdlib import free, malloc
+from cython.cimports.libc.stdlib import free
+from cython.cimports.planner_node.growth import zeroed
 from cython.cimports.planner_node.raster import Raster, raster_of, row_of
 
 
@@ -17,10 +18,9 @@ def measure_distances(kinds: Any, solid: cython.int, result: Any, reach: cython.
     target: Raster = raster_of(result)
     rim: cython.int = reach + 1
     stride: cython.Py_ssize_t = source.width
-    size: cython.size_t = (source.height + 1) * stride * cython.sizeof(cython.int)
-    gaps = cython.cast(cython.p_int, malloc(size))
-    if not gaps:
-        raise MemoryError
+    gaps = cython.cast(
+        cython.p_int, zeroed((source.height + 1) * stride, cython.sizeof(cython.int))
+    )
     nearest: cython.p_int = gaps + source.height * stride
     per_cell: cython.float = 0.9999 * 255 / reach
     row: cython.int

@@ -1,5 +1,6 @@
 """One robot in one view: which motions are valid, what they cost, and the one check."""
 
+import cmath
 import math
 from dataclasses import replace
 from functools import cached_property
@@ -70,9 +71,8 @@ class RobotModel:
 
     def cost_of(self, track: Track) -> float:
         """The same as for the poses along it."""
-        return self.cost.of_track(
-            track, 0, self.view.config.pose_spacing / self.view.grid.resolution
-        )
+        spacing = self.view.config.pose_spacing / self.view.grid.resolution
+        return self.cost.of_track(track, 0, spacing)
 
     def least_gap(self, track: Track, most: float) -> float:
         """From the bare body to an obstacle, at the poses of a track."""
@@ -83,19 +83,14 @@ class RobotModel:
 
     def centre_at(self, pose: GridPose) -> Point:
         """That of the widest circle inside the body, or the nearest point to it on the map."""
-        (u, v, heading), (ahead, aside) = pose, self.robot.body.centre
-        cosine, sine, (height, width) = (
-            math.cos(heading),
-            math.sin(heading),
-            self.view.grid.data.shape,
-        )
-        u, v = u + cosine * ahead - sine * aside, v + sine * ahead + cosine * aside
-        return min(max(u, 0.5), width - 0.5), min(max(v, 0.5), height - 0.5)
+        centre = complex(*pose[:2]) + complex(*self.robot.body.centre) * cmath.rect(1, pose[2])
+        height, width = self.view.grid.data.shape
+        return min(max(centre.real, 0.5), width - 0.5), min(max(centre.imag, 0.5), height - 0.5)
 
     def may_lead(self, start: GridPose, end: GridPose) -> bool:
         """False if the costmap's regions show that no path joins two valid poses."""
-        centres = map(self.centre_at, (start, end))
-        first, last = (self.costmap.regions.of(int(v), int(u)) for u, v in centres)
+        centres, costmap = map(self.centre_at, (start, end)), self.costmap
+        first, last = (costmap and costmap.regions.of(int(v), int(u)) for u, v in centres)
         return first == last or not (first and last)
 
     @cached_property

@@ -15,7 +15,7 @@ cdef struct Weight:
 
 @cython.final
 cdef class MotionCost:
-    cdef CostGrid grid
+    cdef readonly CostGrid grid
     cdef CollisionChecker body
     cdef bint is_round
     cdef Spot spine[MAX_PROBES]

@@ -5,9 +5,6 @@ weight at its centre, which is integrated exactly. Any other feels the greatest 
 at a corner, which is sampled. motion_cost.pxd declares the fields.
 """
 
-# mypy cannot see the fields that the .pxd file declares.
-# mypy: disable-error-code="attr-defined, has-type"
-
 from typing import Any
 
 import cython

@@ -4,9 +4,6 @@ Two things must hold: the body keeps off what is solid, and the base point keeps
 and on the map. Any number of threads may ask at once. validator.pxd declares the fields.
 """
 
-# mypy cannot see the fields that the .pxd file declares.
-# mypy: disable-error-code="attr-defined, has-type"
-
 import cython
 from cython.cimports.libc.math import INFINITY
 from cython.cimports.planner_node.geometry.motion import Move, Place, on_floor, scaled

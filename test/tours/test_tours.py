@@ -5,11 +5,11 @@ from itertools import pairwise, permutations
 import numpy as np
 import pytest
 from hypothesis import assume, given
+from one_tree import lower_bound
 from oracle import Oracle
 from worlds import any_point, floor, two_rooms, worlds
 
 from planner_node import Planner, PlannerConfig, PlanningError, Reason, load_map
-from planner_node.bench.held_karp import lower_bound
 from planner_node.bench.scenarios import reachable_pairs
 from planner_node.cli.arguments import UsageError
 from planner_node.cli.stops.reading import read_stops

@@ -14,7 +14,7 @@ from planner_node.geometry.track import Track
 from planner_node.lanes import LanePlanner
 from planner_node.planners.plan import join_plans
 from planner_node.sim.obstacles import Obstacles
-from planner_node.sim.robot import Robot
+from planner_node.sim.robot import Robot, with_spins
 from planner_node.tracking import (
     Arrival,
     Itinerary,
@@ -164,8 +164,8 @@ def test_the_simulated_robot_follows_a_path_closely_and_stops_for_an_empty_one()
     grid = load_map("builtin")
     plan = Planner(grid).plan((1, 16.5), (26.5, 7.2, 2.0))
     robot, driven = Robot((1, 16.5, 0), top_speed=1), []
-    robot.follow(plan.poses)
-    for _ in range(1500):
+    robot.follow(with_spins(plan.poses))
+    for _ in range(1800):
         robot.step(1 / 30)
         driven.append(robot.pose[:2])
     assert robot.pose == pytest.approx((26.5, 7.2, 2.0), abs=0.02)
@@ -178,7 +178,7 @@ def test_the_simulated_robot_follows_a_path_closely_and_stops_for_an_empty_one()
 
 def test_the_simulated_robot_drives_a_path_that_doubles_back_on_itself():
     robot = Robot((0, 0, 0), top_speed=2)
-    robot.follow(np.array([(x, 0, 0) for x in (0, 1, 2, 1, 0.5)], float))
+    robot.follow(with_spins(np.array([(x, 0, 0) for x in (0, 1, 2, 1, 0.5)], float)))
     farthest = max(robot.step(1 / 30) or robot.pose[0] for _ in range(300))
     assert (farthest, *robot.pose) == pytest.approx((2, 0.5, 0, 0), abs=0.02)
 

@@ -12,8 +12,8 @@ from planner_node.config import PlannerConfig
 from planner_node.errors import PlanningError, Reason
 from planner_node.geometry.poses import Pose
 from planner_node.planner import Planner
-from planner_node.planners.grid.anchors import anchors
 from planner_node.planners.grid.route import centre
+from planner_node.planners.grid.snapping import anchors
 
 USUAL_COMPARISON = ("heuristic=zero", "accelerate=false", "weight=2", "algorithm=jps")
 MAX_RUNS = 9

@@ -5,13 +5,7 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
-from planner_node.cli.arguments import (
-    add_map,
-    add_output,
-    add_parameters,
-    add_pose,
-    planner_from,
-)
+from planner_node.cli.arguments import add_map, add_output, add_parameters, add_pose, planner_from
 from planner_node.cli.drawing.failure import drawn_if_it_fails
 
 

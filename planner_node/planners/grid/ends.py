@@ -10,8 +10,8 @@ from planner_node.geometry.poses import Point
 from planner_node.geometry.track import Track
 from planner_node.maps.nearest import Coordinates, nearest_centre
 from planner_node.maps.windows import Window
-from planner_node.planners.grid.anchors import anchors
 from planner_node.planners.grid.route import Cell, Ends
+from planner_node.planners.grid.snapping import anchors
 from planner_node.planners.request import Request
 from planner_node.validity.obstruction import obstruction_at
 

@@ -3,7 +3,7 @@
 import math
 
 from planner_node.errors import UNREACHABLE, PlanningError, Reason
-from planner_node.geometry.poses import Point, Pose
+from planner_node.geometry.poses import Pose
 from planner_node.geometry.progress import nearest_on
 from planner_node.geometry.track import Track
 from planner_node.planners.grid.ends import choose_ends, depart
@@ -27,10 +27,18 @@ class GridPlanner(PathPlanner):
     def find(
         self, start: Pose, goal: Pose, tolerance: float, watch: Watch, onward: Pose | None = None
     ) -> Route:
-        grid = self.request.view.grid
+        request, grid = self.request, self.request.view.grid
         origin = on_map(grid, "start", start, Reason.START_OUTSIDE_MAP)
         target = on_map(grid, "goal", goal, Reason.GOAL_OUTSIDE_MAP)
-        return self.find_along(start, goal, 0, self._between(origin, target, tolerance, watch))
+        self.algorithm.check_connectivity()
+        way_out, firsts = depart(request, origin)
+        ends = choose_ends(request, way_out[-1][:2], firsts, target, tolerance)
+        (corners, cost), expanded = find_route(request, self.algorithm, ends, watch)
+        track, way_length = Track.facing_along(corners), 0.0
+        if len(way_out) > 1:
+            track, way_length = way_out + track if len(track) > 1 else way_out, way_out.length()
+            cost += request.model.cost.of_track(way_out)
+        return self.find_along(start, goal, 0, Route(track, cost, way_length, expanded))
 
     def find_along(self, start: Pose, goal: Pose, tolerance: float, route: Route) -> Route:
         """It turns to the goal's yaw. Without one it ends as it runs, or else as it stands."""
@@ -68,15 +76,3 @@ class GridPlanner(PathPlanner):
             if error.reason in UNREACHABLE:
                 return None
             raise
-
-    def _between(self, origin: Point, target: Point, tolerance: float, watch: Watch) -> Route:
-        request = self.request
-        self.algorithm.check_connectivity()
-        way_out, firsts = depart(request, origin)
-        ends = choose_ends(request, way_out[-1][:2], firsts, target, tolerance)
-        (corners, cost), expanded = find_route(request, self.algorithm, ends, watch)
-        track = Track.facing_along(corners)
-        if len(way_out) == 1:
-            return Route(track, cost, 0.0, expanded)
-        whole = way_out + track if len(track) > 1 else way_out
-        return Route(whole, cost + request.model.cost.of_track(way_out), way_out.length(), expanded)

@@ -1,7 +1,8 @@
-"""Joining the exact ends to a chain of cell centres, without a hook. Points are (u, v)."""
+"""Between exact ends and the cell centres that a search joins. Points are (u, v)."""
 
 import cython
-from cython.cimports.libc.math import fabs, hypot
+from cython.cimports.libc.math import fabs, floor, hypot
+from cython.cimports.planner_node.costs.cost_grid import CostGrid, cell_at
 from cython.cimports.planner_node.geometry.segment import Spot, spot_of
 
 from planner_node.concurrency.budget import Poll
@@ -12,11 +13,37 @@ COLLINEAR = cython.declare(cython.double, 1e-12)  # the sine of a turn that is o
 POLL_EVERY = cython.declare(cython.Py_ssize_t, 1024)  # corners
 
 
+def anchors(model: RobotModel, point: Point) -> list:
+    """Of the four cells around a point on the map, the free ones that a safe segment joins to it.
+
+    Each is (row, column), the nearest first. The robot must be round.
+    """
+    cells: CostGrid = model.cost.grid
+    u: cython.double = point[0] - 0.5
+    v: cython.double = point[1] - 0.5
+    left: cython.int = cython.cast(cython.int, floor(u))
+    bottom: cython.int = cython.cast(cython.int, floor(v))
+    row: cython.int
+    column: cython.int
+    free = []
+    for row in range(bottom, bottom + 2):
+        for column in range(left, left + 2):
+            if not cells.flags[cell_at(cells, row, column)]:
+                free.append((hypot(column - u, row - v), row, column))
+    free.sort()
+    # The square between four free centres is safe everywhere.
+    return [
+        (row, column)
+        for _, row, column in free
+        if len(free) == 4 or model.validator.is_line_clear(point, (column + 0.5, row + 0.5))
+    ]
+
+
 def join_ends(
     model: RobotModel, start: Point, chain: list, goal: Point, any_angle: cython.bint, poll: Poll
 ) -> list:
-    """The corners of the whole path. `chain` holds cell numbers, from the first to the last."""
-    stride: cython.int = model.costmap.cells.stride
+    """The corners of the whole path, with no hook at its ends. `chain` holds cell numbers."""
+    stride: cython.int = model.cost.grid.stride
     points: list = []
     cell: cython.int
     for cell in reversed(chain):

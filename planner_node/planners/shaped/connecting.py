@@ -12,9 +12,9 @@ import numpy as np
 from planner_node.config.robot import Robot
 from planner_node.geometry.poses import GridPose
 from planner_node.geometry.track import Track
-from planner_node.planners.grid.anchors import anchors
 from planner_node.planners.grid.ends import choose_ends
 from planner_node.planners.grid.route import Polyline, find_route
+from planner_node.planners.grid.snapping import anchors
 from planner_node.planners.request import Request, Watch
 from planner_node.planners.shaped.ends import Goal
 from planner_node.planners.shaped.hybrid.search import ShapedSearch

@@ -18,7 +18,7 @@ def no_path(
         where = f" near ({x:.2f}, {y:.2f})"
     cure = "look for a corner or a door that is too tight for it"
     if not any(request.model.validator.fits(pose, failed.robot.spare / 2) for pose in goal.poses):
-        cure = "the goal leaves it little room to spare, so move that away from the wall"
+        cure = "the goal leaves it little clearance, so move that away from the wall"
     try:
         if not failed.robot.can_reverse and reversing.between(start, goal, 0, BRIEFLY).track:
             cure = WITH_REVERSING

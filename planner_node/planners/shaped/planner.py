@@ -68,7 +68,7 @@ class ShapedPlanner(PathPlanner):
             old = old.between(old.extent_at(since))
         local = LocalPlanner(self._model, self._robot)
         track = rejoined(local, self._robot, grid.resolution, first, old)
-        return track and Route(track)
+        return Route(track) if track else None
 
     def finish(self, start: Pose, earlier: Plan, progress: float, tolerance: float) -> Route | None:
         robot, resolution = self._robot, self.request.view.grid.resolution
@@ -81,7 +81,7 @@ class ShapedPlanner(PathPlanner):
             return None
         local = LocalPlanner(self._model, robot)
         track = without_a_loop(local, robot, first, goal, tolerance / resolution)
-        return track and Route(track)
+        return Route(track) if track else None
 
     def _route(
         self, start: Pose, goal: Pose, tolerance: float, watch: Watch, connect: Connect

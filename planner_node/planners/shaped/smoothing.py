@@ -4,14 +4,11 @@ The path is a chain of knots, each joined to the one before by a curve. Short cu
 from a row of stations. Each knot is then nudged, or dropped, wherever that lowers the cost.
 """
 
-# mypy cannot see the fields that the .pxd file declares.
-# mypy: disable-error-code="attr-defined, has-type"
-
 from collections.abc import Callable
 
 import cython
 from cython.cimports.libc.math import INFINITY, atan2, fabs
-from cython.cimports.libc.stdlib import calloc, free
+from cython.cimports.libc.stdlib import free
 from cython.cimports.planner_node.geometry.curves import Query
 from cython.cimports.planner_node.geometry.motion import (
     Move,
@@ -23,6 +20,7 @@ from cython.cimports.planner_node.geometry.motion import (
     wrapped,
 )
 from cython.cimports.planner_node.geometry.track import Track
+from cython.cimports.planner_node.growth import zeroed
 from cython.cimports.planner_node.planners.shaped.smoothing import Knot, Knots
 from cython.cimports.planner_node.planners.shaped.steer import LocalPlanner
 
@@ -59,9 +57,7 @@ class Smoother:
         """
         free(self.knots)
         self.count = stations.count
-        self.knots = cython.cast(Knots, calloc(self.count, cython.sizeof(Knot)))
-        if not self.knots:
-            raise MemoryError
+        self.knots = cython.cast(Knots, zeroed(self.count, cython.sizeof(Knot)))
         self.local.steering.turn_penalty = FOR_A_RADIAN * self.stride
         try:
             if not self.take_short_cuts(stations, is_driveable):

@@ -1,8 +1,5 @@
 """The cheapest valid curve between two poses. steer.pxd declares the fields."""
 
-# mypy cannot see the fields that the .pxd file declares.
-# mypy: disable-error-code="attr-defined, has-type"
-
 from typing import Any
 
 import cython

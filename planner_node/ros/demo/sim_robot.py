@@ -28,8 +28,7 @@ from planner_node.ros.common.messages import (
 from planner_node.ros.common.parameters import Parameters
 from planner_node.ros.common.qos import LATCHED, NEWEST
 from planner_node.ros.common.spin import spin
-from planner_node.sim.robot import Robot
-from planner_node.sim.shaped_robot import ShapedRobot
+from planner_node.sim.robot import Robot, with_spins
 
 STEP = 1 / 30  # seconds
 BASE_FRAME = "base_link"
@@ -65,7 +64,7 @@ class SimRobot(Node):
         self._markers = self.create_publisher(MarkerArray, "robot_markers", LATCHED)
         self._collision = self.create_publisher(Bool, "collision", LATCHED)
         self._world, self._is_touching = Planner(), False
-        self._robot: Robot | ShapedRobot = Robot((0, 0, 0), 0)
+        self._robot = Robot((0, 0, 0), 0)
         self._is_placed = False
         Parameters(self, [RobotSettings()], self._configure)
         self.create_subscription(OccupancyGrid, "map", self._on_map, LATCHED)
@@ -78,7 +77,8 @@ class SimRobot(Node):
         if not self._is_placed or shape != self._world.config:
             pose = self._robot.pose if self._is_placed else (settings.x, settings.y, settings.yaw)
             self._is_placed = True
-            self._world.config, self._robot = shape, _robot_for(shape, pose)
+            radius = 0 if shape.robot.can_spin else shape.robot.turning_radius
+            self._world.config, self._robot = shape, Robot(pose, 0, radius, shape.robot.can_slide)
             self._show_body()
         self._robot.top_speed = settings.speed
 
@@ -87,7 +87,8 @@ class SimRobot(Node):
             self._world.update_map(map_from(message))
 
     def _on_path(self, path: Path) -> None:
-        self._robot.follow(poses_from(path))
+        poses, is_round = poses_from(path), self._world.config.robot.is_round
+        self._robot.follow(with_spins(poses) if is_round and len(poses) else poses)
 
     def _carry(self, message: PoseWithCovarianceStamped) -> None:
         pose = pose_from(message.pose.pose)
@@ -129,13 +130,6 @@ class SimRobot(Node):
         markers = [lines_marker(BASE_FRAME, name, part, colour, 0.08, 0.2) for name, part in parts]
         self._markers.publish(MarkerArray(markers=markers))
         self._collision.publish(Bool(data=self._is_touching))
-
-
-def _robot_for(shape: PlannerConfig, pose: tuple[float, float, float]) -> Robot | ShapedRobot:
-    if (robot := shape.robot).is_round:
-        return Robot(pose, 0)
-    radius = 0 if robot.can_spin else robot.turning_radius
-    return ShapedRobot(pose, 0, radius, can_slide=robot.can_slide)
 
 
 def main() -> int:

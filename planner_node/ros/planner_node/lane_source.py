@@ -1,16 +1,17 @@
 """The lanes that the `graph_file` parameter names, and their picture in RViz."""
 
-from typing import Any
+from collections.abc import Iterable
 
-from geometry_msgs.msg import Point
+import numpy as np
 from rclpy.node import Node
-from std_msgs.msg import ColorRGBA, Header
+from std_msgs.msg import ColorRGBA
 from visualization_msgs.msg import Marker, MarkerArray
 
 from planner_node import Planner, RouteGraph
 from planner_node.errors import PlanningError, Reason
 from planner_node.lanes import LanePlanner
 from planner_node.planners.interface import PlannerSource
+from planner_node.ros.common.markers import lines_marker
 from planner_node.ros.common.qos import LATCHED
 from planner_node.ros.planner_node.map_feed import MapFeed
 
@@ -31,13 +32,13 @@ class LaneSource:
         self.graph = graph
         markers = [Marker(action=Marker.DELETEALL)]
         if graph is not None:
-            ends = [name for lane in graph.unclosed_lanes() for name in lane[:2]]
-            markers.append(_marker(graph, "lanes", Marker.LINE_LIST, ends, 0.05))
+            markers.append(_lines(graph, "lanes", graph.unclosed_lanes(), BLUE, 0.05))
             if graph.closed:
-                ends = [name for lane in graph.closed for name in lane]
-                markers.append(_marker(graph, "closed", Marker.LINE_LIST, ends, 0.1))
-                markers[-1].color = RED
-            markers.append(_marker(graph, "nodes", Marker.SPHERE_LIST, list(graph.nodes), 0.25))
+                markers.append(_lines(graph, "closed", graph.closed, RED, 0.1))
+            dots = _lines(graph, "nodes", [(name, name) for name in graph.nodes], BLUE, 0.25)
+            dots.type, dots.points = Marker.SPHERE_LIST, dots.points[::2]
+            dots.scale.y = dots.scale.z = dots.scale.x
+            markers.append(dots)
         markers[0].header.frame_id = graph.frame if graph else self._maps.frame
         self._publisher.publish(MarkerArray(markers=markers))
 
@@ -51,12 +52,6 @@ class LaneSource:
         return self._lanes
 
 
-def _marker(graph: RouteGraph, name: str, kind: int, nodes: list[Any], size: float) -> Marker:
-    points = [Point(x=graph.nodes[node][0], y=graph.nodes[node][1], z=0.02) for node in nodes]
-    marker = Marker(
-        header=Header(frame_id=graph.frame), ns=name, type=kind, points=points, color=BLUE
-    )
-    marker.scale.x = size
-    if kind == Marker.SPHERE_LIST:
-        marker.scale.y = marker.scale.z = size
-    return marker
+def _lines(graph: RouteGraph, name: str, lanes: Iterable, colour: ColorRGBA, size: float) -> Marker:
+    ends = np.reshape([(graph.nodes[a], graph.nodes[b]) for a, b, *_ in lanes], (-1, 2, 2))
+    return lines_marker(graph.frame, name, ends, colour, size, height=0.02)

@@ -7,7 +7,7 @@ from rclpy.lifecycle import LifecycleState, TransitionCallbackReturn
 from std_srvs.srv import Trigger
 
 from planner_node import OccupancyMap, Planner, PlannerConfig, PlanningError, Reason, RouteGraph
-from planner_node.config.node_settings import NodeSettings
+from planner_node.config.node_settings import NodeSettings, TrackingSettings
 from planner_node.planners.interface import PlannerSource
 from planner_node.ros.common.log import LibraryLog, Log
 from planner_node.ros.common.parameters import Parameters
@@ -25,7 +25,6 @@ from planner_node.ros.planner_node.map_feed import MapFeed
 from planner_node.ros.planner_node.reports import Reports
 from planner_node.ros.planner_node.worker import CoalescedJob, Worker
 from planner_node.tours.tour import MAX_STOPS
-from planner_node.tracking import TrackingSettings
 
 HOUSEKEEPING_PERIOD = 1.0  # seconds
 

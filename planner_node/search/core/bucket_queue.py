@@ -5,9 +5,6 @@ A search must therefore allow for a cell's cost to improve after it has been exp
 `push` and `pop_below` are in bucket_queue.pxd, where they can be inlined.
 """
 
-# mypy cannot see the fields that the .pxd file declares.
-# mypy: disable-error-code="attr-defined, has-type"
-
 import cython
 from cython.cimports.libc.stdlib import free
 from cython.cimports.planner_node.growth import grown

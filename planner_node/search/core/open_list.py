@@ -4,9 +4,6 @@ A binary heap, so keys may fall, as they do with a weight over 1. A cell is push
 cost improves; searches skip the stale entry when it comes up.
 """
 
-# mypy cannot see the fields that the .pxd file declares.
-# mypy: disable-error-code="attr-defined, has-type"
-
 import cython
 from cython.cimports.libc.stdlib import free
 from cython.cimports.planner_node.growth import assert_reserved, grown

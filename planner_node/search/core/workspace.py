@@ -1,8 +1,5 @@
 """The memory of a search, reused from one request to the next. One thread uses it at a time."""
 
-# mypy cannot see the fields that the .pxd file declares.
-# mypy: disable-error-code="has-type"
-
 import mmap
 from contextlib import suppress
 
@@ -16,7 +13,7 @@ from cython.cimports.planner_node.search.core.workspace import CellState, is_rea
 
 class Workspace:
     def __init__(self, capacity: int) -> None:
-        """Room for any cost grid of up to `capacity` cells."""
+        """For any cost grid of up to `capacity` cells."""
         self.capacity = capacity
         self.open_list, self.buckets = OpenList(), BucketQueue()
         self.renew()

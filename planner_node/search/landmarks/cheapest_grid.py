@@ -81,7 +81,6 @@ class CheapestGrid:
                     cython.cast(cython.p_uchar, self.grid.flags)[cell] = 0
 
     @cython.cfunc
-    @cython.inline
     @cython.exceptval(check=False)
     def is_cheaper(self, new: CostGrid, cell: cython.Py_ssize_t) -> cython.uchar:
         levels_count: cython.uchar = self.grid.cost_penalty != 0

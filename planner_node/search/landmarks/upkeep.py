@@ -60,7 +60,7 @@ class Landmarks:
         self._unmeasured: Costmap | None = costmap
         self._filled: LandmarkTable | None = None
         self._cheapest: CheapestGrid | None = None  # from when the measuring begins, if they fit
-        self._box = Window.whole((0, 0))  # of the cells that the table has room for
+        self._box = Window.whole((0, 0))  # of the cells that the table can hold
         self._lowered: list[Window] = []  # where the table is still to be mended
         self._rested = 0.0
         self._working, self._noting = PerProcess(threading.Lock), PerProcess(threading.Lock)

@@ -6,11 +6,12 @@ import numpy as np
 import pytest
 from oracle import Oracle
 from promises import bounds, check_plan
+from published import POINT_ROBOT, read_scenarios
 from worlds import ALGORITHMS
 
 from planner_node import OccupancyMap, Planner, PlannerConfig, load_map
 from planner_node.bench.clearance import Clearance
-from planner_node.bench.scenarios import POINT_ROBOT, ROBOT_MAPS, reachable_pairs, read_scenarios
+from planner_node.bench.scenarios import ROBOT_MAPS, reachable_pairs
 
 
 @pytest.mark.parametrize(

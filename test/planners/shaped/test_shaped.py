@@ -15,7 +15,7 @@ from planner_node import OccupancyMap, Planner, PlannerConfig, PlanningError, Re
 from planner_node.cli.main import main
 from planner_node.geometry.polyline import points_at
 from planner_node.lanes import LanePlanner
-from planner_node.sim.shaped_robot import ShapedRobot
+from planner_node.sim.robot import Robot
 from planner_node.tracking import replan
 
 PI = math.pi
@@ -241,7 +241,7 @@ def test_the_corners_of_lanes_are_turned(robot, cut):
 def test_the_simulated_robot_obeys_its_motion_model_and_makes_up_an_error(robot):
     plan = planned(grid := floor(12, 8, (5, 0, 5.2, 5)), (2, 2, -1), goal := (9, 2, 2), **robot)
     radius = robot.get("minimum_turning_radius", 0) / 1.15
-    simulated, driven = ShapedRobot((2.02, 2, -1.03), 2, radius, "omni" in robot.values()), []
+    simulated, driven = Robot((2.02, 2, -1.03), 2, radius, "omni" in robot.values()), []
     simulated.follow(plan.poses)
     for _ in range(900):
         simulated.step(1 / 30)

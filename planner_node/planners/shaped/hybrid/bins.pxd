@@ -1,8 +1,8 @@
 # A hash table from a bin's key, which is never 0, to the state that holds the bin.
 
-from libc.stdlib cimport calloc, free
+from libc.stdlib cimport free
 
-from planner_node.growth cimport assert_reserved
+from planner_node.growth cimport assert_reserved, zeroed
 
 cdef struct Bin:
     unsigned long long key
@@ -39,9 +39,7 @@ cdef inline int reserve_bins(Bins* bins, Py_ssize_t more) except -1:
     while 3 * wider.size < 4 * wider.reserved:
         wider.size *= 2
     if wider.size != bins.size:
-        wider.slots = <Bin*>calloc(wider.size, sizeof(Bin))
-        if not wider.slots:
-            raise MemoryError
+        wider.slots = <Bin*>zeroed(wider.size, sizeof(Bin))
         with nogil:
             for slot in range(bins.size):
                 if bins.slots[slot].key:

@@ -4,17 +4,15 @@ It is A* from the target towards the search's origin, and resumes when it is ask
 it has not reached (Silver, 2005). guide.pxd declares the fields.
 """
 
-# mypy cannot see the fields that the .pxd file declares.
-# mypy: disable-error-code="attr-defined, has-type"
-
 from typing import Any
 
 import cython
 from cython.cimports.libc.math import INFINITY, M_SQRT2, fabs
-from cython.cimports.libc.stdlib import calloc, free
+from cython.cimports.libc.stdlib import free
 from cython.cimports.planner_node.costs.cost_grid import CostGrid
 from cython.cimports.planner_node.geometry.motion import Place, on_floor, place_of
 from cython.cimports.planner_node.geometry.segment import Spot, spot_of
+from cython.cimports.planner_node.growth import zeroed
 from cython.cimports.planner_node.planners.shaped.hybrid.guide import CREDIT
 from cython.cimports.planner_node.raster import raster_of
 from cython.cimports.planner_node.search.core.open_list import OpenList
@@ -30,9 +28,7 @@ class Guide:
     def __init__(self, field: Any, origin: tuple, targets: list) -> None:
         self.array, self.blocks = field.blocks, raster_of(field.blocks)
         self.side, self.size = field.block_side, field.blocks.size
-        self.costs = cython.cast(cython.p_float, calloc(self.size, cython.sizeof(cython.float)))
-        if not self.costs:
-            raise MemoryError
+        self.costs = cython.cast(cython.p_float, zeroed(self.size, cython.sizeof(cython.float)))
         grid: CostGrid = field.costmap.cells
         level: cython.int
         for level in range(256):

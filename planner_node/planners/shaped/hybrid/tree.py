@@ -8,12 +8,9 @@ the map while the fine ones work where the best places are stuck.
 tree.pxd declares the fields.
 """
 
-# mypy cannot see the fields that the .pxd file declares.
-# mypy: disable-error-code="attr-defined, has-type"
-
 import cython
 from cython.cimports.libc.math import INFINITY, M_PI, fabs, lrint
-from cython.cimports.libc.stdlib import calloc, free
+from cython.cimports.libc.stdlib import free
 from cython.cimports.planner_node.geometry.motion import (
     Move,
     Place,
@@ -28,7 +25,7 @@ from cython.cimports.planner_node.geometry.motion import (
 )
 from cython.cimports.planner_node.geometry.segment import Spot
 from cython.cimports.planner_node.geometry.track import Track
-from cython.cimports.planner_node.growth import assert_reserved, grown
+from cython.cimports.planner_node.growth import assert_reserved, grown, zeroed
 from cython.cimports.planner_node.planners.shaped.hybrid.bins import (
     BinPointer,
     bin_for,
@@ -76,9 +73,7 @@ class Tree:
         self.local, self.guide, self.sense, self.greed = local, guide, sense, greed
         self.depth, self.roots, self.limit = len(levels), len(roots), INFINITY
         self.seeds = self.roots
-        self.visitors = cython.cast(cython.p_int, calloc(guide.size, cython.sizeof(cython.int)))
-        if not self.visitors:
-            raise MemoryError
+        self.visitors = cython.cast(cython.p_int, zeroed(guide.size, cython.sizeof(cython.int)))
         self.queues = [OpenList() for _ in levels]
         index: cython.int
         which: cython.int
