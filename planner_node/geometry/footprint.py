@@ -62,6 +62,9 @@ class Body(NamedTuple):
     def is_circle(self) -> bool:
         return len(self.outline) == 1
 
+    def covers(self, points: Points) -> bool:
+        return bool(_depths(np.array(self.outline), points).min() + self.padding >= 0)
+
     def scaled(self, factor: float) -> "Body":
         return self._replace(
             outline=_points(np.multiply(self.outline, factor)),

@@ -54,7 +54,7 @@ class LaneRouter(PathPlanner):
         self, start: Pose, goal: Pose, tolerance: float, watch: Watch, onward: Pose | None
     ) -> Route:
         request = self.request
-        first, last = request.circle_at(start)[:2], request.circle_at(goal)[:2]
+        first, last = request.circle_start(start)[0][:2], request.circle_at(goal)[:2]
         # This raises whatever is wrong with the ends themselves, and moves a blocked goal.
         direct = self._circle.find(first, last, request.circle_tolerance(goal, tolerance), watch)
         end = request.view.grid.to_world(*direct.track[-1][:2])

@@ -64,6 +64,15 @@ class Request:
         on_grid = *grid.to_grid(pose[0], pose[1]), pose[2] - grid.origin[2]
         return grid.to_world(*self.model.centre_at(on_grid))
 
+    def circle_start(self, start: Pose) -> tuple[Pose, float]:
+        """The same once this robot has made its own way out, and the cost of that in cells."""
+        grid, model = self.view.grid, self.model
+        first = None if len(start) < 3 or model.robot.is_round else self.start_on_grid(start)
+        if first is None or model.validator.fits(first):
+            return self.circle_at(start), 0.0
+        way = self.ways_out(first)[0]
+        return grid.to_world(*model.centre_at(way[-1])), model.cost.of_track(way)
+
     def circle_tolerance(self, goal: Pose, tolerance: float) -> float:
         """Without the goal's yaw, the round robot may stand anywhere about the base point."""
         offset = math.hypot(*self.model.robot.body.centre) * (len(goal) < 3)

@@ -13,7 +13,6 @@ from planner_node.concurrency.threads import for_each
 from planner_node.costs.kinds import CLOSED, OBSTACLE, ZONE
 from planner_node.errors import UNREACHABLE, PlanningError, Reason
 from planner_node.geometry.poses import Pose
-from planner_node.geometry.track import Track
 from planner_node.maps.windows import Window
 from planner_node.planners.grid.ends import choose_ends, depart
 from planner_node.planners.grid.route import Cell, Ends, joined
@@ -47,7 +46,7 @@ def costs_from(
 ) -> NDArray[np.float64]:
     """One row of such a matrix. The ends are chosen and joined just as a plan's are."""
     circle, cells, poll = request.for_circle, request.costmap.cells, request.budget.poll
-    way_out, _, ends_to = departure(request, start)
+    cost_out, _, ends_to = departure(request, start)
     # A start between two regions sets out from a different cell for each.
     by_first: dict[Cell, dict[int, Ends]] = defaultdict(dict)
     for column, goal in polled(enumerate(goals), poll):
@@ -65,7 +64,7 @@ def costs_from(
             for (column, ends), last in polled(zip(wanted.items(), lasts, strict=True), poll):
                 if chain := search.path_to(last):
                     costs[column] = joined(circle, ends, chain, False).cost
-    return (costs + circle.model.cost.of_track(way_out)) * request.view.grid.resolution
+    return (costs + cost_out) * request.view.grid.resolution
 
 
 def reachable_from(request: Request, start: Pose) -> NDArray[np.bool_]:
@@ -79,17 +78,15 @@ def reachable_from(request: Request, start: Pose) -> NDArray[np.bool_]:
     return reachable
 
 
-def departure(
-    request: Request, start: Pose
-) -> tuple[Track, list[Cell], Callable[[Pose, float], Ends]]:
-    """As `depart`, for the robot's widest circle; and what gives its ends for a goal."""
+def departure(request: Request, start: Pose) -> tuple[float, list[Cell], Callable[..., Ends]]:
+    """For the widest circle: the cost of its way out, its first cells, and its ends for a goal."""
     circle, grid = request.for_circle, request.view.grid
-    origin = on_map(grid, "start", request.circle_at(start), Reason.START_OUTSIDE_MAP)
-    way_out, firsts = depart(circle, origin)
+    place, cost = request.circle_start(start)
+    way_out, firsts = depart(circle, on_map(grid, "start", place, Reason.START_OUTSIDE_MAP))
 
     def ends_to(goal: Pose, tolerance: float) -> Ends:
         target = on_map(grid, "goal", request.circle_at(goal), Reason.GOAL_OUTSIDE_MAP)
         tolerance = request.circle_tolerance(goal, tolerance)
         return choose_ends(circle, way_out[-1][:2], firsts, target, tolerance)
 
-    return way_out, firsts, ends_to
+    return cost + circle.model.cost.of_track(way_out), firsts, ends_to

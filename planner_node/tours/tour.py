@@ -129,7 +129,7 @@ def _order_stops(
             places[index] = grid.to_world(*ends_to(stop, config.tolerance).goal)
         except PlanningError as error:
             _skip_or_raise(error, index, stop, skip_unreachable)
-    poses = [request.circle_at(start), *places.values()]
+    poses = [request.circle_start(start)[0], *places.values()]
     by_floor = cost_matrix(request.for_circle, poses, progress)
     costs, kept = planner.costs_between(poses, by_floor), [0]
     is_cut_off = np.isinf(costs) & np.isfinite(by_floor)

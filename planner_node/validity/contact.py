@@ -145,6 +145,10 @@ class Contact:
             self._limits.append(lambda track, end: 0.0)  # nothing tells which side of it is right
         for label in touched:
             part = labels == label
+            if kinds != OBSTACLE and part[near].sum() == part.sum():
+                cells = Track([(*cell, 0) for cell in np.argwhere(part)[:, ::-1] + 0.5])
+                if body.covers(np.array(list(cells.on_grid((u, v, heading), 1)))[:, :2]):
+                    continue  # the robot stands on all of it, so it hides nothing
             # A thin wall that lies across the body gets no deeper as the robot drives through it.
             middle = BASE_POINT if body.covers_base else (body.centre,)
             self._go_no_deeper(_checker(part, middle, 2 * body.reach), local, 0)

@@ -86,7 +86,8 @@ def manoeuvres_out(
 
     gears = [1, -1] if can_reverse else [1]
     tried = [as_far_as_allowed(here.then(*move)) for move in polled(moves, poll)]
-    away = map(as_far_as_allowed, steering_away(robot, start, gears, is_allowed))
+    arcs = steering_away(robot, start, gears, is_allowed)  # the tail may need a line after them
+    away = (as_far_as_allowed(arc.then(arc.last_gear(1) * contact.range, 0, 0)) for arc in arcs)
     ways = [way for way, is_out in [*tried, *away] if is_out]
     # Spins come first, since they open the most ways.
     firsts = sorted((way for way, _ in tried if len(way) > 1), key=Track.length)

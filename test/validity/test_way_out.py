@@ -1,4 +1,4 @@
-"""Leaving a wall that the robot lies along."""
+"""Leaving a start that is not valid, such as one along a wall."""
 
 import math
 
@@ -6,7 +6,8 @@ import pytest
 from shapes import LONG, box, car, planned
 from worlds import floor
 
-from planner_node import Planner, PlannerConfig
+from planner_node import Planner, PlannerConfig, RouteGraph
+from planner_node.lanes import LanePlanner
 from planner_node.planners import checking
 
 LONG_WALL = floor(40, 8, (2, 0, 31, 1))
@@ -20,6 +21,32 @@ ROBOTS = {"long": {"footprint": LONG}, "car": {"footprint": box(-0.2, 0.8, 0.3),
 def test_a_robot_along_a_wall_leaves_it_by_a_shallow_arc(robot, allow_reversing, padding, gap):
     robot = robot | {"allow_reversing": allow_reversing, "footprint_padding": padding}
     assert planned(LONG_WALL, (5, 1.3 + gap, 0), (8, 3.1, 0), **robot).length < 4.5
+
+
+@pytest.mark.parametrize("robot", ROBOTS.values(), ids=ROBOTS)
+@pytest.mark.parametrize("overlap", [0.05, 0.2])
+def test_one_that_lies_along_unknown_space_and_over_it_leaves_it_too(robot, overlap):
+    planner = Planner(floor(10, 8, (0, 0, 10, 1, -1)), PlannerConfig(**robot))
+    plan = planner.plan((2, 1.3 - overlap, 0), (7, 5, 0))
+    assert plan.length < 7.5 and planner.is_clear(plan)
+
+
+@pytest.mark.parametrize("robot", ROBOTS.values(), ids=ROBOTS)
+@pytest.mark.parametrize("x", [2.85, 3.1, 3.25])
+def test_unknown_space_that_lies_wholly_under_the_body_does_not_hold_it(robot, x):
+    planner = Planner(floor(10, 8, (x, 4.1, x + 0.2, 4.15, -1)), PlannerConfig(**robot))
+    assert planner.plan((3, 4, 0), (8, 4, 0)).length < 6
+
+
+@pytest.mark.parametrize("robot", ROBOTS.values(), ids=ROBOTS)
+def test_tours_lanes_and_costs_leave_a_start_as_a_plan_does(robot):
+    planner = Planner(floor(10, 8, (1.5, 2.5, 4.5, 5.5, -1)), PlannerConfig(**robot))
+    lanes = LanePlanner(planner, RouteGraph({0: (6.5, 4), 1: (8, 4)}, [(0, 1)]))
+    start, goal = (3, 4, 0), (8, 4, 0)
+    plan = planner.plan(start, goal)
+    for other in planner.tour(start, [goal]).plan, lanes.plan(start, goal):
+        assert other.length == pytest.approx(plan.length, rel=0.1)
+    assert planner.cost_matrix([start, goal])[0, 1] == pytest.approx(plan.cost, rel=0.25)
 
 
 def test_it_draws_up_to_a_wall_in_the_same_way():
