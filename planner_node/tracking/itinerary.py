@@ -56,7 +56,7 @@ class Itinerary:
         legs, _ = replan_legs(serving, start, goals, current, tolerance=tolerance, watch=watch)
         self.keep(legs, in_place_of=current)
         for leg, earlier in zip(legs, current, strict=True):
-            if leg.goal_moved and not (earlier and earlier.goal_moved):
+            if leg.goal_moved > 2 * (earlier.goal_moved if earlier else 0):  # else it is no news
                 log.warning(leg.moved_goal_text())
         return legs
 

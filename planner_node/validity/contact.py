@@ -140,7 +140,7 @@ class Contact:
         ]
         patch = np.isin(labels, touched)
         self._keep_clear(_checker(solid & ~patch, outline, self._guard.on(padding)), local)
-        is_inside = bool(patch[int(v), int(u)])
+        is_inside = bool(patch[int(v + NOISE), int(u + NOISE)])  # a cell's edge is a common start
         if kinds == OBSTACLE and is_inside and body.covers_base:
             self._limits.append(lambda track, end: 0.0)  # nothing tells which side of it is right
         for label in touched:
@@ -151,7 +151,8 @@ class Contact:
                     continue  # the robot stands on all of it, so it hides nothing
             # A thin wall that lies across the body gets no deeper as the robot drives through it.
             middle = BASE_POINT if body.covers_base else (body.centre,)
-            self._go_no_deeper(_checker(part, middle, 2 * body.reach), local, 0)
+            berth = 2 * body.reach if kinds == OBSTACLE else body.half_width / 2
+            self._go_no_deeper(_checker(part, middle, berth), local, 0)
             # Any turn takes some corner deeper. That harms nothing but in an obstacle.
             if kinds == OBSTACLE or not is_inside:
                 leeway = (kinds != OBSTACLE) * LEEWAY / self._view.grid.resolution

@@ -77,7 +77,7 @@ def manoeuvres_out(
         travel = track.between(math.floor(out), math.floor(out) + 1)
         turn = abs(math.remainder(travel[-1][2] - travel[0][2], math.tau))
         onward = out + robot.spare / max(travel.length() + turn * robot.body.reach, robot.spare)
-        is_clear = model.validator.is_clear(track.between(out, onward))
+        is_clear = model.validator.is_clear(track.between(out, onward := min(onward, end)))
         return track.between(0, onward if is_clear else out), True
 
     def is_allowed(arc: Track) -> bool:

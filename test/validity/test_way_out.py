@@ -2,11 +2,12 @@
 
 import math
 
+import numpy as np
 import pytest
 from shapes import LONG, box, car, planned
 from worlds import floor
 
-from planner_node import Planner, PlannerConfig, RouteGraph
+from planner_node import OccupancyMap, Planner, PlannerConfig, RouteGraph
 from planner_node.lanes import LanePlanner
 from planner_node.planners import checking
 
@@ -47,6 +48,25 @@ def test_tours_lanes_and_costs_leave_a_start_as_a_plan_does(robot):
     for other in planner.tour(start, [goal]).plan, lanes.plan(start, goal):
         assert other.length == pytest.approx(plan.length, rel=0.1)
     assert planner.cost_matrix([start, goal])[0, 1] == pytest.approx(plan.cost, rel=0.25)
+
+
+@pytest.mark.parametrize(
+    "walls, start",
+    [(True, (0.67, 0.77, 2.17)), (True, (0.63, 0.61, 1.97)), (False, (0.72, 0.72, 2.46))],
+)
+def test_a_car_backs_out_of_a_corner_that_it_overlaps(walls, start):
+    grid = floor(6, 6, *[(0, 0, 6, 0.05), (0, 0, 0.05, 6)] * walls)
+    planner = Planner(grid, PlannerConfig(**ROBOTS["car"] | {"allow_reversing": True}))
+    plan = planner.plan(start, (3.5, 3.5))
+    assert plan.length < 6 and planner.is_clear(plan)
+
+
+@pytest.mark.parametrize("value", [-1, 100])
+def test_a_start_on_the_edge_of_a_cell_gives_a_plan_that_is_clear(value):
+    for x in np.arange(2, 4, 0.05).round(2):
+        data = floor(10, 6, (x - 1, 2, x, 4, value)).data
+        planner = Planner(OccupancyMap(data, 0.05, (-7.3, 0.1, 0)), PlannerConfig(footprint=LONG))
+        assert planner.is_clear(planner.plan((x - 7.3, 3.1, 0), (0.7, 3.1, 0)))
 
 
 def test_it_draws_up_to_a_wall_in_the_same_way():
