@@ -152,21 +152,26 @@ class Contact:
             # A thin wall that lies across the body gets no deeper as the robot drives through it.
             middle = BASE_POINT if body.covers_base else (body.centre,)
             berth = 2 * body.reach if kinds == OBSTACLE else body.half_width / 2
-            self._go_no_deeper(_checker(part, middle, berth), local, 0)
-            # Any turn takes some corner deeper. That harms nothing but in an obstacle.
+            self._go_no_deeper(_checker(part, middle, berth), local)
             if kinds == OBSTACLE or not is_inside:
-                leeway = (kinds != OBSTACLE) * LEEWAY / self._view.grid.resolution
-                self._go_no_deeper(_checker(part, outline, strictly), local, leeway)
+                self._go_no_deeper(_checker(part, outline, strictly), local, kinds)
 
-    def _go_no_deeper(self, checker: CollisionChecker, local: Callable, leeway: float) -> None:
+    def _go_no_deeper(self, checker: CollisionChecker, local: Callable, kinds: int = 0) -> None:
+        """An outline, given with its `kinds`, needs leeway to turn. An obstacle allows none."""
         body, gap = self._robot.body, checker.gap_at(local(Track([self._start]))[0])
         step = max(STEP, STEP_SHARE * max(body.half_width, -gap))
+        leeway = LEEWAY / self._view.grid.resolution if kinds & ~OBSTACLE else 0
         # The check measures at other poses than planning did.
-        least = gap - leeway - NOISE - 1.2 * step * (self._guard != self._strict)
+        slack, out = (1.2 * step, 0) if self._guard != self._strict else (0, -0.6 * step)
 
         def limit(track: Track, end: float) -> float:
+            best = gap
+
             def is_deeper(pose: GridPose) -> bool:
-                return checker.gap_at(pose) < least
+                nonlocal best
+                if (now := checker.gap_at(pose)) > out and kinds == OBSTACLE:
+                    best = max(best, min(now, 0))  # once it is out, it stays out
+                return now < best - leeway - NOISE - slack
 
             return first_where(is_deeper, local(track), end, step, body.reach, steps_back=True)
 

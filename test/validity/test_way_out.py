@@ -1,6 +1,7 @@
 """Leaving a start that is not valid, such as one along a wall."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ from shapes import LONG, box, car, planned
 from worlds import floor
 
 from planner_node import OccupancyMap, Planner, PlannerConfig, RouteGraph
+from planner_node.geometry.track import Track
 from planner_node.lanes import LanePlanner
 from planner_node.planners import checking
 
@@ -67,6 +69,18 @@ def test_a_start_on_the_edge_of_a_cell_gives_a_plan_that_is_clear(value):
         data = floor(10, 6, (x - 1, 2, x, 4, value)).data
         planner = Planner(OccupancyMap(data, 0.05, (-7.3, 0.1, 0)), PlannerConfig(footprint=LONG))
         assert planner.is_clear(planner.plan((x - 7.3, 3.1, 0), (0.7, 3.1, 0)))
+
+
+def test_a_body_that_has_come_out_of_an_obstacle_does_not_go_back_in():
+    planner = Planner(
+        floor(10, 6, (0, 0, 10, 1)), PlannerConfig(footprint=LONG, motion_model="omni")
+    )
+    plan = planner.plan((5, 1.15, 0), (5, 3, 0))
+
+    def by_way_of(*ys):
+        return replace(plan, track=Track([(5, y, 0) for y in (1.15, *ys, 3)]), way_out=1)
+
+    assert planner.is_clear(by_way_of(1.2, 1.305)) and not planner.is_clear(by_way_of(1.305, 1.2))
 
 
 def test_it_draws_up_to_a_wall_in_the_same_way():
