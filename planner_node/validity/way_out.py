@@ -30,7 +30,7 @@ from planner_node.validity.obstruction import WITH_REVERSING, obstruction_at
 
 
 def ways_out(model: RobotModel, start: GridPose, poll: Poll) -> list[Track]:
-    """At least one, or else START_OCCUPIED. A round robot's ends at the centre of a free cell."""
+    """At least one, or else START_OCCUPIED. A round robot's makes for a free cell's centre."""
     view, robot = model.view, model.robot
     contact, under = Contact(view, robot, start, model.guard, poll), view.terrain.under(start)
     ways: list[Track] = []
@@ -41,8 +41,8 @@ def ways_out(model: RobotModel, start: GridPose, poll: Poll) -> list[Track]:
         if not corners and contact.touched & ZONE:
             corners = _through_zones(model, start, poll)
         if corners:
-            way = Track.facing_along(corners)
-            ways = [way.between(0, model.first_fit(way, PLANNED_OUT, math.inf))]
+            out = model.first_fit(way := Track.facing_along(corners), PLANNED_OUT, math.inf)
+            ways = [way if model.validator.is_clear(way.between(out)) else way.between(0, out)]
     if ways:
         return ways
 
