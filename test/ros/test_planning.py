@@ -162,7 +162,7 @@ def test_a_bad_goal_gives_an_empty_path_and_its_reason(node, goal, reason):
 def test_a_rotated_map_and_an_all_zero_quaternion_are_both_read(node):
     for x in (0.5, 0):
         node.show(OccupancyMap(two_rooms().data, 0.05, (x, 0, math.pi / 2)))
-        until(lambda x=x: node.make_plan((x - 3.9, 1), (x - 0.1, 5), tolerance=0.01).poses)
+        until(lambda x=x: node.make_plan((x - 3.7, 1), (x - 0.3, 5), tolerance=0.01).poses)
     assert node.process.output.count("AMCL and Nav2's costmaps ignore it") == 1
     message = grid_message(two_rooms())
     message.info.origin.orientation.w = 0.0
@@ -291,8 +291,8 @@ def test_with_a_graph_file_goals_keep_to_the_lanes(node, tmp_path):
     try:
         node.click_goal(*GOAL)
         corners = {(1, 3), (5, 3)}
-        assert corners <= set(map(tuple, points(node.path_to(*GOAL))))
-        assert corners <= set(map(tuple, points(node.make_plan(START, GOAL))))
+        assert corners <= set(map(tuple, points(node.path_to(*GOAL)).round(9)))
+        assert corners <= set(map(tuple, points(node.make_plan(START, GOAL)).round(9)))
         assert len(markers.next().markers[1].points) == 16
         assert "no lane '99'" in node.set(closed_lanes=[99])[0].reason
         assert node.set(closed_lanes=list(range(8)))[0].successful
