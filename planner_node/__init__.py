@@ -7,6 +7,8 @@ from planner_node.lanes import RouteGraph
 from planner_node.maps import OccupancyMap, load_map
 from planner_node.planner import Planner
 from planner_node.planners.plan import Plan
+from planner_node.rules.zone_file import load_zones, parse_zones
+from planner_node.rules.zones import Zone, ZoneSet
 from planner_node.tours.tour import Tour
 
 __all__ = [
@@ -19,5 +21,9 @@ __all__ = [
     "Reason",
     "RouteGraph",
     "Tour",
+    "Zone",
+    "ZoneSet",
     "load_map",
+    "load_zones",
+    "parse_zones",
 ]

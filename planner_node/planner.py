@@ -20,6 +20,8 @@ from planner_node.planners.grid.planner import GridPlanner
 from planner_node.planners.plan import Plan
 from planner_node.planners.request import Request, Watch, check_count
 from planner_node.planners.shaped.planner import ShapedPlanner
+from planner_node.rules.speed_mask import SpeedMask
+from planner_node.rules.zones import ZoneSet, log_unsupported
 from planner_node.search.algorithms import BY_NAME, Algorithm, overestimates, prepare_algorithm
 from planner_node.search.core.pool import WorkspacePool
 from planner_node.tours import matrix
@@ -67,6 +69,14 @@ class Planner:
         return self._world.mask
 
     @property
+    def zones(self) -> ZoneSet | None:
+        return self._world.zones
+
+    @property
+    def speed_mask(self) -> OccupancyMap | None:
+        return self._world.speed_mask and self._world.speed_mask.mask
+
+    @property
     def config(self) -> PlannerConfig:
         return self._world.config
 
@@ -96,6 +106,27 @@ class Planner:
         """Keep the radius from the mask's occupied cells too, on this map and later ones."""
         if mask != self._world.mask:
             self._world.mask = mask
+
+    def update_zones(self, zones: ZoneSet | None) -> None:
+        """Obey those that `load_zones` gives, on this map and later ones."""
+        if not isinstance(zones, ZoneSet | None):
+            raise TypeError(f"expected what load_zones returns, or None, not {zones!r:.60}")
+        if zones != self._world.zones:
+            log_unsupported(zones or (), self._world.zones or ())
+            self._world.zones = zones
+
+    def update_speed_mask(
+        self,
+        mask: OccupancyMap | None,
+        *,
+        base: float = 100.0,
+        multiplier: float = -1.0,
+        is_percent: bool = True,
+    ) -> None:
+        """Weigh the limits of Nav2's speed mask. The keywords are those of its filter's info."""
+        speed_mask = None if mask is None else SpeedMask(mask, base, multiplier, is_percent)
+        if speed_mask != self._world.speed_mask:
+            self._world.speed_mask = speed_mask
 
     def prepare(self) -> None:
         """Finish now whatever is worked out ahead for this map."""

@@ -137,6 +137,17 @@ class PlannerConfig(Settings):
     tolerance: float = parameter(
         0.5, "Metres that a blocked goal may move. 0 never moves it.", bounds=(0, 1e6)
     )
+    keep_side: str = parameter(
+        "none",
+        "The side to keep to wherever two such robots could pass each other.",
+        choices=("none", "right", "left"),
+    )
+    max_speed: float = parameter(
+        1.0,
+        "Metres a second that the robot drives where nothing limits it. Speed limits are weighed "
+        "against it.",
+        positive=True,
+    )
     lane_detour: float = parameter(
         0.75,
         "Metres that the robot may leave a lane, to pass what stands on it. 0 never leaves it.",

@@ -32,15 +32,24 @@ def checked_footprint(pairs: Any) -> Footprint | None:
         raise ValueError("is not a list of pairs")
     if not np.isfinite(corners).all():
         raise ValueError("is not finite")
-    # A closed ring repeats its first corner.
-    corners = corners[(corners != np.roll(corners, -1, axis=0)).any(axis=1)]
+    corners = without_repeated_corners(corners)
     if not 3 <= len(corners) <= MAX_CORNERS:
         raise ValueError(f"has {len(corners)} corners, and needs from 3 to {MAX_CORNERS}")
     if np.hypot(*corners.T).max() > MAX_REACH:
         raise ValueError(f"reaches over {MAX_REACH:g} m from the base point; is it in metres?")
-    if _crosses_itself(corners):
+    if crosses_itself(corners):
         raise ValueError("crosses or touches itself; give the corners in order round the robot")
     return _points(corners)
+
+
+def without_repeated_corners(corners: Points) -> Points:
+    """A closed ring repeats its first."""
+    return corners[(corners != np.roll(corners, -1, axis=0)).any(axis=1)]
+
+
+def anticlockwise(corners: Points) -> Footprint:
+    offsets = corners - corners[0]
+    return _points(corners[:: -1 if _cross(offsets, np.roll(offsets, -1, axis=0)).sum() < 0 else 1])
 
 
 def footprint_text(footprint: Footprint | None) -> str:
@@ -90,9 +99,7 @@ def body_of(footprint: Footprint | None, padding: float) -> Body:
     """Without a footprint, the `padding` is a circle's radius."""
     if footprint is None:
         return Body(BASE_POINT, padding, BASE_POINT, padding, BASE_POINT[0], padding, True)
-    outline = np.array(footprint)
-    if _cross(outline, np.roll(outline, -1, axis=0)).sum() < 0:
-        outline = outline[::-1]
+    outline = np.array(anticlockwise(np.array(footprint)))
     xs, ys = np.linspace(outline.min(axis=0), outline.max(axis=0), SAMPLES).T
     samples = np.vstack([BASE_POINT, outline, np.dstack(np.meshgrid(xs, ys)).reshape(-1, 2)])
     depths = _depths(outline, samples)
@@ -136,7 +143,7 @@ def _depths(outline: Points, points: Points) -> NDArray[np.float64]:
     return np.where(is_inside, 1, -1) * _distances_to_edges(outline, points).min(axis=1)
 
 
-def _crosses_itself(corners: Points) -> bool:
+def crosses_itself(corners: Points) -> bool:
     edges = np.roll(corners, -1, axis=0) - corners
     sides = np.sign(_cross(edges, corners[:, np.newaxis] - corners))
     straddles = sides * np.roll(sides, -1, axis=0) < 0

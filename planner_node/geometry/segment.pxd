@@ -1,6 +1,6 @@
 # Exact distances between points, segments and the squares of cells.
 
-from libc.math cimport fabs, floor, sqrt
+from libc.math cimport INFINITY, fabs, floor, sqrt
 
 cdef struct Spot:  # a Point, unboxed
     double u
@@ -44,3 +44,17 @@ cdef inline double segment_to_square(double u, double v, double du, double dv) n
         point_to_segment(u + 0.5, v - 0.5, du, dv),
         point_to_segment(u + 0.5, v + 0.5, du, dv),
     )
+
+
+cdef inline double distance_from_outline(const Spot* corners, int count, Spot point) noexcept nogil:
+    """Negative inside. The first corner comes again after the last."""
+    cdef double least = INFINITY, u, v, du, dv
+    cdef bint is_inside = False
+    cdef int index
+    for index in range(count):
+        u, v = point.u - corners[index].u, point.v - corners[index].v
+        du, dv = corners[index + 1].u - corners[index].u, corners[index + 1].v - corners[index].v
+        least = min(least, point_to_segment(u, v, du, dv))
+        if (corners[index].v > point.v) != (corners[index + 1].v > point.v) and u < du * v / dv:
+            is_inside = not is_inside
+    return -least if is_inside else least

@@ -1,6 +1,7 @@
 """Rectangles of cells, so that whole-map work can be done in parts and on several cores."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +24,12 @@ class Window(NamedTuple):
     def holding(cls, point: Point) -> "Window":
         """The one cell in which a point (u, v) lies."""
         return cls.whole((1, 1)).moved(int(point[1]), int(point[0]))
+
+    @classmethod
+    def spanning(cls, points: Iterable[Point]) -> "Window":
+        """The least that holds all of these."""
+        us, vs = zip(*points, strict=True)
+        return cls(*(slice(math.floor(min(axis)), math.floor(max(axis)) + 1) for axis in (vs, us)))
 
     @property
     def shape(self) -> tuple[int, int]:

@@ -25,7 +25,7 @@ from cython.cimports.planner_node.geometry.motion import (
 from cython.cimports.planner_node.geometry.segment import (
     Spot,
     cell_of,
-    point_to_segment,
+    distance_from_outline,
     point_to_square,
     segment_to_square,
     spot_of,
@@ -280,17 +280,7 @@ class CollisionChecker:
 
     def signed_distance(self, point: Spot) -> cython.double:
         """From the outline to a point in the body's frame; negative inside."""
-        least: cython.double = INFINITY
-        is_inside: cython.bint = False
-        index: cython.int
-        for index in range(self.count):
-            a: Spot = self.corners[index]
-            b: Spot = self.corners[index + 1]
-            u, v = point.u - a.u, point.v - a.v
-            least = min(least, point_to_segment(u, v, b.u - a.u, b.v - a.v))
-            if (a.v > point.v) != (b.v > point.v) and u < (b.u - a.u) * v / (b.v - a.v):
-                is_inside = not is_inside
-        return -least if is_inside else least
+        return distance_from_outline(self.corners, self.count, point)
 
     def depth_of(self, point: Spot) -> cython.double:
         """How far a point inside a solid is from the open floor."""

@@ -8,6 +8,8 @@ from planner_node.costs.inflation import Inflation
 from planner_node.errors import PlanningError, Reason
 from planner_node.maps.occupancy import OccupancyMap
 from planner_node.rules.keepout import Keepout, Layout
+from planner_node.rules.speed_mask import SpeedMask
+from planner_node.rules.zones import ZoneSet
 from planner_node.world.view import View
 
 # Work on this many cells takes too few milliseconds to need a thread that can be left behind.
@@ -21,6 +23,8 @@ class World:
     def __init__(self) -> None:
         self.grid: OccupancyMap | None = None
         self.mask: OccupancyMap | None = None
+        self.zones: ZoneSet | None = None
+        self.speed_mask: SpeedMask | None = None
         self.config = PlannerConfig()
         self._view: View | None = None
         self._costmap: Prepared[Costmap] = Prepared()
