@@ -126,6 +126,12 @@ def test_a_bad_cost_is_refused_by_its_edge(cost):
         ('"id": 1', '"id": 0', "two nodes have the id 0"),
         ('"features": [', '"features": [3, ', "feature 1 is not"),
         ("]}", "", "not valid JSON"),
+        ("[5.0, 1.0]", '["5,0", 1]', "node 1 must be at two finite numbers"),
+        ("[5.0, 1.0]", '"51"', "node 1 must be at two finite numbers"),
+        ('"endid": 1', '"endid": 1, "overridable": "maybe"', "0 to 1: overridable must be"),
+        ('"endid": 1', '"endid": 1, "metadata": {"speed_limit": -1}', "0 to 1: speed_limit must"),
+        ('"endid": 1', '"endid": 1, "metadata": {"speed_limit": "slow"}', "speed_limit must"),
+        ('"endid": 1', '"endid": 1, "metadata": 3', "0 to 1: metadata must be"),
     ],
 )
 def test_a_broken_graph_file_is_refused(tmp_path, old, new, cause):
@@ -143,6 +149,44 @@ def test_a_files_edges_run_one_way_at_the_cost_that_nav2_gives_them(tmp_path):
     (file := tmp_path / "lanes.geojson").write_text(json.dumps(document), "utf-8-sig")
     edges = RouteGraph.load(file).edges
     assert (edges[0], edges[1]) == ({1: 50, 3: 2}, {2: 4})
+
+
+def loaded(folder, document):
+    (file := folder / "lanes.geojson").write_text(json.dumps(document))
+    return RouteGraph.load(file)
+
+
+def test_numbers_and_flags_may_be_saved_as_text(tmp_path):
+    document = json.loads(geojson(RING), parse_int=str, parse_float=str)
+    document["features"][4]["properties"].update(cost="50", overridable="False")
+    document["features"][5]["properties"].update(metadata={"speed_limit": "0.5"})
+    graph = loaded(tmp_path, document)
+    assert graph.nodes == RING.nodes
+    assert (graph.edges[0][1], graph.edges[1][0]) == (50, 8)
+
+
+@pytest.mark.parametrize("zero", [0, 0.0, "0"])
+def test_no_route_takes_an_edge_whose_speed_limit_is_0(tmp_path, caplog, zero):
+    """Nav2 divides the length by it, unless the edge has a cost of its own."""
+    caplog.set_level("WARNING")
+    document, stopped = json.loads(geojson(RING)), {"speed_limit": zero}
+    document["features"][4]["properties"].update(metadata=stopped)
+    document["features"][5]["properties"].update(metadata=stopped, cost=1, overridable=False)
+    graph = loaded(tmp_path, document)
+    assert (graph.route(0, 1).nodes, graph.route(1, 0).nodes) == ([0, 3, 2, 1], [1, 0])
+    assert caplog.messages[0].endswith("speed_limit of 0: the edge from 0 to 1")
+
+
+def test_the_log_names_the_operations_that_are_not_run(tmp_path, caplog):
+    caplog.set_level("WARNING")
+    document = json.loads(geojson(RING))
+    assert loaded(tmp_path, document).edges == RING.edges and not caplog.messages
+    lift, door = {"type": "call_lift", "trigger": "NODE"}, {"type": "open_door"}
+    document["features"][2]["properties"].update(operations=[lift])
+    document["features"][4]["properties"].update(operations={"front": door})
+    assert loaded(tmp_path, document).edges == RING.edges
+    (message,) = caplog.messages
+    assert message.endswith("'call_lift' at node 2, 'open_door' at the edge from 0 to 1")
 
 
 def test_the_robot_keeps_to_open_lanes_and_never_doubles_back():
