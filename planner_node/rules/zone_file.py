@@ -20,6 +20,8 @@ MAX_BYTES = 5_000_000
 MAX_ZONES = 1000
 MAX_VERTICES, MAX_VERTICES_IN_ALL = 256, 20_000
 MAX_COORDINATE = 1e8  # metres; a map in UTM stays within a tenth of this
+MAX_DIRECTION = 6.3  # radians; a full turn, rounded up. More is likely to be in degrees
+MAX_ID_LENGTH = 256  # it goes into messages and markers
 # Metres by which two directed zones may overlap, since a border that they share has been rounded.
 MAX_OVERLAP = 0.002
 # Radians. 3.14 stands for pi, and 1.57 for half of it: read as they are, they would forbid one of
@@ -48,13 +50,11 @@ def parse_zones(text: str | bytes) -> ZoneSet:
     zones: list[Zone] = []
     vertices = 0
     for number, entry in enumerate(entries, start=1):
-        name = entry.get("zoneId") if isinstance(entry, dict) else None
-        if not isinstance(name, str | int) or name == "":
-            raise MapError(f"zone number {number} has no zoneId")
+        name = _name(number, entry)
         try:
-            zones.append(_zone(str(name), entry))
+            zones.append(_zone(name, entry))
         except MapError as error:
-            raise MapError(f"zone {str(name)!r}: {error}") from None
+            raise MapError(f"zone {name!r}: {error}") from None
         if (vertices := vertices + len(zones[-1].vertices)) > MAX_VERTICES_IN_ALL:
             raise MapError(f"the zones may have {MAX_VERTICES_IN_ALL:,} vertices, and have more")
     for name, count in Counter(zone.id for zone in zones).items():
@@ -85,16 +85,25 @@ def _without_repeated_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     """JSON would keep only the last, and so drop a rule in silence."""
     if len(found := dict(pairs)) < len(pairs):
         key = Counter(key for key, _ in pairs).most_common(1)[0][0]
-        where = f"zone {found['zoneId']!r}: " if "zoneId" in found else ""
-        raise MapError(f"{where}{key!r} is given twice")
+        where = f"zone {found['zoneId']!r:.60}: " if "zoneId" in found else ""
+        raise MapError(f"{where}{key!r:.60} is given twice")
     return found
+
+
+def _name(number: int, entry: Any) -> str:
+    given = entry.get("zoneId") if isinstance(entry, dict) else None
+    if type(given) not in (str, int) or given == "":
+        raise MapError(f"zone number {number} has no zoneId")
+    if len(name := str(given)) > MAX_ID_LENGTH:
+        raise MapError(f"zone {name[:60]!r}...: a zoneId may have {MAX_ID_LENGTH} characters")
+    return name.encode(errors="replace").decode()  # JSON can spell half a character; ROS cannot
 
 
 def _zone(name: str, entry: dict[str, Any]) -> Zone:
     kind = _choice(entry, "zoneType", TYPES)
     vertices = _outline(entry.get("vertices"))
     if kind in DIRECTED_TYPES:
-        direction = _number(entry, "direction", -math.tau - 0.01, math.tau + 0.01, " radians")
+        direction = _number(entry, "direction", -MAX_DIRECTION, MAX_DIRECTION, " radians")
         nearest = round(direction / (math.pi / 4)) * math.pi / 4
         direction = nearest if abs(direction - nearest) < TYPED_ROUNDING else direction
         limitation = _choice(entry, f"{kind.lower()}Limitation", LIMITATIONS[kind])
@@ -138,8 +147,8 @@ def _choice(entry: dict[str, Any], key: str, choices: tuple[str, ...]) -> str:
 def _number(entry: dict[str, Any], key: str, least: float, most: float, unit: str = "") -> float:
     value = _given(entry, key)
     if isinstance(value, bool) or not isinstance(value, int | float) or not least <= value <= most:
-        span = f"from {least:.2g} to {most:.4g}" if most != MAX_COORDINATE else "of"
-        raise MapError(f"{key} must be a finite number {span}{unit}, not {value!r:.60}")
+        span = f"from {least:,.9g} to {most:,.9g}{unit}"
+        raise MapError(f"{key} must be a finite number {span}, not {value!r:.60}")
     return float(value)
 
 
