@@ -7,8 +7,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
+from planner_node.cli.rule_files import SUFFIXES, load_rule_files
 from planner_node.config import PlannerConfig
-from planner_node.config.node_settings import FILE_SUFFIXES
 from planner_node.config.reader import read_file
 from planner_node.config.schema import Parameter, suggestion
 from planner_node.maps import BUILTIN, load_map
@@ -49,7 +49,6 @@ def flag(name: str) -> str:
 
 def add_map(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("map", help=f"a map_server YAML, a Moving AI .map, or {BUILTIN}")
-    parser.add_argument("--keepout", metavar="MASK", help="a map of zones to stay out of")
 
 
 def add_pose(
@@ -100,26 +99,27 @@ def given_parameters(
 
 
 def config_from(arguments: argparse.Namespace, parameters: Parameters = PLANNER) -> PlannerConfig:
-    """The flags, over the file's values. Its mask and its lanes fill in `arguments`, too."""
+    """The flags, over the file's values. Its rules and its lanes fill in `arguments`, too."""
     try:
         flags = given_parameters(arguments, parameters)
         config, node, _ = read_file(arguments.params_file, flags)
     except ValueError as error:
         raise UsageError(str(error)) from None
-    in_file = {"keepout": node.keepout, "graph": node.graph_file, "closed": node.closed_ids}
-    if node.keepout and Path(node.keepout).suffix.lower() not in FILE_SUFFIXES:
-        log.warning("the mask is the topic %s; give its file as --keepout", in_file.pop("keepout"))
-    for name, value in in_file.items():
-        if value and not getattr(arguments, name, True):
+    in_file = {name: getattr(node, name, "") for name in SUFFIXES}
+    for name, value in (in_file | {"graph": node.graph_file, "closed": node.closed_ids}).items():
+        if not value or getattr(arguments, name, True):
+            continue
+        if name in SUFFIXES and Path(value).suffix.lower() not in SUFFIXES[name]:
+            log.warning("ignoring %s, the topic %s; give its file as %s", name, value, flag(name))
+        else:
             setattr(arguments, name, value)
     return config
 
 
 def planner_from(arguments: argparse.Namespace, parameters: Parameters = PLANNER) -> Planner:
     planner = Planner(config=config_from(arguments, parameters))
-    planner.update_map(load_map(arguments.map))
-    if arguments.keepout:
-        planner.update_keepout(load_map(arguments.keepout))
+    planner.update_map(grid := load_map(arguments.map))
+    load_rule_files(arguments, planner, grid)
     return planner
 
 

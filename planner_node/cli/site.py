@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from planner_node.cli.arguments import UsageError, add_map, add_pose
+from planner_node.cli.rule_files import add_rule_files
 from planner_node.cli.stops import reading
 from planner_node.cli.stops.stop import Stop
 from planner_node.geometry.poses import Pose, checked_pose
@@ -14,6 +15,7 @@ from planner_node.sim.placing import standing_at
 
 def add_site(parser: argparse.ArgumentParser) -> None:
     add_map(parser)
+    add_rule_files(parser)
     parser.add_argument("stops", type=Path, help=reading.HELP)
     add_pose(parser, "start", required=False, note=" (default: the file's first stop)")
     parser.add_argument("--graph", type=Path, metavar="FILE", help="keep to these lanes (GeoJSON)")

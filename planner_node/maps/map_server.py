@@ -3,6 +3,7 @@
 import logging
 import math
 import os
+import re
 import reprlib
 from pathlib import Path
 from typing import Any
@@ -25,6 +26,9 @@ MODE = Parameter("trinary", "What a grey means.", choices=("trinary", "scale", "
 NEGATE = Parameter(False, "Whether light pixels are the occupied ones.")
 USUAL_FREE, USUAL_OCCUPIED = 0.196, 0.65
 SAVED_UNKNOWN = 205  # the grey that map savers write for unknown
+# A key of a zone set, of GeoJSON or of Nav2's vector object server. Such a file may be too large to
+# parse as a map's YAML.
+POLYGONS = re.compile(rb"\b(zones|zoneSet|features|shapes|polygons|vertices|points)\"?\s*:")
 
 
 def read_map_server(file: Path) -> OccupancyMap:
@@ -83,6 +87,11 @@ def _read_keys(file: Path) -> dict[str, Any]:
         source = stream.read(MAX_YAML_BYTES + 1)
     if file.suffix.lower() in Image.registered_extensions():
         raise MapError("this is an image; give the YAML file that names it and its resolution")
+    if POLYGONS.search(source) and not re.search(rb"\bimage\W*:", source):
+        raise MapError(
+            "this holds polygons, but a map or a mask is an image with a YAML file. Give polygons "
+            "as `zones` (--zones), in a VDA 5050 zone set"
+        )
     source = source.replace(b"\t", b" ")  # map_server takes tabs, and PyYAML does not
     entries = load_yaml(source, Entries, as_text=True, max_bytes=MAX_YAML_BYTES)
     if not isinstance(entries, Entries):

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
+from zone_sets import one_way, slow, zone_text
 
 from planner_node import Planner, PlannerConfig, load_map
 from planner_node.cli.main import main
@@ -25,6 +26,7 @@ COUNT_COLOUR = """([panel, colour]) => {
     return found;
 }"""
 OPEN, GRID_PATH, SMOOTHED, REACHABLE = (32, 184, 166), (179, 36, 107), (5, 80, 200), (159, 220, 174)
+ONE_WAY = 11, 124, 140
 
 
 @pytest.fixture(scope="module")
@@ -216,3 +218,14 @@ def test_a_shaped_search_is_replayed(explain):
     robot = "--params-file", str(Path(__file__).parents[2] / "config/car.yaml")
     page = explain("builtin", "--start", "9", "5", "0", "--goal", "14.25", "9.15", "-1.57", *robot)
     assert "x, y and heading" in page.inner_text(".note") and pixels(page, SMOOTHED) > 200
+
+
+def test_zones_are_drawn_by_their_kind_and_their_names_stay_text(explain):
+    name = "</script><img src=x>"
+    zones = one_way((18, 6, 28, 8), 0.2, name=name), slow((1, 1, 6, 4), 0.5)
+    Path("zones.json").write_text(zone_text(zones))
+    assert pixels(explain("builtin", *TRIP), ONE_WAY) == 0
+    page = explain("builtin", *TRIP, "--zones", "zones.json")
+    assert pixels(page, ONE_WAY) > 100 and page.locator("img").count() == 0
+    legend = page.inner_text("#legend")
+    assert "one-way zone" in legend and "slow zone" in legend and "blocked zone" not in legend

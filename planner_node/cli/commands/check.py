@@ -66,7 +66,7 @@ def run(arguments: argparse.Namespace) -> int:
         from planner_node.cli.drawing.picture import Picture
 
         title = Path(arguments.map).name
-        picture = Picture(planner.costmap(), title, reachable_from(planner, start))
+        picture = Picture(planner, title, reachable_from(planner, start))
         if isinstance(source, LanePlanner):
             picture.add_lanes(source.graph, source.open_lanes())
         picture.add_ways([plan for _, plan in results if plan])

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from planner_node.cli.arguments import UsageError, add_map, add_parameters, add_pose, planner_from
+from planner_node.cli.rule_files import add_rule_files
 from planner_node.cli.viewer.page import Run, render
 from planner_node.cli.viewer.recording import Recording
 from planner_node.config import PlannerConfig
@@ -28,6 +29,7 @@ NAMES = {
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_map(parser)
+    add_rule_files(parser)
     add_pose(parser, "start")
     add_pose(parser, "goal")
     parser.add_argument("-o", "--output", type=Path, default=Path("search.html"), metavar="FILE")
@@ -48,7 +50,7 @@ def run(arguments: argparse.Namespace) -> None:
         raise UsageError(f"--compare takes up to {MAX_RUNS} configurations")
     base = planner_from(arguments)
     runs = [_recorded(base, _changed(base.config, change), change, arguments) for change in changes]
-    page = render(Path(arguments.map).name, [arguments.start, arguments.goal], runs)
+    page = render(Path(arguments.map).name, [arguments.start, arguments.goal], runs, base)
     arguments.output.write_text(page, "utf-8", errors="replace")
     for done in runs:
         print(f"{done.label}: {done.recording.steps} cells expanded. {done.failure}".strip())
@@ -92,6 +94,8 @@ def _recorded(
         """So that landmarks cannot arrive between the two plans of one run."""
         planner = Planner(base.grid, config)
         planner.update_keepout(base.keepout)
+        planner.update_zones(base.zones)
+        planner.update_speed_mask(base.speed_mask)
         if arguments.prepare:
             planner.prepare()
         return planner

@@ -14,6 +14,7 @@ from planner_node.cli.arguments import (
     given_parameters,
     planner_from,
 )
+from planner_node.cli.rule_files import add_rule_files, given_rule_files
 from planner_node.costs.places import long_trip
 from planner_node.maps.occupancy import UNKNOWN
 from planner_node.sim.placing import standing_at
@@ -21,6 +22,7 @@ from planner_node.sim.placing import standing_at
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_map(parser)
+    add_rule_files(parser)
     parser.add_argument(
         "--image",
         type=Path,
@@ -45,16 +47,16 @@ def run(arguments: argparse.Namespace) -> None:
     print(f"Cells:   {free:.1%} free, {occupied:.1%} occupied, {unknown:.1%} unknown")
 
     image = arguments.image or Path(f"{Path(arguments.map).stem}-info.png")
-    Picture(costmap, Path(arguments.map).name).save(image)
+    Picture(planner, Path(arguments.map).name).save(image)
     print(f"Picture: {image}")
 
     trip = long_trip(costmap)
     if trip is None:
         print("No cell is free for this robot: check its size and allow_unknown.")
         return
-    options = given_parameters(arguments)
-    files = {"keepout": arguments.keepout, "params_file": arguments.params_file}
-    options |= {name: file for name, file in files.items() if file}
+    options = given_parameters(arguments) | given_rule_files(arguments)
+    if arguments.params_file:
+        options["params_file"] = arguments.params_file
     command = ["python", "-m", "planner_node", "plan", arguments.map]
     start, goal = standing_at(planner, trip[0]), trip[1]
     command += ["--start", *describe(start).split(), "--goal", *describe(goal).split()]

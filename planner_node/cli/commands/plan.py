@@ -7,10 +7,12 @@ from pathlib import Path
 
 from planner_node.cli.arguments import add_map, add_output, add_parameters, add_pose, planner_from
 from planner_node.cli.drawing.failure import drawn_if_it_fails
+from planner_node.cli.rule_files import add_rule_files
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_map(parser)
+    add_rule_files(parser)
     add_pose(parser, "start")
     add_pose(parser, "goal")
     add_output(parser, "plan")
@@ -29,7 +31,7 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.image:
         from planner_node.cli.drawing.picture import Picture
 
-        picture = Picture(planner.costmap(), title)
+        picture = Picture(planner, title)
         if config.smoothing != "none" and config.robot.is_round:
             planner.config = replace(config, smoothing="none")
             picture.add_grid_path(planner.plan(*ends))

@@ -16,6 +16,7 @@ from planner_node.cli.arguments import (
     planner_from,
 )
 from planner_node.cli.drawing.failure import drawn_if_it_fails
+from planner_node.cli.rule_files import add_rule_files, given_rule_files
 from planner_node.cli.site import add_closed, graph_from
 from planner_node.config import PlannerConfig
 from planner_node.geometry.poses import checked_pose
@@ -35,7 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_pose(parser, "start")
     add_pose(parser, "goal")
     parser.add_argument("--map", help="avoid the lanes that this map blocks, and join the ends on")
-    parser.add_argument("--keepout", metavar="MASK", help="with --map, zones to stay out of")
+    add_rule_files(parser)
     add_closed(parser)
     add_output(parser, "route")
     add_parameters(parser, RouteOptions.parameters(), "the graph search")
@@ -49,8 +50,12 @@ def run(arguments: argparse.Namespace) -> None:
     planner = plan = None
     if arguments.map:
         planner = planner_from(arguments, GRID_PARAMETERS)
-    elif arguments.keepout or arguments.params_file or given_parameters(arguments, GRID_PARAMETERS):
-        raise UsageError("--keepout and the robot's parameters need --map")
+    elif (
+        given_rule_files(arguments)
+        or arguments.params_file
+        or given_parameters(arguments, GRID_PARAMETERS)
+    ):
+        raise UsageError("masks, zones and the robot's parameters need --map")
     graph = graph_from(arguments)
     lanes = planner and LanePlanner(planner, graph, **options)
     open_lanes = lanes.open_lanes() if lanes else graph.unclosed_lanes()
@@ -66,7 +71,7 @@ def run(arguments: argparse.Namespace) -> None:
     if image:
         from planner_node.cli.drawing.picture import Picture
 
-        decorate(picture := Picture(planner.costmap() if planner else None, arguments.graph.name))
+        decorate(picture := Picture(planner, arguments.graph.name))
         if planner and plan:
             picture.add_path(plan, planner.config, with_arrows=True)
         else:

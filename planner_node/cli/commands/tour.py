@@ -53,7 +53,7 @@ def run(arguments: argparse.Namespace) -> None:
     if image:
         from planner_node.cli.drawing.picture import Picture
 
-        picture = Picture(planner.costmap(), title)
+        picture = Picture(planner, title)
         is_fine = [index not in tour.skipped for index in range(len(stops))]
         decorate(picture)
         picture.add_path(tour.plan, planner.config, with_arrows=True)

@@ -39,7 +39,7 @@ def drawn_if_it_fails(
 
         with suppress(PlanningError, IndexError):  # the request was too wrong to draw
             reachable = reachable_from(planner, start) if planner else None
-            picture = Picture(planner.costmap() if planner else None, title, reachable)
+            picture = Picture(planner, title, reachable)
             decorate(picture)
             picture.add_ends(start, goal)
             place = planner and goal and (error.place or _barrier(planner, reachable, start, goal))

@@ -7,12 +7,17 @@ from numpy.typing import NDArray
 
 from planner_node.costs.costmap import Costmap
 from planner_node.costs.kinds import OBSTACLE, ZONE
-from planner_node.maps.occupancy import UNKNOWN
+from planner_node.maps.occupancy import UNKNOWN, OccupancyMap
+from planner_node.maps.windows import Window
+from planner_node.rules.speed_mask import SpeedMask
+
+TILE = 1024  # cells; resampling a large map whole would take gigabytes
 
 # In the order in which they win a pixel that covers several cells.
 COLOURS = {
     "floor": "#ffffff",
     "soft cost": "#fdf0d9",
+    "slow in the speed mask": "#f5eb8f",
     "reachable": "#9fdcae",
     "unknown": "#c9ced4",
     "within the robot's radius": "#f6c9a0",
@@ -21,11 +26,14 @@ COLOURS = {
 }
 
 
-def kinds_of(costmap: Costmap, reachable: NDArray[np.bool_] | None = None) -> NDArray[np.uint8]:
+def kinds_of(
+    costmap: Costmap, speed_mask: OccupancyMap | None, reachable: NDArray[np.bool_] | None
+) -> NDArray[np.uint8]:
     """Each cell's index into COLOURS."""
     values, kinds = costmap.grid.data, np.zeros(costmap.flags.shape, np.uint8)
     for name, cells in (
         ("soft cost", costmap.levels > 0),
+        ("slow in the speed mask", _slowed(costmap.grid, speed_mask) if speed_mask else None),
         ("reachable", reachable),
         ("within the robot's radius", costmap.flags > 0),
         ("unknown", (values == UNKNOWN) & (True if reachable is None else ~reachable)),
@@ -35,6 +43,14 @@ def kinds_of(costmap: Costmap, reachable: NDArray[np.bool_] | None = None) -> ND
         if cells is not None:
             kinds[cells] = list(COLOURS).index(name)
     return kinds
+
+
+def _slowed(grid: OccupancyMap, mask: OccupancyMap) -> NDArray[np.bool_]:
+    limits, cells = SpeedMask(mask, 100, -1, is_percent=True), np.zeros(grid.data.shape, bool)
+    is_slow = limits.slowness_of_value(1) > 1
+    for tile in Window.whole(cells.shape).tiles(TILE):
+        cells[tile] = is_slow[limits.values_at(grid, tile)]
+    return cells
 
 
 def shrunk(kinds: NDArray[np.uint8], most_pixels: int) -> tuple[NDArray[np.uint8], int]:

@@ -1,5 +1,6 @@
 """Pictures of a map and its paths, with axes in metres."""
 
+import math
 import textwrap
 from collections.abc import Sequence
 from pathlib import Path
@@ -7,21 +8,23 @@ from typing import Any
 
 import numpy as np
 from matplotlib.collections import LineCollection
-from matplotlib.colors import ListedColormap
+from matplotlib.colors import ListedColormap, to_rgba
 from matplotlib.figure import Figure
-from matplotlib.patches import Patch
+from matplotlib.patches import Patch, Polygon
 from matplotlib.transforms import Affine2D
 from numpy.typing import NDArray
 
 from planner_node.cli.arguments import UsageError
 from planner_node.cli.drawing.palette import COLOURS, kinds_of, shrunk
+from planner_node.cli.drawing.zones import Sign, signs_of
 from planner_node.cli.stops.stop import Stop
 from planner_node.config import PlannerConfig
-from planner_node.costs.costmap import Costmap
 from planner_node.geometry.footprint import Body
 from planner_node.geometry.polyline import distances_along, points_at
 from planner_node.geometry.poses import Pose
 from planner_node.lanes import RouteGraph
+from planner_node.maps import OccupancyMap
+from planner_node.planner import Planner
 from planner_node.planners.plan import Plan
 
 MAX_PIXELS_ACROSS = 1400
@@ -33,18 +36,20 @@ Style = dict[str, Any]
 
 class Picture:
     def __init__(
-        self, costmap: Costmap | None, title: str, reachable: NDArray | None = None
+        self, planner: Planner | None, title: str, reachable: NDArray | None = None
     ) -> None:
         self._figure = Figure(figsize=(10, 8), dpi=130, constrained_layout=True)
         self._axes = self._figure.add_subplot(xlabel="x (m)", ylabel="y (m)", aspect="equal")
         self._axes.set_title(as_text(title), loc="left")
         self._areas: list[Patch] = []
-        if costmap is not None:
-            self._add_map(costmap, reachable)
+        if planner is not None:
+            costmap = planner.costmap()
+            self._add_map(costmap.grid, kinds_of(costmap, planner.speed_mask, reachable))
+            self._add_zones(signs_of(planner.zones, costmap.grid))
 
-    def _add_map(self, costmap: Costmap, reachable: NDArray | None) -> None:
-        grid, axes = costmap.grid, self._axes
-        kinds, cells_per_pixel = shrunk(kinds_of(costmap, reachable), MAX_PIXELS_ACROSS)
+    def _add_map(self, grid: OccupancyMap, kinds: NDArray[np.uint8]) -> None:
+        axes = self._axes
+        kinds, cells_per_pixel = shrunk(kinds, MAX_PIXELS_ACROSS)
         left, right, bottom, top = np.add(grid.known_bounds(), PADDING * np.array([-1, 1, -1, 1]))
         self._figure.set_figheight(9.2 * min(max((top - bottom) / (right - left), 0.25), 1.2) + 1.5)
         areas = [Patch(color=colour, label=name) for name, colour in COLOURS.items()]
@@ -61,6 +66,30 @@ class Picture:
             transform=placed.translate(*grid.origin[:2]) + axes.transData,
         )
         axes.set(xlim=(left, right), ylim=(bottom, top), facecolor=COLOURS["unknown"])
+
+    def _add_zones(self, signs: Sequence[Sign]) -> None:
+        """Under the paths, but for their names."""
+        legend = {}
+        for sign in signs:
+            fill: Style = {"facecolor": to_rgba(sign.colour, 0.15), "edgecolor": sign.colour}
+            legend[sign.kind] = Patch(label=sign.kind, **fill)
+            self._axes.add_artist(Polygon(sign.outline, lw=0.8, **fill))
+            self._axes.plot(*sign.arrow.T, color=sign.colour, lw=1.4, zorder=1.5)
+            self._axes.annotate(
+                as_text(sign.text),
+                tuple(sign.middle),
+                xytext=(-3 * math.sin(sign.slant), 3 * math.cos(sign.slant)),
+                textcoords="offset points",
+                rotation=math.degrees(sign.slant),
+                rotation_mode="anchor",
+                ha="center",
+                va="bottom" if len(sign.arrow) else "center",
+                color=sign.colour,
+                size=8,
+                bbox={"boxstyle": "round,pad=0.1", "color": "white", "alpha": 0.7, "lw": 0},
+                in_layout=False,
+            )
+        self._areas = [*legend.values(), *self._areas]
 
     def add_grid_path(self, plan: Plan) -> None:
         label = f"grid path, {plan.length:.2f} m"

@@ -4,6 +4,7 @@ import base64
 import html
 import io
 import json
+import math
 import zlib
 from collections.abc import Sequence
 from importlib.resources import files
@@ -14,10 +15,12 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageColor
 
-from planner_node import Plan, PlannerConfig
+from planner_node import Plan, Planner, PlannerConfig
 from planner_node.cli.drawing.palette import COLOURS, kinds_of, shrunk
+from planner_node.cli.drawing.zones import Sign, signs_of
 from planner_node.cli.viewer.recording import Recording
 from planner_node.costs.costmap import Costmap
+from planner_node.maps import OccupancyMap
 
 MAX_PIXELS_ACROSS = 4096
 
@@ -33,7 +36,8 @@ class Run(NamedTuple):
     reachable: NDArray[np.bool_] | None = None
 
 
-def render(title: str, ends: Sequence[Sequence[float]], runs: Sequence[Run]) -> str:
+def render(title: str, ends: Sequence[Sequence[float]], runs: Sequence[Run], site: Planner) -> str:
+    """`site` has the zones and the speed mask, which all the runs share."""
     grid = runs[0].costmap.grid
     left, right, bottom, top = grid.known_bounds()
     u, v = grid.to_grid(*np.meshgrid([left, right], [bottom, top]))
@@ -45,7 +49,8 @@ def render(title: str, ends: Sequence[Sequence[float]], runs: Sequence[Run]) -> 
         "origin": grid.origin,
         "home": [u.min(), v.min(), u.max(), v.max()],
         "ends": places.tolist(),
-        "runs": [_described(run) for run in runs],
+        "runs": [_described(run, site.speed_mask) for run in runs],
+        "zones": [_placed(sign, grid) for sign in signs_of(site.zones, grid)],
     }
     folder = files(__package__)
     return Template((folder / "page.html").read_text("utf-8")).substitute(
@@ -55,15 +60,24 @@ def render(title: str, ends: Sequence[Sequence[float]], runs: Sequence[Run]) -> 
     )
 
 
-def _described(run: Run) -> dict[str, Any]:
+def _on_grid(grid: OccupancyMap, points: NDArray[np.float64]) -> list:
+    return np.stack(grid.to_grid(points[..., 0], points[..., 1]), axis=-1).round(3).tolist()
+
+
+def _placed(sign: Sign, grid: OccupancyMap) -> dict[str, Any]:
+    """The page shows a rotated map upright, so its zones turn with it."""
+    places = {key: _on_grid(grid, getattr(sign, key)) for key in ("outline", "middle", "arrow")}
+    slant = math.remainder(sign.slant - grid.origin[2], math.pi) if len(sign.arrow) else 0
+    return sign._asdict() | places | {"slant": slant}
+
+
+def _described(run: Run, speed_mask: OccupancyMap | None) -> dict[str, Any]:
     grid, config = run.costmap.grid, run.config
-    pixels, cells_per_pixel = shrunk(kinds_of(run.costmap, run.reachable), MAX_PIXELS_ACROSS)
+    kinds = kinds_of(run.costmap, speed_mask, run.reachable)
+    pixels, cells_per_pixel = shrunk(kinds, MAX_PIXELS_ACROSS)
     image, png = Image.fromarray(pixels), io.BytesIO()
     image.putpalette([part for c in COLOURS.values() for part in ImageColor.getrgb(c)])
     image.save(png, "PNG")
-
-    def on_grid(points: NDArray[np.float64]) -> list:
-        return np.stack(grid.to_grid(points[..., 0], points[..., 1]), axis=-1).round(3).tolist()
 
     def path(plan: Plan | None) -> dict[str, Any] | None:
         if plan is None:
@@ -71,8 +85,8 @@ def _described(run: Run) -> dict[str, Any]:
         bodies = []
         if not config.robot.is_round:
             shown = [*plan.to_show(config.robot.body.reach), *plan.cusps, -1]
-            bodies = on_grid(config.robot.body.drawn_at(plan.poses[shown]))
-        corners = on_grid(plan.waypoints)
+            bodies = _on_grid(grid, config.robot.body.drawn_at(plan.poses[shown]))
+        corners = _on_grid(grid, plan.waypoints)
         return {"corners": corners, "bodies": bodies, "length": plan.length, "cost": plan.cost}
 
     return {

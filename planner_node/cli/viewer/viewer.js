@@ -214,7 +214,7 @@ class Panel {
     const { every } = this.run;
     const kind = this.kindAt(column, row);
     const told = this.trace.describe(column, row);
-    if (told || !["floor", "soft cost", "reachable"].includes(kind)) return told ?? kind;
+    if (told || !["floor", "soft cost", "slow in the speed mask", "reachable"].includes(kind)) return told ?? kind;
     if (column % every === 0 && row % every === 0) return "not reached, or leapt over";
     const shown = this.trace.describe(column - (column % every), row - (row % every));
     return `left out by thinning${shown ? `; the cell shown here is ${shown}` : ""}`;
@@ -251,6 +251,13 @@ class Panel {
     place(this.map, 0, 0, run.cellsPerPixel);
     trace.paintUpTo(step);
     if (trace.length) place(trace.canvas, trace.left, trace.bottom, trace.side);
+    for (const { outline, arrow, colour } of data.zones) {
+      stroke([...outline, outline[0]], colour, 1);
+      pen.fillStyle = `${colour}26`;
+      pen.fill();
+      stroke(arrow, colour, 2);
+    }
+    data.zones.forEach((zone) => writeName(pen, zone));
     if (step >= run.steps) stroke(run.unsmoothed?.corners, "#b3246b", 1.5);
     if (step === lastStep) {
       run.path?.bodies.forEach((body) => stroke(body, "#0550c880", 1));
@@ -270,6 +277,19 @@ class Panel {
     }
     this.tell();
   }
+}
+
+function writeName(pen, { text, colour, middle, slant, arrow }) {
+  pen.save();
+  pen.translate(...middle);
+  pen.rotate(slant);
+  pen.scale(1 / view.scale, -1 / view.scale);
+  const textBaseline = arrow.length ? "bottom" : "middle";
+  Object.assign(pen, { font: "12px system-ui", textAlign: "center", textBaseline });
+  Object.assign(pen, { fillStyle: colour, strokeStyle: "#ffffffb0", lineWidth: 3 });
+  pen.strokeText(text, 0, -2);
+  pen.fillText(text, 0, -2);
+  pen.restore();
 }
 
 function draw() {
@@ -335,6 +355,12 @@ const panels = await Promise.all(data.runs.map(Panel.of));
 const main = document.querySelector("main");
 main.style.setProperty("--columns", Math.ceil(Math.sqrt(panels.length)));
 main.append(...panels.map((panel) => panel.element));
+for (const [kind, colour] of new Map(data.zones.map((zone) => [zone.kind, zone.colour]))) {
+  const [entry, swatch] = ["span", "i"].map((tag) => document.createElement(tag));
+  swatch.style.background = colour;
+  entry.append(swatch, kind);
+  control("legend").lastElementChild.before(entry);
+}
 control("scrub").max = lastStep;
 control("scrub").oninput = (event) => pauseAt(event.target.valueAsNumber);
 control("play").onclick = () => (playing ? pauseAt(step) : play());
