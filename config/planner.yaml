@@ -84,6 +84,13 @@
     # Metres that a blocked goal may move. 0 never moves it. A number from 0 to 1e+06.
     tolerance: 0.5
 
+    # The side to keep to wherever two such robots could pass each other. One of none, right, left.
+    keep_side: none
+
+    # Metres a second that the robot drives where nothing limits it. Speed limits are weighed
+    # against it. A number above 0.
+    max_speed: 1.0
+
     # Metres that the robot may leave a lane, to pass what stands on it. 0 never leaves it. A number
     # from 0 to 10.
     lane_detour: 0.75
@@ -106,6 +113,14 @@
     # A keepout mask: a map file (.yaml, .yml or .map) or a topic. Empty for none. Until a named
     # mask has come, nothing is planned.
     keepout: ""
+
+    # A VDA 5050 zone set: a file (.json) or a std_msgs/String topic. Empty for none. Until a named
+    # set has come, nothing is planned.
+    zones: ""
+
+    # Nav2's speed mask: a map file or a topic. Empty for none. 100 less a cell's value is the per
+    # cent of max_speed. Until a named mask has come, nothing is planned.
+    speed_mask: ""
 
     # Metres that the robot may stray from the path before it gets a new one.
     replan_distance: 0.5

@@ -39,6 +39,8 @@ def nodes(context: LaunchContext) -> list[Action]:
     parameters = launching.planner_parameters(context) | shape_of(context)
     config = changed(PlannerConfig(), parameters)
     map_file = context.launch_configurations["map"]
+    if map_file == BUILTIN and not (parameters.get("zones") or launching.given(context, "zones")):
+        parameters["zones"] = launching.config_file("builtin_zones.json")
     planner = Planner(load_map(map_file), config)
     robot = start_of(context, planner) | {name: config.written()[name] for name in SHAPE}
     robot["minimum_turning_radius"] /= STEERING_IN_HAND

@@ -10,7 +10,7 @@ from launch.logging import get_logger
 from launch_ros.actions import PushRosNamespace
 
 from launch import Action, LaunchContext, LaunchDescription
-from planner_node.ros.launching.actions import argument, given, temporary_yaml
+from planner_node.ros.launching.actions import argument, overrides, rule_arguments, temporary_yaml
 from planner_node.ros.launching.nav2_params import with_our_plugin
 
 BRINGUP = Path(get_package_share_directory("nav2_bringup"))
@@ -27,6 +27,7 @@ def generate_launch_description() -> LaunchDescription:
             argument("namespace", "The robot's namespace."),
             argument("heuristic", "The grid search's heuristic. Overrides the YAML."),
             argument("weight", "The heuristic's weight, 1 to 100. Overrides the YAML."),
+            *rule_arguments(),
             GroupAction([OpaqueFunction(function=name_our_plugin), navigation]),
         ]
     )
@@ -36,7 +37,7 @@ def name_our_plugin(context: LaunchContext) -> list[Action]:
     file = expanduser(context.launch_configurations["params_file"])
     namespace = context.launch_configurations["namespace"].strip("/")
     get_logger("planner_node")  # so that the library's lines are in the launch's log
-    tree = with_our_plugin(file, namespace, given(context, "heuristic", "weight"))
+    tree = with_our_plugin(file, namespace, overrides(context))
     context.launch_configurations["params_file"] = temporary_yaml(tree)
     # Before Lyrical, Nav2's file leaves it to its caller to put the nodes in the namespace.
     if namespace and "PushROSNamespace" not in NAVIGATION.read_text("utf-8"):

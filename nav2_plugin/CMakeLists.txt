@@ -8,7 +8,10 @@ find_package(Threads REQUIRED)
 find_package(pybind11 REQUIRED)
 find_package(nav2_core REQUIRED)
 find_package(nav2_costmap_2d REQUIRED)
+find_package(nav2_msgs REQUIRED)
+find_package(nav_msgs REQUIRED)
 find_package(pluginlib REQUIRED)
+find_package(std_msgs REQUIRED)
 
 add_library(planner_node_nav2 SHARED planner.cpp python.cpp)
 target_compile_features(planner_node_nav2 PRIVATE cxx_std_17)
@@ -18,6 +21,7 @@ target_compile_definitions(planner_node_nav2 PRIVATE PYTHON="${PYTHON}")
 target_include_directories(planner_node_nav2 SYSTEM PRIVATE ${nav2_core_INCLUDE_DIRS})
 target_link_libraries(planner_node_nav2 PRIVATE
   ${nav2_core_TARGETS} nav2_costmap_2d::nav2_costmap_2d_core pluginlib::pluginlib
+  ${nav2_msgs_TARGETS} ${nav_msgs_TARGETS} ${std_msgs_TARGETS}
   pybind11::headers Python3::Python Threads::Threads ${CMAKE_DL_LIBS})
 # Python outlives every plugin, and holds pointers into this library: it must never be unloaded.
 target_link_options(planner_node_nav2 PRIVATE LINKER:-z,nodelete LINKER:--as-needed)

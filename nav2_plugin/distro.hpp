@@ -58,6 +58,16 @@ public:
 #endif
 };
 
+// The namespace of a layer's relative topics. From Kilted on it is the robot's, not the costmap's.
+template<typename Layer>
+auto topic_namespace(Layer & layer, const char *) -> decltype(layer.joinWithParentNamespace(""))
+{
+  return layer.joinWithParentNamespace("");
+}
+
+template<typename Layer>
+std::string topic_namespace(Layer &, const std::string & of_costmap) {return of_costmap;}
+
 // Throws the exception of nav2_core that has this name, or else its general one.
 [[noreturn]] inline void fail([[maybe_unused]] const std::string & name, const std::string & why)
 {

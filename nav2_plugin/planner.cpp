@@ -15,6 +15,7 @@
 #include "distro.hpp"
 #include "pluginlib/class_list_macros.hpp"
 #include "pluginlib/exceptions.hpp"
+#include "topics.hpp"
 #include "updates.hpp"
 
 namespace py = pybind11;
@@ -103,6 +104,29 @@ Path path_from(const py::buffer & poses, const std_msgs::msg::Header & header)
     row += 3;
   }
   return path;
+}
+
+// Those of the costmap's layers that are filters, each with the fields of Python's `Filter`.
+py::list filters_of(nav2_costmap_2d::Costmap2DROS & costmap)
+{
+  py::list filters;
+  auto & layered = *costmap.getLayeredCostmap();
+  for (const auto * layers : {layered.getFilters(), layered.getPlugins()}) {
+    for (const auto & layer : *layers) {
+      std::string plugin, topic;
+      if (costmap.get_parameter(layer->getName() + ".plugin", plugin) &&
+        costmap.get_parameter(layer->getName() + ".filter_info_topic", topic))
+      {
+        const py::cpp_function is_enabled([weak = std::weak_ptr(layer)] {
+            const auto alive = weak.lock();
+            return alive && alive->isEnabled();
+          });
+        const auto space = topic_namespace(*layer, costmap.get_namespace());
+        filters.append(py::make_tuple(plugin, topic, space, is_enabled));
+      }
+    }
+  }
+  return filters;
 }
 
 }  // namespace
@@ -196,7 +220,13 @@ private:
       };
     return with_python([&] {
       const auto make = py::module_::import("planner_node.nav2.plugin").attr("Plugin");
-      plugin_ = make(name, to_python(given), write_log);
+      const py::cpp_function subscriber(
+        [node = node_](std::string type, std::string topic, bool latched, Receiver receive) {
+          return subscribe(*node.lock(), type, topic, latched, receive);
+        });
+      const auto server =
+        py::make_tuple(costmap_->getGlobalFrameID(), filters_of(*costmap_), subscriber);
+      plugin_ = make(name, to_python(given), write_log, server);
       is_cancelled_ = py::cpp_function([] {return (*cancelled_now)();});
       std::vector<Declaration> declarations;
       for (const auto & entry : plugin_.attr("declarations")()) {
@@ -270,7 +300,10 @@ private:
     on_set_.reset();
     footprint_.reset();
     if (plugin_) {
-      with_python([&] {plugin_ = is_cancelled_ = py::object();});
+      with_python([&] {
+        plugin_.attr("close")();
+        plugin_ = is_cancelled_ = py::object();
+      });
     }
   }
 

@@ -9,9 +9,18 @@ import pytest
 PACKAGE = Path(__file__).parents[1] / "planner_node"
 # Each may import only those after it. `__init__` is the package's public names.
 ORDER = [
-    *("__main__", "cli", "ros", "bench", "sim", "__init__", "nav2", "tracking", "lanes", "planner"),
-    *("tours", "planners", "validity", "world", "search", "costs", "rules", "maps", "concurrency"),
-    *("config", "geometry", "errors", "growth", "intrinsics", "raster", "require_build"),
+    *("__main__", "cli", "ros", "bench", "sim", "__init__", "nav2", "sources", "tracking", "lanes"),
+    *("planner", "tours", "planners", "validity", "world", "search", "costs", "rules", "maps"),
+    *(
+        "concurrency",
+        "config",
+        "geometry",
+        "errors",
+        "growth",
+        "intrinsics",
+        "raster",
+        "require_build",
+    ),
 ]
 
 

@@ -18,14 +18,24 @@ SIZE = (
     "(radius|diameter)"
 )
 TURNING = "(min|minimum)?turn(ing)?r(adius)?"
-ZONES = "keepout.*|zones(file)?|(nogo|forbidden|restricted|exclusion|prohibited)(zone|area|mask).*"
+ZONES = (
+    "keepout.*|zones?(set)?(file|path|topic|json)*"
+    "|(nogo|forbidden|restricted|exclusion|prohibited|oneway)(zone|area|mask|aisle).*"
+)
+SLOW_AREAS = "(slow|speed(limit|filter)?)(zone|area|mask).*"
 ADVICE = {
     SIZE: "give the robot's size as robot_radius or footprint",
     TURNING: "write minimum_turning_radius",
-    ZONES: "give a mask of the zones as keepout",
+    ZONES: "give polygons as zones, or a mask as keepout",
+    SLOW_AREAS: "give polygons as zones, or a mask as speed_mask",
 }
 OR_ELSE = "If it is for another node, put it under that node's name"
-NAV2_ADVICE = ADVICE | {ZONES: "under Nav2, add a KeepoutFilter to the global costmap"}
+NAV2_ADVICE = ADVICE | {
+    ZONES: "give polygons as zones in the plugin's block, or add a KeepoutFilter to the global "
+    "costmap",
+    SLOW_AREAS: "give polygons as zones in the plugin's block, or add a SpeedFilter to the global "
+    "costmap",
+}
 
 
 def unused_names(

@@ -7,7 +7,7 @@ import numpy as np
 
 from planner_node.config.schema import Parameter, Settings, parameter
 
-FILE_SUFFIXES = (".yaml", ".yml", ".map")  # a `keepout` with another is a topic
+FILE_SUFFIXES = (".yaml", ".yml", ".map", ".json")  # a mask or zones with another is a topic
 
 
 class _Ids(Parameter):
@@ -23,7 +23,26 @@ class _Ids(Parameter):
 
 
 @dataclass(frozen=True, kw_only=True)
-class NodeSettings(Settings):
+class SiteSettings(Settings):
+    """Those that the Nav2 plugin has too."""
+
+    zones: str = parameter(
+        "",
+        "A VDA 5050 zone set: a file (.json) or a std_msgs/String topic. Empty for none. "
+        "Until a named set has come, nothing is planned.",
+    )
+    graph_file: str = parameter(
+        "", "A GeoJSON graph of lanes for goals to be planned over. Empty for open floor."
+    )
+    closed_lanes: str = parameter("", "The ids of the lanes of graph_file to keep off.", _Ids)
+
+    @property
+    def closed_ids(self) -> tuple[str, ...]:
+        return tuple(filter(None, self.closed_lanes.split(", ")))
+
+
+@dataclass(frozen=True, kw_only=True)
+class NodeSettings(SiteSettings):
     autostart: bool = parameter(
         True, "Whether the node activates itself. Turn it off under a lifecycle manager."
     )
@@ -36,14 +55,11 @@ class NodeSettings(Settings):
         "A keepout mask: a map file (.yaml, .yml or .map) or a topic. Empty for none. "
         "Until a named mask has come, nothing is planned.",
     )
-    graph_file: str = parameter(
-        "", "A GeoJSON graph of lanes for goals to be planned over. Empty for open floor."
+    speed_mask: str = parameter(
+        "",
+        "Nav2's speed mask: a map file or a topic. Empty for none. 100 less a cell's value is the "
+        "per cent of max_speed. Until a named mask has come, nothing is planned.",
     )
-    closed_lanes: str = parameter("", "The ids of the lanes of graph_file to keep off.", _Ids)
-
-    @property
-    def closed_ids(self) -> tuple[str, ...]:
-        return tuple(filter(None, self.closed_lanes.split(", ")))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from planner_node.config.node_settings import SiteSettings
 from planner_node.config.parameters import PlannerConfig
 from planner_node.config.schema import Settings, parameter
 from planner_node.geometry.footprint import Footprint
@@ -38,7 +39,7 @@ class CostmapConfig(PlannerConfig):
 
 
 @dataclass(frozen=True, kw_only=True)
-class PluginSettings(PlannerConfig):
+class PluginSettings(SiteSettings, PlannerConfig):
     """The planner's parameters, with the defaults that suit a costmap, and the plugin's own."""
 
     robot_radius: float = _under_nav2(

@@ -10,7 +10,7 @@ from typing import Any
 
 from planner_node.config import stock_planners as stock
 from planner_node.config.names import ADVICE, NAV2_ADVICE, unused_names
-from planner_node.config.node_settings import NodeSettings, TrackingSettings
+from planner_node.config.node_settings import NodeSettings, SiteSettings, TrackingSettings
 from planner_node.config.parameters import PlannerConfig
 from planner_node.config.params_file import block_of, node_parameters, required_parameters
 from planner_node.config.plugin_settings import CostmapSettings, PluginSettings
@@ -48,6 +48,8 @@ def read_node(groups: Sequence[Settings], given: Values) -> list[Any]:
 def unused_in_block(name: str, server: Values) -> list[str]:
     """The names under a plugin's that are not ours. The server's own names are checked too."""
     own = {"plugin", *stock.OBEYED, *PluginSettings.parameters()}
+    if server.get("zones"):
+        raise ValueError(f"zones is not a parameter of the server; put it under {name}")
     unused_names({key: server[key] for key in server if "." not in key}, own, NAV2_ADVICE)
     return unused_names(block_of(name, server), own, NAV2_ADVICE)
 
@@ -70,18 +72,22 @@ def read_block(name: str, server: Values) -> PluginSettings:
 
 def read_file(file: str | None, flags: Values) -> list[Any]:
     """The node's three groups of parameters, from its own file or Nav2's, under the flags."""
-    config, saved = PlannerConfig(), {}
+    config = PlannerConfig()
+    saved: Values = {}
     server = (file and node_parameters(file, "planner_server")) or {}
     if file and any(name == "planner_plugins" or name.endswith(".plugin") for name in server):
-        config = _of_nav2(file, server)
+        config, saved = _of_nav2(file, server)
     elif file:
         saved = required_parameters(file, "planner_node")
     as_circle = {"footprint": None} if "robot_radius" in flags else {}
     return read_node([config, NodeSettings(), TrackingSettings()], {**saved, **as_circle, **flags})
 
 
-def _of_nav2(file: str, server: dict[str, Any]) -> PlannerConfig:
-    """As the first block that names our plugin would plan, or else the first stock planner's."""
+def _of_nav2(file: str, server: dict[str, Any]) -> tuple[PlannerConfig, Values]:
+    """As the first block that names our plugin would plan, or else the first stock planner's.
+
+    The values are those that name the block's zones and lanes.
+    """
     if not (plugins := stock.usable_plugins(server)):
         raise ValueError(f"{file}: none of planner_plugins is {stock.OURS} or a stock planner")
     name = min(plugins, key=lambda name: plugins[name] != stock.OURS)
@@ -90,4 +96,5 @@ def _of_nav2(file: str, server: dict[str, Any]) -> PlannerConfig:
         log.warning("%s has no global_costmap, so the robot has Nav2's default size", file)
     costmap = changed(CostmapSettings(), given or {})
     config = settings.planner_config(0, costmap.resolution, costmap.shape())
-    return replace(config, landmark_memory=PlannerConfig.landmark_memory)
+    site = {key: getattr(settings, key) for key in SiteSettings.parameters()}
+    return replace(config, landmark_memory=PlannerConfig.landmark_memory), site

@@ -23,6 +23,10 @@ class Layout(NamedTuple):
     origin_x: float
     origin_y: float
 
+    @property
+    def origin(self) -> tuple[float, float, float]:
+        return self.origin_x, self.origin_y, 0.0
+
 
 class CostmapCopy:
     """`grid` is the costmap as it was last read."""
@@ -30,8 +34,7 @@ class CostmapCopy:
     def __init__(self, costs: memoryview, layout: Layout) -> None:
         self.layout = layout
         self._costs = self._rows(costs).copy()
-        origin = layout.origin_x, layout.origin_y, 0.0
-        self.grid = OccupancyMap(_values(self._costs), layout.resolution, origin)
+        self.grid = OccupancyMap(_values(self._costs), layout.resolution, layout.origin)
 
     def update(self, costs: memoryview) -> None:
         """All is compared, since a layer may write beyond the bounds that it is given."""

@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,8 +20,15 @@ from planner_node.errors import PlanningError, Reason, as_planning_error
 from planner_node.geometry.poses import Point, Pose
 from planner_node.nav2.costmap import CostmapCopy, Layout
 from planner_node.nav2.logs import Write, logging_to
+from planner_node.nav2.server import DETACHED, Server
+from planner_node.nav2.speed_filters import Filter, SpeedFilters
 from planner_node.planner import Planner
 from planner_node.planners.plan import Plan, join_plans
+from planner_node.rules.zone_file import load_zones
+from planner_node.rules.zones import ZoneSet
+from planner_node.sources.site_sources import SiteSources
+from planner_node.sources.source import Source
+from planner_node.sources.zone_feed import ZoneFeed
 from planner_node.tracking import Itinerary
 
 log = logging.getLogger("planner_node")
@@ -63,19 +71,37 @@ class Plugin:
     """One entry of `planner_plugins`. `parameters` are all of the server's, by their full names.
 
     A ValueError refuses the configuration. Any thread may call any method, but `read` is called by
-    one at a time.
+    one at a time. Messages and changes of parameters come one at a time too.
     """
 
-    def __init__(self, name: str, parameters: Mapping[str, Any], write_log: Write) -> None:
-        self._name = name
+    def __init__(
+        self,
+        name: str,
+        parameters: Mapping[str, Any],
+        write_log: Write,
+        server: Sequence[Any] = DETACHED,
+    ) -> None:
+        self._name, self._server = name, Server(*server)
         self._write = lambda level, text: write_log(level, f"{name}: {text}")
-        with logging_to(self._write):
-            self._settings = read_block(name, parameters)
         self._planner, self._routes = Planner(), Itinerary(TRIP_PAUSE, MAX_GAP)
         self._changing = threading.Lock()  # held while the settings and the footprint are combined
         self._costmap: CostmapCopy | None = None
         self._shape: dict[str, Any] = {}
         self._last_request = -math.inf
+        listen = partial(self._server.listen, self._write)
+        zone_feed = partial(ZoneFeed, partial(listen, "String"), log.warning)
+        zones = Source("zones", "zone set", load_zones, zone_feed, self._on_zones)
+        self._sources = SiteSources(self._planner, [zones])
+        with logging_to(self._write):
+            self._settings = read_block(name, parameters)
+            self._sources.use(self._settings, self._settings.parameters())
+            filters = [Filter(*fields) for fields in self._server.filters]
+            self._speed_filters = SpeedFilters(filters, self._server.frame, listen)
+
+    def close(self) -> None:
+        """End the subscriptions, whose callbacks would keep it alive."""
+        self._sources.close()
+        self._speed_filters.close()
 
     def declarations(self) -> list[Declaration]:
         settings, values = self._settings, self._settings.written()
@@ -86,12 +112,15 @@ class Plugin:
 
     def set_parameters(self, parameters: Mapping[str, Any]) -> str:
         """Take those of the values that are this plugin's. Returns the reason, if it takes none."""
-        with self._changing, logging_to(self._write):
+        with logging_to(self._write):
             try:
-                self._settings = changed(self._settings, block_of(self._name, parameters))
+                settings = changed(self._settings, block := block_of(self._name, parameters))
+                self._sources.use(settings, block)
             except ValueError as error:
                 return str(error)
-            self._configure_planner()
+            with self._changing:
+                self._settings = settings
+                self._configure_planner()
         return ""
 
     def set_footprint(self, padded: Sequence[Point], unpadded: Sequence[Point]) -> None:
@@ -124,7 +153,8 @@ class Plugin:
         """
         now = time.monotonic()
         with suppress(PlanningError, MemoryError):  # a request meets the same, and reports it
-            self._planner.begin(lambda: time.monotonic() > now + MAX_WAIT)
+            self._speed_filters.update(self._planner)
+            self._sources.planner.begin(lambda: time.monotonic() > now + MAX_WAIT)
         return REST_ON_TRIP if now < self._last_request + TRIP_PAUSE else REST_WHEN_IDLE
 
     def plan(self, start: Pose, goals: Sequence[Pose], cancelled: Cancelled) -> Answer:
@@ -142,10 +172,19 @@ class Plugin:
     def _plan(self, start: Pose, goals: Sequence[Pose], cancelled: Cancelled) -> Plan:
         if self._settings.use_final_approach_orientation:
             goals = [goal[:2] for goal in goals]
+        planner = self._sources.ready_planner(self._server.frame)
+        self._speed_filters.update(self._planner)
         # Through poses, Nav2 asks for one leg at a time and does not say which belong together.
         # And it takes the path's end for the goal, so only the log tells of one that was moved.
         with logging_to(self._write):
-            return join_plans(self._routes.plan(self._planner, start, goals, cancelled=cancelled))
+            return join_plans(self._routes.plan(planner, start, goals, cancelled=cancelled))
+
+    def _on_zones(self, zones: ZoneSet | None) -> None:
+        self._planner.update_zones(zones)
+        if zones is not None:
+            log.info("zones in force, in the frame %s: %d", self._server.frame, len(zones))
+        if zones and self._server.frame.endswith("odom"):
+            log.warning("the zones drift with the odometry; set the costmap's global_frame to map")
 
     def _configure_planner(self) -> None:
         layout = self._costmap.layout if self._costmap else Layout(0, 0, 0.0, 0.0, 0.0)

@@ -13,7 +13,7 @@ from planner_node.cli.arguments import UsageError, add_parameters, config_from
 from planner_node.cli.stops.reading import read_stops
 from planner_node.config.node_settings import NodeSettings
 from planner_node.config.params_file import node_parameters
-from planner_node.config.reader import read_block, read_node
+from planner_node.config.reader import read_block, read_file, read_node
 from planner_node.config.stock_planners import HYBRID, LATTICE, OURS, STOCK_2D
 from planner_node.ros.launching.nav2_params import with_our_plugin
 from planner_node.tracking import TrackingSettings
@@ -140,6 +140,10 @@ def test_under_nav2_a_polygon_stays_on_the_map_though_it_may_cross_unknown_space
         ("robot_width", "robot_radius or footprint"),
         ("keepout_mask_file", "as keepout|KeepoutFilter"),
         ("no_go_zones", "as keepout|KeepoutFilter"),
+        ("zones_file", "polygons as zones"),
+        ("one_way_aisles", "polygons as zones"),
+        ("zone", "did you mean zones"),
+        ("slow_zones", "as speed_mask|SpeedFilter"),
     ],
 )
 def test_a_name_that_is_unsafe_to_ignore_is_refused_with_what_to_write(way, name, advice):
@@ -155,10 +159,27 @@ def test_keepout_left_in_a_nav2_file_is_refused_unless_it_is_empty(way):
         way(place({"keepout": ""}))
 
 
+@pytest.mark.parametrize("way", NAV2_WAYS)
+def test_rules_that_nav2s_server_would_ignore_are_refused(way):
+    with pytest.raises(REFUSALS, match="zones is not a parameter of the server; put it under Grid"):
+        way(nav2_file({}, {"zones": "site.json"}))
+    with pytest.raises(REFUSALS, match="add a SpeedFilter"):
+        way(nav2_file({"speed_mask": "slow.yaml"}))
+
+
+def test_the_commands_take_the_zones_and_lanes_of_the_plugins_block():
+    block = {"zones": "site.json", "graph_file": "lanes.geojson", "closed_lanes": [12, 13]}
+    _, node, _ = read_file(nav2_file(block), {})
+    assert (node.zones, node.graph_file, node.closed_ids) == (
+        *list(block.values())[:2],
+        ("12", "13"),
+    )
+
+
 OF_OTHERS = """
     robot_description base_frame base_frame_id robot_frame global_frame base_footprint time_zone
     xy_goal_tolerance goal_tolerance transform_tolerance inflation_radius wheel_radius wheel_base
-    width height deadzone robot_model_type occupied_thresh_default
+    width height deadzone robot_model_type occupied_thresh_default speed_limit_topic
 
     allow_partial_planning analytic_expansion_max_cost analytic_expansion_ratio change_penalty
     cache_obstacle_heuristic coarse_search_resolution cost_travel_multiplier downsample_costmap

@@ -20,7 +20,8 @@ from planner_node.ros.common.rclpy_internals import given_parameters
 class Parameters:
     """Declares the groups' fields, and passes the groups to `apply` now and at each change.
 
-    `apply` may refuse them with a ValueError. A bad name or value at start-up raises one too.
+    Before them it is given the names that were set, perhaps to the values that they had. It may
+    refuse them with a ValueError. A bad name or value at start-up raises one too.
     """
 
     def __init__(self, node: Node, groups: Sequence[Settings], apply: Callable[..., None]) -> None:
@@ -30,7 +31,7 @@ class Parameters:
             for name, described in group.parameters().items():
                 value = described.written(getattr(group, name))
                 node.declare_parameter(name, value, _descriptor(described), ignore_override=True)
-        apply(*self._groups)
+        apply({name for group in groups for name in group.parameters()}, *self._groups)
         node.add_on_set_parameters_callback(self._on_set)
 
     def _on_set(self, changes: list[RosParameter]) -> SetParametersResult:
@@ -41,7 +42,7 @@ class Parameters:
                 return SetParametersResult(successful=False, reason=f"{name} needs a value")
         try:
             groups = [changed(group, values) for group in self._groups]
-            self._apply(*groups)
+            self._apply(set(values), *groups)
         except Exception as error:  # rclpy would leave the client with no reply
             reason = str(error) if isinstance(error, ValueError) else repr(error)
             return SetParametersResult(successful=False, reason=reason)

@@ -41,8 +41,8 @@ class MapPublisher(Node):
         Parameters(self, [MapSettings(map=file)], self._configure)
         self.create_subscription(PointStamped, "clicked_point", self._on_click, 10)
 
-    def _configure(self, settings: MapSettings) -> None:
-        if self._settings is None or settings.map != self._settings.map:
+    def _configure(self, names: set[str], settings: MapSettings) -> None:
+        if "map" in names:
             self._obstacles = Obstacles(load_map(settings.map))
             self.get_logger().info(f"publishing {settings.map}")
         self._settings = settings

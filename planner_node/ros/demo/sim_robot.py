@@ -72,7 +72,7 @@ class SimRobot(Node):
         self.create_subscription(PoseWithCovarianceStamped, "initialpose", self._carry, NEWEST)
         self.create_timer(STEP, self._step)
 
-    def _configure(self, settings: RobotSettings) -> None:
+    def _configure(self, _: set[str], settings: RobotSettings) -> None:
         shape = settings.true_shape()
         if not self._is_placed or shape != self._world.config:
             pose = self._robot.pose if self._is_placed else (settings.x, settings.y, settings.yaw)

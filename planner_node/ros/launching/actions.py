@@ -19,6 +19,7 @@ from planner_node.maps import OccupancyMap
 PACKAGE = "planner_node"
 # Nav2's convention: each robot's namespace has a TF tree of its own.
 TF_IN_NAMESPACE = [("/tf", "tf"), ("/tf_static", "tf_static")]
+NO_ZONES = "none"  # `ros2 launch` takes no empty value
 VIEW_PIXELS = 1000, 700  # a little less than the view in planner.rviz's window
 
 
@@ -30,6 +31,13 @@ def argument(name: str, description: str, default: str = "") -> DeclareLaunchArg
     return DeclareLaunchArgument(name, default_value=default, description=description)
 
 
+def rule_arguments() -> list[DeclareLaunchArgument]:
+    return [
+        argument("zones", f"A zone set's file or topic, or {NO_ZONES}. Overrides the YAML."),
+        argument("keep_side", "none, right or left. Overrides the YAML."),
+    ]
+
+
 def planner_arguments(rviz: bool) -> list[DeclareLaunchArgument]:
     return [
         argument("params_file", "A parameter YAML to use instead of config/planner.yaml."),
@@ -37,6 +45,7 @@ def planner_arguments(rviz: bool) -> list[DeclareLaunchArgument]:
             "heuristic", "octile, euclidean, manhattan, chebyshev or zero. Overrides the YAML."
         ),
         argument("weight", "The heuristic's weight, 1 to 100. Overrides the YAML."),
+        *rule_arguments(),
         argument("namespace", "The robot's namespace."),
         argument("rviz", "Whether to start RViz.", default=str(rviz).lower()),
     ]
@@ -52,13 +61,19 @@ def given(context: LaunchContext, *names: str) -> dict[str, Any]:
     return values | {name: is_on(context, name) for name in values.keys() & {"use_sim_time"}}
 
 
+def overrides(context: LaunchContext) -> dict[str, Any]:
+    """The planner's parameters that the user gave as arguments."""
+    values = given(context, "heuristic", "weight", "zones", "keep_side")
+    return values | ({"zones": ""} if values.get("zones") == NO_ZONES else {})
+
+
 def planner_parameters(context: LaunchContext) -> dict[str, Any]:
     arguments = context.launch_configurations
     file = arguments["params_file"] or config_file("planner.yaml")
     values = required_parameters(file, "planner_node", arguments["namespace"])
     if isinstance(values.get("footprint"), list):  # a ROS parameter cannot hold a list of lists
         values["footprint"] = str(values["footprint"])
-    return values | given(context, "heuristic", "weight", "use_sim_time")
+    return values | overrides(context) | given(context, "use_sim_time")
 
 
 def node(

@@ -17,6 +17,7 @@ from planner_node.ros.common.distro import no_qos_warnings
 from planner_node.ros.common.log import Log
 from planner_node.ros.common.messages import DEFAULT_FRAME, frame_of, map_from
 from planner_node.ros.common.qos import LATCHED, NEWEST
+from planner_node.ros.common.topics import full_name
 from planner_node.ros.planner_node import map_updates
 
 OVERTAKING = 1.0  # seconds by which two topics can fall out of step
@@ -32,7 +33,7 @@ class MapFeed:
     def __init__(
         self, node: Node, log: Log, topic: str, received: Callable[[OccupancyMap], None]
     ) -> None:
-        self.topic: str = node.resolve_topic_name(topic)
+        self.topic: str = full_name(node, topic)
         self.grid: OccupancyMap | None = None
         self.frame = DEFAULT_FRAME
         self._node, self._log, self._received = node, log, received

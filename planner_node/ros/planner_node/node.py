@@ -6,7 +6,7 @@ from geometry_msgs.msg import PoseArray, PoseStamped, PoseWithCovarianceStamped
 from rclpy.lifecycle import LifecycleState, TransitionCallbackReturn
 from std_srvs.srv import Trigger
 
-from planner_node import OccupancyMap, Planner, PlannerConfig, PlanningError, Reason, RouteGraph
+from planner_node import OccupancyMap, Planner, PlannerConfig, PlanningError, Reason
 from planner_node.config.node_settings import NodeSettings, TrackingSettings
 from planner_node.planners.interface import PlannerSource
 from planner_node.ros.common.log import LibraryLog, Log
@@ -18,12 +18,13 @@ from planner_node.ros.common.timers import steady_timer
 from planner_node.ros.planner_node.displays import Displays
 from planner_node.ros.planner_node.frames import Frames, checked_pose
 from planner_node.ros.planner_node.goal_follower import GoalFollower
-from planner_node.ros.planner_node.keepout_source import KeepoutSource
-from planner_node.ros.planner_node.lane_source import LaneSource
 from planner_node.ros.planner_node.make_plan import MakePlan
 from planner_node.ros.planner_node.map_feed import MapFeed
 from planner_node.ros.planner_node.reports import Reports
+from planner_node.ros.planner_node.rule_markers import RuleMarkers
+from planner_node.ros.planner_node.rule_sources import rule_sources
 from planner_node.ros.planner_node.worker import CoalescedJob, Worker
+from planner_node.sources.site_sources import SiteSources
 from planner_node.tours.tour import MAX_STOPS
 
 HOUSEKEEPING_PERIOD = 1.0  # seconds
@@ -42,8 +43,9 @@ class PlannerNode(AnsweringLifecycleNode):
         self._maps = maps = MapFeed(self, log, "map", self._on_map)
         self._map_frame = maps.frame
         self._displays = Displays(self, maps.header)
-        self._keepout = KeepoutSource(self, log, self._on_keepout)
-        self._lanes = LaneSource(self, planner, maps)
+        self._markers = RuleMarkers(self)
+        sources = rule_sources(self, log, planner, self._on_rules)
+        self._sources = SiteSources(planner, sources, self._on_lanes)
         self._preparation = CoalescedJob(worker, self._prepare, reports.failed)
         self._follower = GoalFollower(
             self, planner, self._ready_planner, maps, frames, worker, self._displays, reports
@@ -96,28 +98,21 @@ class PlannerNode(AnsweringLifecycleNode):
             raise PlanningError(Reason.INACTIVE, message)
         if self._planner.grid is None:
             raise PlanningError(Reason.NO_MAP, f"no map has come on {self._maps.topic}")
-        self._keepout.require(self._maps.frame)
-        return self._lanes.planner()
+        return self._sources.ready_planner(self._maps.frame)
 
     def _configure(
-        self, config: PlannerConfig, settings: NodeSettings, tracking: TrackingSettings
+        self,
+        names: set[str],
+        config: PlannerConfig,
+        settings: NodeSettings,
+        tracking: TrackingSettings,
     ) -> None:
         """Apply the parameters, or raise ValueError and change nothing."""
-        file = settings.graph_file
-        has_new_lanes, has_new_config = file != self._lanes.file, config != self._planner.config
-        graph = RouteGraph.load(file) if file and has_new_lanes else None
-        in_use = graph if has_new_lanes else self._lanes.graph
-        closed = in_use.lanes_named(settings.closed_ids) if in_use else frozenset()
-        self._keepout.use(settings.keepout)
+        self._sources.use(settings, names)
         self._frames.settings, self._tracker.settings = settings, tracking
-        if in_use and closed != in_use.closed:
-            in_use.closed, has_new_lanes = closed, True
-        if has_new_lanes:
-            self._lanes.use(file, in_use)
-        if has_new_config:
+        if config != self._planner.config:
             self._planner.config = config
             self._preparation.request()
-        if has_new_lanes or has_new_config:
             self._tracker.start_over()
 
     def _on_map(self, grid: OccupancyMap) -> None:
@@ -134,11 +129,17 @@ class PlannerNode(AnsweringLifecycleNode):
         if self._planner.grid is not before:
             self._preparation.request()
             self._tracker.world_changed()
+        self._markers.show_zones(self._planner.zones, grid, self._maps.frame)
 
-    def _on_keepout(self, mask: OccupancyMap | None) -> None:
-        self._planner.update_keepout(mask)
+    def _on_rules(self) -> None:
         self._preparation.request()
         self._tracker.world_changed()
+        if self._planner.grid is not None:
+            self._markers.show_zones(self._planner.zones, self._planner.grid, self._maps.frame)
+
+    def _on_lanes(self) -> None:
+        self._tracker.start_over()
+        self._markers.show_lanes(self._sources.graph, self._maps.frame)
 
     def _prepare(self) -> None:
         """On the planning thread."""
