@@ -7,8 +7,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
-from planner_node.cli.rule_files import SUFFIXES, load_rule_files
+from planner_node.cli.rule_files import RULE_FILES, load_rule_files
 from planner_node.config import PlannerConfig
+from planner_node.config.node_settings import FILE_SUFFIXES
 from planner_node.config.reader import read_file
 from planner_node.config.schema import Parameter, suggestion
 from planner_node.maps import BUILTIN, load_map
@@ -105,11 +106,11 @@ def config_from(arguments: argparse.Namespace, parameters: Parameters = PLANNER)
         config, node, _ = read_file(arguments.params_file, flags)
     except ValueError as error:
         raise UsageError(str(error)) from None
-    in_file = {name: getattr(node, name, "") for name in SUFFIXES}
+    in_file = {name: getattr(node, name) for name in RULE_FILES}
     for name, value in (in_file | {"graph": node.graph_file, "closed": node.closed_ids}).items():
         if not value or getattr(arguments, name, True):
             continue
-        if name in SUFFIXES and Path(value).suffix.lower() not in SUFFIXES[name]:
+        if name in RULE_FILES and Path(value).suffix.lower() not in FILE_SUFFIXES:
             log.warning("ignoring %s, the topic %s; give its file as %s", name, value, flag(name))
         else:
             setattr(arguments, name, value)

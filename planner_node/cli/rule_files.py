@@ -3,7 +3,6 @@
 import argparse
 import logging
 
-from planner_node.config.node_settings import FILE_SUFFIXES
 from planner_node.geometry.polygon import Polygon
 from planner_node.maps import OccupancyMap, load_map
 from planner_node.planner import Planner
@@ -12,8 +11,7 @@ from planner_node.rules.zones import PlacedZone, ZoneSet, named
 
 log = logging.getLogger("planner_node")
 
-# How the name of each one's file ends. In a parameter file, any other name is a topic.
-SUFFIXES = {"keepout": FILE_SUFFIXES, "zones": (".json",), "speed_mask": FILE_SUFFIXES}
+RULE_FILES = "keepout", "zones", "speed_mask"  # as the node's parameters name them
 GRAZE = 0.01  # cells; a zone that reaches no farther onto the map only borders it
 
 
@@ -28,7 +26,7 @@ def add_rule_files(parser: argparse.ArgumentParser) -> None:
 
 
 def given_rule_files(arguments: argparse.Namespace) -> dict[str, str]:
-    return {name: file for name in SUFFIXES if (file := getattr(arguments, name)) is not None}
+    return {name: file for name in RULE_FILES if (file := getattr(arguments, name)) is not None}
 
 
 def load_rule_files(arguments: argparse.Namespace, planner: Planner, grid: OccupancyMap) -> None:

@@ -36,6 +36,7 @@ class Verdict(NamedTuple):
     moved: float | None = None
     clearance: float | None = None
     why: str = ""  # there is no way there, or none back
+    zones: tuple[str, ...] = ()  # the ids of those that `why` names
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -76,7 +77,7 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.json:
         print(json.dumps({"start": start, "stops": [verdict._asdict() for verdict in verdicts]}))
     else:
-        print(markdown([_row(verdict) for verdict in verdicts]))
+        print(markdown([_row(verdict, bool(planner.zones)) for verdict in verdicts]))
         for verdict in failed:
             print(f"{verdict.name}: {'no way back: ' * verdict.reachable}{verdict.why}")
         print(f"{len(stops) - len(failed)} of {len(stops)} stops pass. Wrote {image}")
@@ -99,7 +100,8 @@ def _checked(
         slack = 0 if planner.is_clear([start]) else NEARBY + plan.way_out
         source.begin().plan(plan.poses[-1].tolist(), start, planner.config.tolerance + slack)
     except PlanningError as error:
-        verdict = verdict._replace(why=error.summary)
+        at_fault = tuple(zone.id for zone in planner.zones or () if str(zone) in error.message)
+        verdict = verdict._replace(why=error.summary, zones=at_fault)
         if plan is None and error.reason is Reason.GOAL_OCCUPIED:
             with suppress(PlanningError):
                 moved = source.begin().plan(start, stop.pose, NEARBY)
@@ -111,8 +113,9 @@ def _checked(
     return verdict._replace(can_return=True), plan
 
 
-def _row(verdict: Verdict) -> dict[str, str]:
+def _row(verdict: Verdict, with_zones: bool) -> dict[str, str]:
     row = {"Stop": verdict.name, "Reachable": "yes" if verdict.reachable else "NO"}
     row["Can return"] = "yes" if verdict.can_return else "NO" * verdict.reachable
     metres = {"Length": verdict.length, "Moved": verdict.moved, "Clearance": verdict.clearance}
-    return row | {f"{key} m": "" if m is None else f"{m:.2f}" for key, m in metres.items()}
+    row |= {f"{key} m": "" if m is None else f"{m:.2f}" for key, m in metres.items()}
+    return row | ({"Stopped by": ", ".join(verdict.zones)} if with_zones else {})

@@ -16,7 +16,6 @@ from numpy.typing import NDArray
 
 from planner_node.cli.arguments import UsageError
 from planner_node.cli.drawing.palette import COLOURS, kinds_of, shrunk
-from planner_node.cli.drawing.zones import Sign, signs_of
 from planner_node.cli.stops.stop import Stop
 from planner_node.config import PlannerConfig
 from planner_node.geometry.footprint import Body
@@ -26,6 +25,7 @@ from planner_node.lanes import RouteGraph
 from planner_node.maps import OccupancyMap
 from planner_node.planner import Planner
 from planner_node.planners.plan import Plan
+from planner_node.rules.signs import Sign, signs_of
 
 MAX_PIXELS_ACROSS = 1400
 ARROWS = 40  # along a path, at most

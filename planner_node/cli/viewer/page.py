@@ -17,10 +17,10 @@ from PIL import Image, ImageColor
 
 from planner_node import Plan, Planner, PlannerConfig
 from planner_node.cli.drawing.palette import COLOURS, kinds_of, shrunk
-from planner_node.cli.drawing.zones import Sign, signs_of
 from planner_node.cli.viewer.recording import Recording
 from planner_node.costs.costmap import Costmap
 from planner_node.maps import OccupancyMap
+from planner_node.rules.signs import Sign, signs_of
 
 MAX_PIXELS_ACROSS = 4096
 
