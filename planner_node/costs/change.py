@@ -31,6 +31,8 @@ def change_between(
 ) -> Change | None:
     """None if the maps share no cells."""
     whole = Window.whole(new.data.shape)
+    if keepout is old_keepout and new is old:
+        return Change(whole, [])
     if keepout is old_keepout and (patches := new.patches_since(old)) is not None:
         return Change(whole, [part for patch in patches for part in _narrowed(patch, old, new)])
     place = _place_of(old, new)

@@ -3,24 +3,42 @@
 The fields, and the steps between cells, are declared in cost_grid.pxd.
 """
 
+from __future__ import annotations
+
 from typing import Any
 
 import cython
-from cython.cimports.libc.math import ceil
+import numpy as np
+from cython.cimports.libc.math import ceil, hypot
 from cython.cimports.planner_node.costs.cost_grid import DIAGONAL, STRAIGHT
+from cython.cimports.planner_node.geometry.segment import Spot
 from cython.cimports.planner_node.raster import Raster, raster_of
+from cython.cimports.planner_node.rules.cell_rules import CellRules
+from cython.cimports.planner_node.rules.traffic import TrafficRule
 
 from planner_node.costs.inflation import COST_OF_LEVEL
+from planner_node.rules.cell_rules import ARROWS, DIRECTIONS
 
-# (column, row), the straight ones first.
-DIRECTIONS = ((1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (-1, 1), (-1, -1), (1, -1))
 SOFT_COSTS = cython.declare(list, COST_OF_LEVEL.tolist())
 
 
 class CostGrid:
-    def __init__(self, planes: Any, cost_penalty: float) -> None:
-        """`planes` are the flags, the levels and the uniform radii, each contiguous."""
+    def __init__(
+        self,
+        planes: Any,
+        cost_penalty: float,
+        rules: Any = None,
+        one_way: TrafficRule = None,
+        sense: int = 1,
+    ) -> None:
+        """`planes` are the flags, the levels and the uniform radii, and `rules` the cells'
+        `CELL_RULES`. Each is contiguous.
+        """
         self.planes, self.cost_penalty = planes, cost_penalty
+        self.rule_array, self.one_way, self.sense = rules, one_way, sense
+        if rules is not None:
+            self.rules = cython.cast(cython.pointer(CellRules), bytes_of(rules))
+            self.arrows = cython.cast(cython.pointer(Spot), bytes_of(ARROWS))
         flags: Raster = raster_of(planes[0])
         self.flags = flags.cells
         self.levels = raster_of(planes[1]).cells
@@ -36,9 +54,20 @@ class CostGrid:
             # Rounded up, so that no heuristic overestimates.
             self.half_step[0][level] = cython.cast(cython.longlong, ceil(weight * STRAIGHT / 2))
             self.half_step[1][level] = cython.cast(cython.longlong, ceil(weight * DIAGONAL / 2))
+        direction: cython.int
+        columns: cython.int
+        rows: cython.int
         for direction, (columns, rows) in enumerate(DIRECTIONS):
             self.column_step[direction], self.row_step[direction] = columns, rows
             self.offset[direction] = rows * self.stride + columns
+            length: cython.double = self.sense * hypot(columns, rows)
+            self.way[direction] = Spot(columns / length, rows / length)
+
+    def backwards(self) -> CostGrid:
+        """For a search from the goal: each step costs what the step back does on this grid."""
+        if not self.rules:
+            return self
+        return CostGrid(self.planes, self.cost_penalty, self.rule_array, self.one_way, -self.sense)
 
     def cell(self, row: Any, column: Any) -> Any:
         """The number of one cell, or of arrays of them."""
@@ -48,3 +77,8 @@ class CostGrid:
         """For one cell's number or an array of them."""
         row, column = divmod(cell, self.stride)
         return row - 1, column - 1
+
+
+@cython.cfunc
+def bytes_of(array: Any) -> cython.p_uchar:
+    return raster_of(array.view(np.uint8)).cells

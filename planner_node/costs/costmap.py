@@ -13,6 +13,7 @@ from planner_node.costs.cost_grid import CostGrid
 from planner_node.costs.inflation import COST_OF_LEVEL, Inflation
 from planner_node.costs.kinds import INSCRIBED, OBSTACLE, OUTSIDE, TOO_NEAR, ZONE
 from planner_node.costs.regions import Regions
+from planner_node.costs.rule_plane import RulePlane
 from planner_node.costs.stamps import MAX_STAMP_REACH, stamps_for
 from planner_node.costs.terrain import Terrain
 from planner_node.costs.uniformity import MAX_UNIFORM_RADIUS, measure_uniformity
@@ -20,6 +21,7 @@ from planner_node.maps.occupancy import OccupancyMap
 from planner_node.maps.revision import Revision
 from planner_node.maps.windows import Window
 from planner_node.rules.keepout import Keepout
+from planner_node.rules.site import SiteRules
 
 TILE = 256  # cells; the heap of each thread keeps as much memory as scipy needs for one tile
 ANY_FLAG = 127
@@ -33,8 +35,9 @@ def terrain_of(grid: OccupancyMap, inflation: Inflation, keepout: Keepout | None
 class Costmap:
     """`flags` (0 where free) and `levels` of soft cost, indexed like the map's data.
 
-    Keepout zones count as obstacles. With a `basis`, which is an earlier costmap and its
-    `change_to` this one, only the change is inflated; the result is the same.
+    Closed zones count as obstacles, and the other `rules` are in `rule_plane`. With a `basis`,
+    which is an earlier costmap and its `change_to` this one, only the change is inflated; the
+    result is the same.
     """
 
     def __init__(
@@ -42,11 +45,13 @@ class Costmap:
         grid: OccupancyMap,
         inflation: Inflation,
         keepout: Keepout | None = None,
+        rules: SiteRules | None = None,
         basis: "tuple[Costmap, Change] | None" = None,
     ) -> None:
         self.grid: OccupancyMap = grid
         self.inflation: Inflation = inflation
         self.keepout: Keepout | None = keepout
+        self.rules: SiteRules | None = rules
         self._whole: Window = Window.whole(grid.data.shape)
         self._regions_through_unknown: Prepared[Regions] = Prepared()
         if keepout is not None and (basis is None or keepout is not basis[0].keepout):
@@ -59,10 +64,6 @@ class Costmap:
             self._inflate_whole()
         else:
             self._inflate_change(*basis)
-
-    def is_of(self, grid: OccupancyMap, inflation: Inflation, keepout: Keepout | None) -> bool:
-        """Whether these would give the same costmap."""
-        return grid is self.grid and keepout is self.keepout and inflation == self.inflation
 
     def change_to(
         self, grid: OccupancyMap, inflation: Inflation, keepout: Keepout | None
@@ -82,6 +83,16 @@ class Costmap:
             return []
         return self._changed if self._revision.follows(old._revision) else [self._whole]
 
+    def rule_changes_since(self, old: "Costmap") -> Sequence[Window]:
+        """The same for what the zones and the speed mask say of each cell."""
+        if self.rules is old.rules:
+            return []
+        follows = self.rule_plane and self._revision.follows(old._revision)
+        is_alike = self.rules and old.rules and self.rules.setting == old.rules.setting
+        return (
+            self.rule_plane.repainted if self.rule_plane and follows and is_alike else [self._whole]
+        )
+
     def is_like(self, other: "Costmap") -> bool:
         """Whether equal cells in the two have the same number and the same cost."""
         same_penalty = self.inflation.cost_penalty == other.inflation.cost_penalty
@@ -99,11 +110,14 @@ class Costmap:
         )
 
     def _inflate_whole(self) -> None:
-        self._hold(_blank_planes(self._whole))
         self._changed: Sequence[Window] = [self._whole]
+        self.rule_plane: RulePlane | None = self.rules and RulePlane(self.rules, None, ())
+        self._hold(_blank_planes(self._whole))
         tiles = self._tiles(self._whole)
         for_each(tiles, self._inflate)
-        # It reads across tiles, so it comes second.
+        # These read across tiles, so they come after.
+        if self.rule_plane:
+            self.rule_plane.measure_sides(self.flags)
         for_each(tiles, lambda tile: measure_uniformity(self.cells, self.uniform_radius, tile))
         self.regions = Regions(self.flags, ANY_FLAG)
 
@@ -112,9 +126,20 @@ class Costmap:
         whole, reach = self._whole, self.inflation.reach + self.inflation.speck_side
         grown = (window.grown(reach) & whole for window in change.windows)
         self._changed = [window for window in grown if not window.is_empty]
-        remeasured = [window.grown(MAX_UNIFORM_RADIUS) & whole for window in self._changed]
+        old_plane = previous.rule_plane if self.is_update else None
+        plane = self.rule_plane = self.rules and RulePlane(self.rules, old_plane, self._changed)
+        is_unrelated = not (old_plane and plane and plane.rules.setting == old_plane.rules.setting)
+        if previous.rules and is_unrelated:
+            repainted = may_differ = [whole]
+        else:
+            repainted, may_differ = (plane.repainted, plane.may_differ) if plane else ([], [])
+
+        def remeasured(windows: Sequence[Window]) -> list[Window]:
+            grown = [window.grown(MAX_UNIFORM_RADIUS) & whole for window in windows]
+            return [whole] if whole in grown else grown
+
         if self.is_update:
-            bordered = [window.moved(1, 1) for window in remeasured]
+            bordered = [window.moved(1, 1) for window in remeasured([*self._changed, *may_differ])]
             self._hold(previous._revision.successor(bordered))
         else:
             self._hold(_blank_planes(whole))
@@ -122,7 +147,8 @@ class Costmap:
             self._planes[(..., *shared)] = previous._planes[(..., *shared.within(change.old))]
         for window in self._changed:
             self._stamp(window)
-        for window in remeasured:
+        sides = plane.measure_sides(self.flags) if plane else []
+        for window in remeasured([*self._changed, *repainted, *sides]):
             measure_uniformity(self.cells, self.uniform_radius, window)
         old_regions = previous.regions if self.is_update else None
         self.regions = Regions(self.flags, ANY_FLAG, old_regions, self._changed)
@@ -134,7 +160,9 @@ class Costmap:
         self.flags: NDArray[np.uint8] = planes[0]
         self.levels: NDArray[np.uint8] = planes[1]
         self.uniform_radius: NDArray[np.uint8] = planes[2]
-        self.cells: CostGrid = CostGrid(self.bordered, self.inflation.cost_penalty)
+        plane, penalty = self.rule_plane, self.inflation.cost_penalty
+        rules = (plane.bordered, plane.rules.one_way) if plane else ()
+        self.cells: CostGrid = CostGrid(self.bordered, penalty, *rules)
 
     def _tiles(self, window: Window) -> list[Window]:
         return list(window.tiles(max(TILE, 2 * self.inflation.reach)))

@@ -3,7 +3,7 @@
 INSCRIBED = 1  # a costmap has already inflated it
 UNKNOWN = 2  # unless that is allowed; a speck too
 ZONE = 4  # of the keepout mask
-OBSTACLE = 8
+OBSTACLE = 8  # or a closed zone of the zone set, which may no more be crossed
 UNMAPPED = 16  # UNKNOWN, and no speck
 OUTSIDE = 32  # beyond the map's edge
 

@@ -1,4 +1,4 @@
-"""What each cell holds for the robot, by the map and the keepout mask together.
+"""What each cell holds for the robot, by the map, the closed zones and the keepout mask.
 
 Inflation and the collision checker both read the cells through this, so they cannot disagree.
 terrain.pxd declares the fields.
@@ -17,12 +17,15 @@ from cython.cimports.planner_node.raster import Box, Raster, box_of, raster_of, 
 
 from planner_node.costs import kinds as bits
 from planner_node.maps.occupancy import OCCUPIED
+from planner_node.rules.keepout import BLOCKED
 
 UNKNOWN = cython.declare(cython.int, bits.UNKNOWN)
 ZONE = cython.declare(cython.int, bits.ZONE)
+OBSTACLE = cython.declare(cython.int, bits.OBSTACLE)
 UNMAPPED = cython.declare(cython.int, bits.UNMAPPED)
 OUTSIDE = cython.declare(cython.int, bits.OUTSIDE)
-IN_ZONE = cython.declare(cython.int, OCCUPIED)  # as a value of the mask
+IN_ZONE = cython.declare(cython.int, OCCUPIED)  # as values of a `Keepout`
+IN_CLOSED_ZONE = cython.declare(cython.int, BLOCKED)
 POLL_EVERY = cython.declare(cython.int, 64)  # lines of sight
 
 
@@ -93,7 +96,7 @@ class Terrain:
                     kinds[at] = UNKNOWN
         for at in range(width if self.mask.cells else 0):
             masked: cython.int = self.mask_at(row, box.left + at)
-            kinds[at] |= ZONE * (masked == IN_ZONE)
+            kinds[at] |= kind_masked_as(masked)
             values[at] = max(values[at], masked)
 
     def next_solid(
@@ -101,9 +104,9 @@ class Terrain:
     ) -> cython.int:
         """The first column of a row, from `left` on, that has one of these kinds; else `stop`."""
         column: cython.int
-        if kinds & ZONE and self.mask.cells:
+        if kinds & (ZONE | OBSTACLE) and self.mask.cells:
             for column in range(left, stop):
-                if self.mask_at(row, column) == IN_ZONE:
+                if kind_masked_as(self.mask_at(row, column)) & kinds:
                     stop = column
                     break
         if not (0 <= row < self.cells.height and 0 <= left < self.cells.width):
@@ -126,7 +129,7 @@ class Terrain:
 
     def top_kind(self, row: cython.int, column: cython.int) -> cython.int:
         kind: cython.int = self.kind_at(row, column) & ~UNMAPPED
-        return max(kind, ZONE * (self.mask_at(row, column) == IN_ZONE))
+        return max(kind, kind_masked_as(self.mask_at(row, column)))
 
     def mask_at(self, row: cython.int, column: cython.int) -> cython.int:
         row, column = row + self.rim, column + self.rim
@@ -159,6 +162,13 @@ class Terrain:
             if self.kind_at(up, right) & UNKNOWN and not self.stays_small(patch, up, right):
                 return False
         return True
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def kind_masked_as(value: cython.int) -> cython.int:
+    return 0 if value < IN_ZONE else OBSTACLE if value == IN_CLOSED_ZONE else ZONE
 
 
 @cython.cfunc

@@ -8,9 +8,10 @@ from typing import Any
 import cython
 from cython.cimports.libc.stdlib import free
 from cython.cimports.libc.string import memcpy
-from cython.cimports.planner_node.costs.cost_grid import CostGrid, cell_at
+from cython.cimports.planner_node.costs.cost_grid import CostGrid, cell_at, rules_word
 from cython.cimports.planner_node.growth import zeroed
 from cython.cimports.planner_node.raster import Box, Raster, box_of, raster_of, row_of
+from cython.cimports.planner_node.rules.cell_rules import FIRST_AXIS
 
 MAX_UNIFORM_RADIUS = 24  # cells; a change to the map spreads this far
 LIMIT = cython.declare(cython.uchar, MAX_UNIFORM_RADIUS)
@@ -19,7 +20,7 @@ PAD = cython.declare(cython.int, 16)  # the longest hop along a row; hops of 1 t
 
 def measure_uniformity(grid: CostGrid, radii: Any, window: Any) -> None:
     """Give each cell of the window the largest k, up to MAX_UNIFORM_RADIUS, with all cells within
-    k rows and columns free and of one weight.
+    k rows and columns free, of one weight and under the same rules.
     """
     result: Raster = raster_of(radii)
     box: Box = box_of(window)
@@ -35,6 +36,8 @@ def measure_uniformity(grid: CostGrid, radii: Any, window: Any) -> None:
     with cython.nogil:
         for row in range(height):
             mark_row(grid, cell_at(grid, bottom + row, left), row_of(rows, height), width)
+            if grid.rules:
+                mark_rules(grid, cell_at(grid, bottom + row, left), row_of(rows, height), width)
             spread_along(row_of(rows, height), row_of(rows, row), width)
             if row:
                 spread_from(row_of(rows, row - 1), row_of(rows, row), width)
@@ -69,6 +72,29 @@ def mark_row(
                 blocked |= flags[at + up * stride + right]
                 unlike |= levels[at + up * stride + right] ^ levels[at]
         marks[at] = 0 if blocked | (unlike & levels_count) else limit
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def mark_rules(
+    grid: CostGrid, first: cython.int, marks: cython.p_uchar, width: cython.int
+) -> cython.void:
+    """0 for each cell whose rules differ from a neighbour's, or that bars steps about an axis.
+
+    The best way across such a cell may be a zigzag, which the pruned search would not try.
+    """
+    at: cython.int
+    beside: cython.int
+    for at in range(width):
+        if marks[at]:
+            cell: cython.int = first + at
+            unlike: cython.ulonglong = grid.rules[cell].barred * (
+                grid.rules[cell].arrow >= FIRST_AXIS
+            )
+            for beside in range(8):
+                unlike |= rules_word(grid, cell + grid.offset[beside]) ^ rules_word(grid, cell)
+            marks[at] *= not unlike
 
 
 @cython.cfunc

@@ -57,6 +57,12 @@ cdef inline double length_of(Move move) noexcept nogil:
     return norm(move.ahead, move.aside) if move.aside else fabs(move.ahead)
 
 
+cdef inline Spot travel_direction(Place place, Move move) noexcept nogil:
+    """Of the base point, as a unit vector. The move must have a length."""
+    cdef double ahead = move.ahead / length_of(move), aside = move.aside / length_of(move)
+    return Spot(place.cosine * ahead - place.sine * aside, place.sine * ahead + place.cosine * aside)
+
+
 cdef inline int gear_of(Move move) noexcept nogil:
     """1 forwards or sideways, -1 in reverse, and 0 for a spin."""
     if not (move.ahead or move.aside):

@@ -1,7 +1,7 @@
 """The way that a robot is to drive."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +22,7 @@ class Path:
     waypoints: NDArray[np.float64]  # rows of x, y: the ends, the corners, and the poses on arcs
     length: float
     way_out: float  # how much of its beginning leads from an unsafe start to free floor
+    leeway: float = field(default=0.0, kw_only=True)  # how much may go against a zone's arrow
 
     @property
     def cusps(self) -> NDArray[np.intp]:

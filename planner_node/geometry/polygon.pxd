@@ -21,7 +21,7 @@ cdef class Polygon:
     cdef object raster(self, window, double margin, bint by_squares)
 
 
-cdef inline bint is_near(Polygon polygon, Spot a, Spot b, double margin) noexcept nogil:
+cdef inline bint boxes_meet(Polygon polygon, Spot a, Spot b, double margin) noexcept nogil:
     """Whether its box is within the margin of the segment's."""
     return (
         min(a.u, b.u) - margin <= polygon.high.u

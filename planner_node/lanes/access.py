@@ -1,29 +1,32 @@
-"""Where the ends of a request join the lanes."""
+"""Where the ends of a request join the lanes. Points and lengths are in the world."""
 
 import heapq
 import math
-from collections import ChainMap
 from collections.abc import Iterator
-from itertools import islice, takewhile
 from typing import NamedTuple
 
 import numpy as np
 
 from planner_node.concurrency.budget import polled
-from planner_node.errors import PlanningError, Reason
 from planner_node.geometry.poses import Point, Pose, between
+from planner_node.geometry.track import Track
 from planner_node.lanes.detours import Detours, is_open
 from planner_node.lanes.route_graph import RouteGraph
 from planner_node.lanes.search.problem import Node
 from planner_node.planners.grid.planner import GridPlanner
 from planner_node.planners.plan import Route
+from planner_node.rules.lane_rule import AT_AN_END, LANE_WIDTH, LaneRule
+from planner_node.rules.traffic import LEEWAY
 from planner_node.tours.matrix import costs_from
 
-ONE_BY_ONE = 4  # places that are planned to, before one search is made for all of the rest
+START, GOAL = "the start", "the goal"
+# Metres of cost by which a ramp may be dearer than the cheapest. A start may have just passed a
+# turning, or be a hair nearer to a lane that crosses its own. A goal belongs to the nearest lane.
+SLACK = {START: LEEWAY, GOAL: AT_AN_END}
+WIDE_SLACK = 3.0  # the same, where those lanes lead nowhere
+ONE_BY_ONE = 6  # places that are planned to, before one search is made for all of the rest
 GRID_EXCESS = 1.09  # a path on the grid may cost this many times a smoothed one
-SLIDE = 2.0  # metres along a lane that an access point may move, to be on free floor
-LEEWAY = 0.5  # metres: an end this near a lane is on it, and may go this far the wrong way
-START, GOAL = "the start", "the goal"  # the nodes that are added for a request
+SLIDE = 2.0  # metres along a lane that an access point may move, to be in reach
 
 Edge = tuple[Node, Node, float]
 
@@ -42,94 +45,140 @@ class AccessPoint(NamedTuple):
 
 
 class Ramp(NamedTuple):
-    """The way over the floor between an end and the lanes, in the direction of travel."""
+    """The way over the floor between an end and one lane, in the direction of travel."""
 
+    point: AccessPoint
     route: Route
-    points: list[AccessPoint]  # every lane through the place where it meets them
+    cost: float
 
 
 class Access:
-    """That of one request, for which these lanes are `closed`. `floor` reaches them."""
+    """That of one request. `floor` plans the ramps."""
 
-    def __init__(
-        self, graph: RouteGraph, closed: frozenset, floor: GridPlanner, detours: Detours
-    ) -> None:
-        self._graph, self._closed, self._floor, self._detours = graph, closed, floor, detours
-        self.resolution = floor.request.view.grid.resolution
-        # An end this near to a lane, as in the middle of a detour, is on it.
-        self._on_lane = LEEWAY + floor.request.view.config.lane_detour
+    def __init__(self, graph: RouteGraph, floor: GridPlanner, detours: Detours) -> None:
+        self._graph, self._floor, self._detours = graph, floor, detours
+        self._view, self._poll = floor.request.view, floor.request.budget.poll
+        self._points: dict[Point, list[AccessPoint]] = {}
+        self._rule = self.rule_for((math.inf, math.inf), (math.inf, math.inf), [])
 
-    def cheapest(self, end: Pose, name: str) -> Ramp:
-        """From the START or to the GOAL."""
-        best, least = None, math.inf  # in metres
+    def rule_for(self, start: Point, goal: Point, finishing: list[Edge]) -> LaneRule | None:
+        """None if every lane is open both ways. The robot may be `finishing` some closed ones."""
+        graph = self._graph
+        closed = graph.closed - {lane[:2] for lane in finishing}
+        lanes = [lane[:2] for lane in graph.lanes()]
+        if not closed and all(a in graph.edges[b] for a, b in lanes):
+            return None
+        rows = (((a, b), graph.nodes[a], graph.nodes[b], (a, b) not in closed) for a, b in lanes)
+        return LaneRule(
+            list(polled(rows, self._poll)), graph.describe, self._view.grid, start, goal
+        )
 
-        def consider(group: list[AccessPoint]) -> None:
-            nonlocal best, least
-            if group := self._on_free_floor(group, name):
-                route = self._floor.reach(*(end, group[0].place)[:: 1 if name == START else -1])
-                cost = route.cost * self.resolution if route else math.inf
-                # A robot that is on a shut lane is not sent across the floor to another.
-                is_on_it = group[0].gap <= self._on_lane
-                if route and cost < least and (is_on_it or self._leads_on(group, name)):
-                    best, least = Ramp(route, group), cost
-
-        groups = takewhile(lambda group: group[0].gap < least, self._by_place(end))
-        for group in islice(groups, ONE_BY_ONE):
-            consider(group)
-        # The nearest lie behind a wall, so one search finds which of the rest are worth a plan.
-        if rest := list(groups):
-            costs = costs_from(self._floor.request, end, [group[0].place for group in rest], 0)
-            for index in costs.argsort():
-                if not costs[index] < least * GRID_EXCESS:
-                    break
-                consider(rest[index])
-        if best is None:
-            message = f"no open lane near {name} can be reached; check that the graph fits the map"
-            raise PlanningError(Reason.NO_PATH, message)
-        return best
-
-    def within(self, entries: list[AccessPoint], exits: list[AccessPoint]) -> list[Edge]:
-        """The parts of lanes that lead from START to GOAL, past no node."""
+    def closed_under(self, start: Pose) -> list[Edge]:
+        """The closed lanes that the robot is on, and may drive out of."""
+        places = self._graph.nodes
         return [
-            piece
-            for entry in entries
-            for leaving in exits
-            if leaving.lane == entry.lane
-            for piece in self._piece(entry.lane, START, GOAL, entry.share, leaving.share)
+            point.lane
+            for point in self._under(start, 1e-6)
+            if point.lane[:2] in self._graph.closed
+            and point.share < 1
+            and math.dist(point.place, places[point.lane[0]]) > AT_AN_END
         ]
 
-    def _on_free_floor(self, group: list[AccessPoint], name: str) -> list[AccessPoint]:
-        """If the place is blocked, the next along a lane: after a start, or before a goal."""
-        model, places = self._detours.model, self._graph.nodes
-        if is_open(model, group[0].place, group[0].place):
-            return group
-        for metres in np.arange(1, 21) * SLIDE * (1 if name == START else -1) / 20:
-            for point in group:
-                a, b = places[point.lane[0]], places[point.lane[1]]
-                share = point.share + float(metres) / (math.dist(a, b) or 1)
-                if 0 <= share <= 1 and is_open(model, place := between(a, b, share), place):
-                    return [point._replace(place=place, share=share)]
-        return []
+    def is_on_closed_lane(self, goal: Pose) -> bool:
+        lanes = {point.lane[:2] for point in self._under(goal, AT_AN_END)}
+        return bool(lanes) and lanes <= self._graph.closed
 
-    def _leads_on(self, group: list[AccessPoint], name: str) -> bool:
-        places = ChainMap({name: group[0].place}, self._graph.nodes)
-        pieces = self.pieces([point for point in group if point.lane[:2] not in self._closed], name)
-        return any(self._detours.is_passable(places[a], places[b]) for a, b, _ in pieces)
+    def ramps(self, end: Pose, name: str, slack: float | None = None) -> list[Ramp]:
+        """From the START or to the GOAL, by lanes that are open or that the robot may finish."""
+        finishing = self.closed_under(end) if name == START else []
+        shut = self._graph.closed - {lane[:2] for lane in finishing}
+        ramps = self._ramps(end, name, slack)
+        return _without_twins([each for each in ramps if each.point.lane[:2] not in shut], name)
 
-    def _by_place(self, end: Pose) -> Iterator[list[AccessPoint]]:
-        """The access points of all lanes, those at one place together, and the nearest first."""
-        poll = self._floor.request.budget.poll
-        groups: dict[tuple[float, ...], list[AccessPoint]] = {}
-        spots: list[tuple[float, ...]] = []
-        for lane in polled(self._graph.lanes(), poll):
-            point = self._nearest_on(lane, end)
-            spot = tuple(round(number, 6) for number in (point.gap, *point.place))
-            if spot not in groups:
-                heapq.heappush(spots, spot)
-            groups.setdefault(spot, []).append(point)
-        while spots:
-            poll()
-            yield groups[heapq.heappop(spots)]
+    def _ramps(self, end: Pose, name: str, slack: float | None) -> list[Ramp]:
+        """The cheapest, and those that are within the slack of it.
+
+        Some may be to closed lanes, since a robot on one is not sent across the floor to another.
+        """
+        slack, least, found = slack or SLACK[name], math.inf, []
+        routes: dict[tuple[float, ...], Route | None] = {}
+        waiting = [(point.gap, n, point) for n, point in enumerate(self._nearest_points(end))]
+        is_bounded = self._view.rules is not None and self._view.rules.is_directed
+        while waiting and waiting[0][0] <= least + slack:
+            self._poll()
+            if len(routes) == ONE_BY_ONE and not is_bounded:
+                # The nearest lie behind a wall, so one search finds which are worth a plan.
+                rest = [entry for entry in waiting if entry[0] <= least + slack]
+                costs = costs_from(self._floor.request, end, [each.place for *_, each in rest], 0)
+                bounds = np.where(np.isinf(costs), 1e9, costs / GRID_EXCESS).tolist()
+                waiting = sorted((bound, *e[1:]) for bound, e in zip(bounds, rest, strict=True))
+                is_bounded = True
+            elif point := self._in_reach(heapq.heappop(waiting)[2], end, name):
+                if (key := tuple(round(number, 6) for number in point.place)) not in routes:
+                    routes[key] = self._ramp_route(end, point.place, name)
+                if route := routes[key]:
+                    found.append(Ramp(point, route, route.cost * self._view.grid.resolution))
+                    if self._counts(point, name):
+                        least = min(least, found[-1].cost)
+        return [ramp for ramp in found if ramp.cost <= least + slack + 1e-9]
+
+    def _counts(self, point: AccessPoint, name: str) -> bool:
+        """Whether dearer lanes need no look: the end is on this one, or it can be driven."""
+        if point.gap <= LEEWAY + self._view.config.lane_detour:
+            return True
+        a, b = (self._graph.nodes[node] for node in point.lane[:2])
+        stretch = (point.place, b) if name == START else (a, point.place)
+        return point.lane[:2] not in self._graph.closed and self._detours.is_passable(*stretch)
+
+    def _ramp_route(self, end: Pose, place: Point, name: str) -> Route | None:
+        """None if it is cut off, or runs the wrong way along a lane for more than its slack."""
+        route = self._floor.reach(*(end, place)[:: 1 if name == START else -1])
+        leeway = SLACK[name] / self._view.grid.resolution
+        return (
+            None
+            if route and self._rule and self._rule.first_breach(route.track, leeway)[1]
+            else route
+        )
+
+    def _in_reach(self, point: AccessPoint, end: Pose, name: str) -> AccessPoint | None:
+        """If its place is blocked, or a zone forbids the line to it, the next along its lane.
+
+        That is after it for a start, and before it for a goal.
+        """
+        free = (each for each in self._slid(point, name) if self._is_free(each.place))
+        if (first := next(free, None)) is None or self._is_allowed(end, first.place, name):
+            return first
+        return next((each for each in free if self._is_allowed(end, each.place, name)), first)
+
+    def _slid(self, point: AccessPoint, name: str) -> Iterator[AccessPoint]:
+        a, b = (self._graph.nodes[node] for node in point.lane[:2])
+        yield point
+        for metres in np.linspace(0, SLIDE if name == START else -SLIDE, 21)[1:].tolist():
+            if 0 <= (share := point.share + metres / (math.dist(a, b) or 1e-9)) <= 1:
+                yield point._replace(place=between(a, b, share), share=share)
+
+    def _is_free(self, place: Point) -> bool:
+        return is_open(self._detours.model, place, place)
+
+    def _is_allowed(self, end: Pose, place: Point, name: str) -> bool:
+        if (one_way := self._view.one_way) is None:
+            return True
+        line = [self._view.grid.to_grid(*each[:2]) for each in (end, place)]
+        return not one_way.first_breach(Track.facing_along(line[:: 1 if name == START else -1]))[1]
+
+    def _under(self, end: Pose, slack: float) -> list[AccessPoint]:
+        """Those of the lanes that it is on: the nearest, and any within the slack of that."""
+        points = self._nearest_points(end) if self._graph.closed else []
+        return [each for each in points if each.gap <= min(points[0].gap + slack, LANE_WIDTH)]
+
+    def _nearest_points(self, end: Pose) -> list[AccessPoint]:
+        """That of each lane, the nearest first."""
+        if (place := (end[0], end[1])) not in self._points:
+            points = (
+                self._nearest_on(lane, end) for lane in polled(self._graph.lanes(), self._poll)
+            )
+            self._points = {place: sorted(points, key=lambda point: point.gap)}
+        return self._points[place]
 
     def _nearest_on(self, lane: Edge, end: Pose) -> AccessPoint:
         (ax, ay), (bx, by) = a, b = self._graph.nodes[lane[0]], self._graph.nodes[lane[1]]
@@ -138,26 +187,9 @@ class Access:
         place = between(a, b, share)
         return AccessPoint(math.dist(end[:2], place), place, lane, share)
 
-    def pieces(self, points: list[AccessPoint], name: str) -> list[Edge]:
-        """The edges that lead from the start's access points, or to the goal's."""
-        # A robot that is well into a closed lane, with no other under it, may drive on out of it.
-        is_shut_in = all(p.lane[:2] in self._closed and p.gap <= self._on_lane for p in points)
-        edges = []
-        for _, _, lane, share in points:
-            if name == GOAL:
-                for at, node in enumerate(lane[:2]):
-                    edges += self._piece(lane, node, GOAL, at, share)
-            else:
-                back = self._piece(lane, START, lane[0], share, 0)
-                edges += back + self._piece(lane, START, lane[1], share, 1, is_shut_in and not back)
-        return edges
 
-    def _piece(
-        self, lane: Edge, origin: Node, target: Node, begin: float, end: float, leaves: bool = False
-    ) -> list[Edge]:
-        """Part of a lane as an edge, unless it runs the wrong way or is closed."""
-        places = self._graph.nodes
-        a, b = (between(places[lane[0]], places[lane[1]], share) for share in (begin, end))
-        may_drive = begin <= end and (leaves or lane[:2] not in self._closed)
-        allowed = may_drive or math.dist(a, b) <= LEEWAY
-        return [(origin, target, lane[2] * abs(end - begin))] if allowed else []
+def _without_twins(ramps: list[Ramp], name: str) -> list[Ramp]:
+    """A start at a node needs only the lanes that leave it, and a goal those that come to it."""
+    far = int(name == START)
+    nodes = {ramp.point.lane[1 - far] for ramp in ramps if ramp.point.share == 1 - far}
+    return [each for each in ramps if each.point.share != far or each.point.lane[far] not in nodes]

@@ -15,6 +15,7 @@ from planner_node.maps.occupancy import OCCUPIED, OccupancyMap
 from planner_node.maps.windows import Window
 from planner_node.planner import Planner
 from planner_node.planners.request import Request
+from planner_node.rules.zones import ZoneSet
 from planner_node.validity.guards import ROUNDINGS
 from planner_node.validity.model import RobotModel
 
@@ -100,8 +101,10 @@ def _detour(request: Request, stretch: np.ndarray) -> list[Point]:
         occupied_threshold=OCCUPIED,
         inscribed_threshold=CLOSED,
         landmark_memory=0,
+        keep_side="none",
     )
     corridor = Planner(OccupancyMap(values, grid.resolution, (*corner, grid.origin[2])), circle)
+    corridor.update_zones(request.view.rules and ZoneSet(request.view.rules.binding))
     planner = corridor.begin()
     planner.request.budget = request.budget
     try:

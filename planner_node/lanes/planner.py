@@ -41,8 +41,9 @@ class LanePlanner:
         seconds = checked_options(**options).max_planning_time
         floor.request.budget = Budget(seconds, budget.poll_cancel, goals)
         # A plan that was made with other lanes closed is not kept to.
-        made_by = f"lanes {self._serial_number} {hash(self.graph.closed):x} {view.config_checksum}"
-        return LaneRouter(self.graph, self.options, floor, made_by)
+        graph = self.graph.without()
+        made_by = f"lanes {self._serial_number} {hash(graph.closed):x} {view.config_checksum}"
+        return LaneRouter(graph, self.options, floor, made_by)
 
     tour = tour_by
 
@@ -63,4 +64,4 @@ class LanePlanner:
         start, goal = checked_pose("start", start), checked_pose("goal", goal)
         router = self.begin(cancelled)
         plan = router.plan(start, goal, tolerance, watch)
-        return router.nodes, plan
+        return router.nodes or GraphRoute([self.graph.nearest(start)], 0.0, 0, 0), plan

@@ -1,5 +1,6 @@
 """A graph of lanes, and routes over it."""
 
+import copy
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -98,6 +99,12 @@ class RouteGraph:
 
     def open(self, *lanes: Any) -> None:
         self.closed -= self.lanes_named(lanes)
+
+    def without(self, lanes: Iterable[tuple[Node, Node]] = ()) -> "RouteGraph":
+        """A copy in which these are closed too, and which later closures do not change."""
+        graph = copy.copy(self)
+        graph.closed = self.closed.union(lanes)
+        return graph
 
     def lanes_named(self, lanes: Iterable[Any]) -> frozenset[tuple[Node, Node]]:
         named = []

@@ -9,6 +9,7 @@ from planner_node.errors import PlanningError
 from planner_node.geometry.path import AnyPath, Path
 from planner_node.geometry.sampling import track_through
 from planner_node.geometry.track import Track
+from planner_node.rules.traffic import LEEWAY
 from planner_node.validity.model import RobotModel
 from planner_node.validity.way_out import ways_out
 
@@ -20,7 +21,10 @@ def first_unsafe(model: RobotModel, path: AnyPath) -> tuple[Track, float | None]
     track, is_whole = track_of(model, path)
     if not track:
         return track, 0.0
-    unsafe = model.first_unsafe(track, _way_out(model, path, track))
+    resolution = model.view.grid.resolution
+    is_a_hop = math.dist(track[0][:2], track[-1][:2]) * resolution <= LEEWAY
+    leeway = path.leeway if isinstance(path, Path) else LEEWAY * is_a_hop
+    unsafe = model.first_unsafe(track, _way_out(model, path, track), leeway / resolution)
     return track, None if is_whole and unsafe == math.inf else track.length(unsafe)
 
 

@@ -1,5 +1,6 @@
 """What tours, tracking and the shells ask of any planner."""
 
+import math
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -10,8 +11,10 @@ import numpy as np
 
 from planner_node.concurrency.budget import Cancelled
 from planner_node.geometry.poses import Pose
+from planner_node.geometry.track import Track
 from planner_node.planners.plan import Plan, Route, UnsafeError, checked_plan
 from planner_node.planners.request import Request, Watch, checked_tolerance
+from planner_node.rules.traffic import LEEWAY
 
 
 class PathPlanner(ABC):
@@ -36,8 +39,9 @@ class PathPlanner(ABC):
         `onward` is the stop after this one, which may bear on the heading to arrive in.
         """
         began, metres = time.monotonic(), checked_tolerance(self.request.view.config, tolerance)
-        route = self.find(start, goal, metres, watch, onward)
-        return checked_plan(self.request, route, start, goal, began, self.made_by)
+        request = self.request_for(start, goal)
+        route = self._hop(request, start, goal) or self.find(start, goal, metres, watch, onward)
+        return checked_plan(request, route, start, goal, began, self.made_by)
 
     def rejoin(
         self, start: Pose, goal: Pose, earlier: Plan, progress: float, tolerance: float | None
@@ -55,11 +59,31 @@ class PathPlanner(ABC):
         finish = None if route else self.finish(start, earlier, progress, metres)
         if not (route := route or finish):
             return None
+        request = self.request_for(start, goal)
         try:
-            plan = checked_plan(self.request, route, start, goal, began, self.made_by)
+            plan = checked_plan(request, route, start, goal, began, self.made_by)
         except UnsafeError:
             return None
         return replace(plan, spares_loop=True) if finish or earlier.spares_loop else plan
+
+    def request_for(self, start: Pose, goal: Pose) -> Request:
+        """With all the rules that bind a trip between these."""
+        return self.request
+
+    def _hop(self, request: Request, start: Pose, goal: Pose) -> Route | None:
+        """To a goal within the leeway, which the robot may have just passed."""
+        view, model = request.view, request.model
+        if not model.has_traffic_rules or math.dist(start[:2], goal[:2]) > LEEWAY + 1e-9:
+            return None
+        lenient = request.bound_by(view.rules.strictly_one_way if view.rules else None, None)
+        track, leeway = self.direct(lenient, start, goal), LEEWAY / view.grid.resolution
+        if track is None or model.first_unsafe(track, 0, leeway) < math.inf:
+            return None
+        return Route(track, leeway=leeway if model.first_breach(track)[1] else 0.0)
+
+    @abstractmethod
+    def direct(self, request: Request, start: Pose, goal: Pose) -> Track | None:
+        """With no search, under the rules of this `request`; None if that is not clear."""
 
     @abstractmethod
     def find(

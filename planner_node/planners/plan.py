@@ -50,7 +50,7 @@ class Plan(Path):
         return {
             name: value.tolist() if isinstance(value, np.ndarray) else value
             for name, value in vars(self).items()
-            if name != "track"
+            if name not in ("track", "leeway")
         }
 
 
@@ -61,6 +61,7 @@ class Route(NamedTuple):
     cost: float = math.nan  # until it is worked out
     way_out: float = 0.0
     expanded: int = 0
+    leeway: float = 0.0
 
 
 class UnsafeError(PlanningError):
@@ -76,7 +77,7 @@ def checked_plan(
 ) -> Plan:
     """Every plan is made here. `began` is by the monotonic clock."""
     model, grid = request.model, request.view.grid
-    if (unsafe := model.first_unsafe(route.track, route.way_out)) < math.inf:
+    if (unsafe := model.first_unsafe(route.track, route.way_out, route.leeway)) < math.inf:
         raise UnsafeError(grid.to_world(*route.track.pose_at(unsafe)[:2]))
     track = route.track.in_world(grid.origin, grid.resolution)
     spacing, shows_spins = request.view.config.pose_spacing, not model.robot.is_round
@@ -91,6 +92,7 @@ def checked_plan(
         poses.take(corners, 0)[:, :2].copy(),
         length=route.track.length() * grid.resolution,
         way_out=route.way_out * grid.resolution,
+        leeway=route.leeway * grid.resolution,
         cost=cost * grid.resolution,
         goal=tuple(goal),
         goal_moved=goal_moved,
@@ -122,6 +124,7 @@ def join_plans(legs: Sequence[Plan], keep_stop_yaws: bool = False) -> Plan:
         waypoints=joined([leg.waypoints for leg in legs]),
         length=sum(leg.length for leg in legs),
         way_out=legs[0].way_out,
+        leeway=sum(leg.leeway for leg in legs),
         cost=sum(leg.cost for leg in legs),
         expanded=sum(leg.expanded for leg in legs),
         seconds=sum(leg.seconds for leg in legs),

@@ -12,6 +12,7 @@ from planner_node.errors import PlanningError, Reason
 from planner_node.geometry.poses import GridPose, Point, Pose
 from planner_node.geometry.track import Track
 from planner_node.maps.occupancy import OccupancyMap
+from planner_node.rules.traffic import TrafficRule
 from planner_node.search.core.events import Events
 from planner_node.search.core.pool import WorkspacePool
 from planner_node.validity.model import RobotModel
@@ -49,6 +50,10 @@ class Request:
             ways = ways_out(self.model, start, self.budget.poll)
             self._ways_out[start] = sorted(ways, key=self.model.cost.of_track)
         return self._ways_out[start]
+
+    def bound_by(self, one_way: TrafficRule | None, lanes: TrafficRule | None) -> "Request":
+        """The same, planned under these rules of direction. The ways out stay as they are."""
+        return replace(self, model=self.model.bound_by(one_way, lanes))
 
     @cached_property
     def for_circle(self) -> "Request":

@@ -1,4 +1,4 @@
-"""A keepout mask, laid over a map of any other origin, rotation and resolution."""
+"""The closed zones and a keepout mask, laid over a map of any origin, rotation and resolution."""
 
 import math
 from typing import NamedTuple
@@ -8,7 +8,9 @@ from numpy.typing import NDArray
 
 from planner_node.maps.occupancy import OCCUPIED, OccupancyMap
 from planner_node.maps.windows import Window
+from planner_node.rules.zones import PlacedZone, Zone
 
+BLOCKED = OCCUPIED + 1  # as the value of a cell in a closed zone
 GRAZE = 1e-3  # cells; an overlap this slight is the rounding of two aligned grids
 TILE = 256  # cells; one takes about a millisecond
 
@@ -25,36 +27,67 @@ class Layout(NamedTuple):
 
 
 class Keepout:
-    """A mask's `values` for a map's cells and its rim: OCCUPIED in a zone, or else soft cost.
+    """`values` for a map's cells and its rim: BLOCKED in a `closed` zone, OCCUPIED in one of the
+    mask's, or else the mask's soft cost.
 
-    A cell that overlaps a zone is in it, and the mask's unknown is clear. Tiles are resampled when
-    first needed, so that checking a path does not cost the whole map's.
+    A cell that overlaps a zone is in it, and the mask's unknown is clear. Tiles are filled when
+    first needed, so that checking a path does not cost the whole map's. Those of the `last` one's
+    mask are reused.
     """
 
-    def __init__(self, mask: OccupancyMap, layout: Layout) -> None:
-        self.mask, self.layout = mask, layout
+    def __init__(
+        self,
+        mask: OccupancyMap | None,
+        closed: tuple[Zone, ...],
+        layout: Layout,
+        last: "Keepout | None" = None,
+    ) -> None:
+        self.mask, self.closed, self.layout = mask, closed, layout
         self.extent = Window.whole(layout.shape).grown(layout.rim)
         self.values: NDArray[np.int8] = np.zeros(self.extent.shape, np.int8)
         self._frame = OccupancyMap([[0]], layout.resolution, layout.origin)
+        self.placed = [PlacedZone(zone, self._frame) for zone in closed]
         self._is_filled = np.zeros(np.add(self.extent.shape, TILE - 1) // TILE, bool)
+        self._of_mask: dict[tuple[int, int], NDArray[np.int8] | None] = {}
+        if last and last.mask is mask and last.layout == layout:
+            self._of_mask = last._of_mask
+
+    def is_of(self, mask: OccupancyMap | None, closed: tuple[Zone, ...], layout: Layout) -> bool:
+        return mask is self.mask and (closed, layout) == (self.closed, self.layout)
 
     def filled(self, window: Window) -> NDArray[np.int8]:
         """The values in a window of the map, which can be read from now on."""
-        extent, rim = self.extent, self.layout.rim
+        extent = self.extent
         if (part := (window & extent).within(extent)).is_empty:
             return self.values[:0, :0]
         tiles = Window(*(slice(axis.start // TILE, -(-axis.stop // TILE)) for axis in part))
         for row, column in np.argwhere(~self._is_filled[tiles]).tolist():
             row, column = row + tiles.rows.start, column + tiles.columns.start
-            tile = Window.whole((TILE, TILE)).moved(row * TILE, column * TILE)
-            tile &= Window.whole(extent.shape)
-            # Two threads may both get here. They write the same values.
-            self.values[tile] = self._resampled(*(np.r_[axis] - rim for axis in tile))
+            self._fill(row, column)
             self._is_filled[row, column] = True
         return self.values[part]
 
-    def _resampled(self, rows: NDArray[np.intp], columns: NDArray[np.intp]) -> NDArray[np.int8]:
-        mask, frame = self.mask, self._frame
+    def _fill(self, row: int, column: int) -> None:
+        """Two threads may both get here for one tile. They write the same values."""
+        tile = Window.whole((TILE, TILE)).moved(row * TILE, column * TILE)
+        tile &= Window.whole(self.extent.shape)
+        on_map = tile.moved(-self.layout.rim, -self.layout.rim)
+        if self.mask is not None and (row, column) not in self._of_mask:
+            self._of_mask[row, column] = self._resampled(self.mask, *(np.r_[a] for a in on_map))
+        masked = self._of_mask.get((row, column))
+        near = [each for each in self.placed if not (each.window & on_map).is_empty]
+        if masked is not None or near:
+            values = np.zeros(tile.shape, np.int8) if masked is None else masked.copy()
+            for each in near:
+                part = each.window & on_map
+                values[part.within(on_map)][each.polygon.overlapped(part)] = BLOCKED
+            self.values[tile] = values
+
+    def _resampled(
+        self, mask: OccupancyMap, rows: NDArray[np.intp], columns: NDArray[np.intp]
+    ) -> NDArray[np.int8] | None:
+        """None if all is clear."""
+        frame = self._frame
         # Half the side of the box, in the mask's axes and cells, that holds one cell of the map.
         turn = frame.origin[2] - mask.origin[2]
         scale = frame.resolution / mask.resolution
@@ -68,7 +101,7 @@ class Keepout:
             *(slice(math.floor(a.min() - half) - 1, math.ceil(a.max() + half) + 1) for a in (v, u))
         )
         if under.is_empty or not ((cells := mask.data[under]) > 0).any():
-            return np.zeros((len(rows), len(columns)), np.int8)
+            return None
 
         def index(position: NDArray[np.float64], axis: int, extra: int = 0) -> NDArray[np.intp]:
             within = np.floor(position) - under[axis].start

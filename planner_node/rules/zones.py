@@ -71,6 +71,12 @@ class PlacedZone:
         self.window = Window.spanning(self.polygon.bounds())
 
 
+def zones_near(zones: Iterable[PlacedZone], point: Point, distance: float) -> list[Zone]:
+    """Those within so many cells of a point (u, v), the nearest first."""
+    gaps = {each.zone: each.polygon.distance_to(point) for each in zones}
+    return sorted((zone for zone, gap in gaps.items() if gap < distance), key=gaps.__getitem__)
+
+
 def log_unsupported(zones: Iterable[Zone], earlier: Iterable[Zone]) -> None:
     """Those that need a fleet manager, unless they were among the earlier ones."""
     known = {(zone.id, zone.type) for zone in earlier}

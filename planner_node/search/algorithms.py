@@ -42,6 +42,7 @@ class Algorithm:
 
     any_angle = False  # whether its paths leave the grid's eight directions
     needs_diagonals = False
+    obeys_rules = True  # besides those that close cells
     is_quick_to_prepare = True  # whether `work_ahead` is, on a map of any size
 
     def __init__(self, costmap: Costmap, config: PlannerConfig, pool: WorkspacePool) -> None:
@@ -56,7 +57,12 @@ class Algorithm:
     def search(self, workspace: Workspace, start: int, goal: int, table: Table) -> AnySearch:
         raise NotImplementedError
 
-    def check_connectivity(self) -> None:
+    def check_is_suited(self) -> None:
+        if self.costmap.rules and not BY_NAME[self.config.algorithm].obeys_rules:
+            able = ", ".join(name for name, kind in BY_NAME.items() if kind.obeys_rules)
+            rule = self.costmap.rules.describe()
+            message = f"algorithm {self.config.algorithm} cannot obey {rule}; use one of {able}"
+            raise PlanningError(Reason.INVALID_REQUEST, message)
         if self.needs_diagonals and self.config.connectivity != 8:
             message = f"algorithm {self.config.algorithm} needs connectivity 8; change one of them"
             raise PlanningError(Reason.INVALID_REQUEST, message)
@@ -89,7 +95,8 @@ class Algorithm:
     def _use_landmarks(self, previous: "Algorithm | None", cost_penalty: float) -> None:
         costmap, config = self.costmap, self.config
         if may_accelerate(config) and config.landmark_memory and costmap.flags.size > SMALL_MAP:
-            kind = LandmarkKind(cost_penalty, config.landmark_memory)
+            rules = costmap.rules and (costmap.rules.is_directed, config.keep_side)
+            kind = LandmarkKind(cost_penalty, config.landmark_memory, rules)
             if previous and previous.landmarks and previous.landmarks.kind == kind:
                 self.landmarks = previous.landmarks.follow(previous.costmap, costmap)
             else:
@@ -116,6 +123,7 @@ class _AStar(Algorithm):
 
 class _JumpPoints(Algorithm):
     needs_diagonals = True
+    obeys_rules = False
     is_quick_to_prepare = False
     _planes: list
 
@@ -148,6 +156,7 @@ class _ThetaStar(Algorithm):
 
 class _Hierarchical(Algorithm):
     needs_diagonals = True
+    obeys_rules = False
     is_quick_to_prepare = False
     _clusters: Clusters
 
@@ -173,7 +182,10 @@ def prepare_algorithm(
     costmap: Costmap, config: PlannerConfig, pool: WorkspacePool, previous: Algorithm | None
 ) -> Algorithm:
     """The one that the parameters choose, ready to search. It takes the place of `previous`."""
-    algorithm = BY_NAME[config.algorithm](costmap, config, pool)
+    kind = BY_NAME[config.algorithm]
+    if costmap.rules and not kind.obeys_rules:
+        kind = Algorithm  # which prepares nothing, and refuses each request
+    algorithm = kind(costmap, config, pool)
     algorithm.work_ahead(previous)
     if previous and previous.landmarks and previous.landmarks is not algorithm.landmarks:
         previous.landmarks.abandon()

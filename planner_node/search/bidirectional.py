@@ -12,7 +12,6 @@ from cython.cimports.planner_node.costs.cost_grid import (
     CostGrid,
     can_step,
     step_cost,
-    step_cost_into,
 )
 from cython.cimports.planner_node.search.core.best_first import (
     BATCH,
@@ -34,6 +33,7 @@ from cython.cimports.planner_node.search.core.workspace import (
 @cython.cclass
 class Bidirectional(Search):
     backward: Workspace
+    backward_grid: CostGrid
     heuristic: Heuristic
     directions: cython.int
     best: cython.longlong  # the cost of the best path yet, which runs through `meeting`
@@ -52,6 +52,7 @@ class Bidirectional(Search):
         Search.__init__(self, grid, workspace, start, goal)
         self.heuristic, self.directions = heuristic_named(heuristic), directions
         self.backward, self.best = workspace.partner(), LLONG_MAX
+        self.backward_grid = grid.backwards()
         self.backward.begin_search(1)
         workspace.open_list.clear()
         self.backward.open_list.clear()
@@ -82,29 +83,25 @@ class Bidirectional(Search):
             if self.in_batch == BATCH:
                 return False
             if self.workspace.open_list.size <= self.backward.open_list.size:
-                self.advance(self.workspace, self.backward)
+                self.advance(self.grid, self.workspace, self.backward)
             else:
-                self.advance(self.backward, self.workspace)
+                self.advance(self.backward_grid, self.backward, self.workspace)
         self.splice()
         return True
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def advance(self, side: Workspace, other: Workspace) -> cython.void:
+    def advance(self, grid: CostGrid, side: Workspace, other: Workspace) -> cython.void:
         cell: cython.int = side.open_list.pop_best()
         if is_closed(side, cell):
             return
         settle_in(self, side, cell)
         direction: cython.int
         for direction in range(self.directions):
-            if can_step(self.grid, cell, direction):
-                g: cython.longlong = side.cells[cell].g + (
-                    step_cost(self.grid, cell, direction)
-                    if side is self.workspace
-                    else step_cost_into(self.grid, cell, direction)
-                )
-                neighbour: cython.int = cell + self.grid.offset[direction]
+            if can_step(grid, cell, direction):
+                g: cython.longlong = side.cells[cell].g + step_cost(grid, cell, direction)
+                neighbour: cython.int = cell + grid.offset[direction]
                 if improves(side, neighbour, g):
                     self.open_cell(side, other, neighbour, g, cell)
 

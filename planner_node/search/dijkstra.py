@@ -19,11 +19,14 @@ def cost_to_all(
     cells: CostGrid,
     workspace: Workspace,
     start: int,
-    targets: NDArray[np.int32],
+    targets: NDArray[np.int32] | None,
     connectivity: int,
     poll: Poll,
 ) -> Search:
-    """A finished search, with the optimal path to each of the targets that can be reached."""
+    """A finished search, with the optimal path to each of the targets that can be reached.
+
+    Without targets, that is every cell.
+    """
     search: AStar | PrunedAStar
     if connectivity == 8:
         search = PrunedAStar(cells, workspace, start, NO_GOAL, "zero")

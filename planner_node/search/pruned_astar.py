@@ -4,13 +4,20 @@ On uniform floor most paths have twins of the same cost. Only the twin that goes
 is followed (the canonical ordering of Sturtevant and Rabin, 2016). So there a cell entered
 diagonally has three successors, and one entered straight has one, which needs no queue. Most
 of the cells on such a straight run need not even be touched.
+
+That holds under uniform rules too, since their cost is convex in the direction.
 """
 
 # mypy does not know fused types.
 # mypy: disable-error-code="attr-defined, valid-type"
 
 import cython
-from cython.cimports.planner_node.costs.cost_grid import can_step, step_cost
+from cython.cimports.planner_node.costs.cost_grid import (
+    can_step,
+    half_step_cost,
+    is_barred,
+    step_cost,
+)
 from cython.cimports.planner_node.search.core.best_first import note_opened, settle
 from cython.cimports.planner_node.search.core.bucket_queue import push_falling
 from cython.cimports.planner_node.search.core.bucket_search import (
@@ -125,11 +132,15 @@ def expand_diagonally(
     g: cython.longlong = search.workspace.cells[cell].g
     row: cython.int = cell // search.grid.stride
     column: cython.int = cell % search.grid.stride
-    straight: cython.longlong = 2 * search.grid.half_step[0][search.grid.levels[cell]]
-    diagonal: cython.longlong = 2 * search.grid.half_step[1][search.grid.levels[cell]]
-    offer(search, cell, row + up, column, g + straight)
-    offer(search, cell, row, column + right, g + straight)
-    offer(search, cell, row + up, column + right, g + diagonal)
+    upright: cython.int = 2 - up
+    level: cython.int = 1 - right
+    diagonal: cython.int = (4 + (right < 0)) if up > 0 else (6 + (right > 0))
+    if not is_barred(search.grid, cell, upright):
+        offer(search, cell, row + up, column, g + 2 * half_step_cost(search.grid, cell, upright))
+    if not is_barred(search.grid, cell, level):
+        offer(search, cell, row, column + right, g + 2 * half_step_cost(search.grid, cell, level))
+    g += 2 * half_step_cost(search.grid, cell, diagonal)
+    offer(search, cell, row + up, column + right, g)
 
 
 @cython.cfunc
@@ -142,7 +153,7 @@ def run_straight(
     row: cython.int = cell // search.grid.stride
     column: cython.int = cell % search.grid.stride
     step: cython.int = up * search.grid.stride + right
-    straight: cython.longlong = 2 * search.grid.half_step[0][search.grid.levels[cell]]
+    straight: cython.longlong = 2 * half_step_cost(search.grid, cell, 2 - up if up else 1 - right)
     g: cython.longlong = search.workspace.cells[cell].g
     length: cython.int = LEAPING_RUN if search.may_leap else RUN
     to_goal: cython.int = (search.goal_row - row) * up + (search.goal_column - column) * right

@@ -1,5 +1,3 @@
 from planner_node.costs.cost_grid cimport CostGrid
 
-cdef double line_cost(
-    CostGrid grid, int origin, int target, double budget, bint from_target
-) noexcept nogil
+cdef double line_cost(CostGrid grid, int origin, int target, double budget) noexcept nogil

@@ -8,23 +8,19 @@ no distance needs measuring.
 import cython
 from cython.cimports.libc.math import INFINITY, sqrt
 from cython.cimports.libc.stdlib import abs as magnitude
-from cython.cimports.planner_node.costs.cost_grid import CostGrid
+from cython.cimports.planner_node.costs.cost_grid import CostGrid, weight_along
+from cython.cimports.planner_node.geometry.segment import Spot
 
 
 def line_cost(
-    grid: CostGrid,
-    origin: cython.int,
-    target: cython.int,
-    budget: cython.double,
-    from_target: cython.bint,
+    grid: CostGrid, origin: cython.int, target: cython.int, budget: cython.double
 ) -> cython.double:
     """The integral of the weight from one free cell to another, with length in cells.
 
-    Infinite when the line is unsafe, and possibly when it costs more than `budget`. It is walked
-    from the end near which it is likelier to be blocked.
+    Infinite when the line is unsafe or forbidden, and possibly when it costs more than `budget`.
     """
-    if from_target:
-        origin, target = target, origin
+    # It is walked from the target: what blocks a line is mostly the corner that was just passed.
+    origin, target = target, origin
     columns: cython.int = target % grid.stride - origin % grid.stride
     rows: cython.int = target // grid.stride - origin // grid.stride
     # The line advances one cell `ahead` at each step, and `rise / run` of a cell `aside`.
@@ -41,6 +37,9 @@ def line_cost(
     if affordable < 0:
         return INFINITY
 
+    length: cython.double = -grid.sense * step_length * run
+    way: Spot = Spot(columns / length, rows / length)
+
     # The line is `offset / run` of the way from the centre of `cell` to the next one aside.
     cell: cython.int = origin
     offset: cython.int = 0
@@ -50,7 +49,7 @@ def line_cost(
         # Centres up to one cell aside of the line must be free, too.
         leap: cython.int = min(grid.uniform_radius[cell] - 1, remaining)
         if leap > 1:
-            extra += leap * (grid.weight[grid.levels[cell]] - 1)
+            extra += leap * (weight_along(grid, cell, way) - 1)
             drift: cython.longlong = offset + cython.cast(cython.longlong, leap) * rise
             cell += leap * ahead + cython.cast(cython.int, drift // run) * aside
             offset = cython.cast(cython.int, drift % run)
@@ -59,7 +58,7 @@ def line_cost(
         remaining -= 1
         if not step_is_safe(grid, cell, ahead, aside, offset + rise, run):
             return INFINITY
-        extra += step_weight(grid, cell, ahead, aside, offset, rise, run) - 1
+        extra += step_weight(grid, cell, ahead, aside, offset, rise, run, way) - 1
         if extra > affordable:
             return INFINITY
         cell += ahead
@@ -67,7 +66,18 @@ def line_cost(
         if offset >= run:
             cell += aside
             offset -= run
+    if grid.one_way is not None and not is_allowed(grid, target, origin):
+        return INFINITY
     return step_length * (run + extra)
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def is_allowed(grid: CostGrid, origin: cython.int, target: cython.int) -> cython.bint:
+    a: Spot = Spot(origin % grid.stride - 0.5, origin // grid.stride - 0.5)
+    b: Spot = Spot(target % grid.stride - 0.5, target // grid.stride - 0.5)
+    return grid.one_way.allows_line(a, b) if grid.sense > 0 else grid.one_way.allows_line(b, a)
 
 
 @cython.cfunc
@@ -101,6 +111,7 @@ def step_weight(
     offset: cython.int,
     rise: cython.int,
     run: cython.int,
+    way: Spot,
 ) -> cython.double:
     """The mean weight over a step, whose halves lie in two successive cells ahead."""
     total: cython.double = 0
@@ -113,8 +124,8 @@ def step_weight(
             first += aside
             begin -= 2 * run
         beyond: cython.int = begin + rise - run
-        weight: cython.double = grid.weight[grid.levels[first]]
+        weight: cython.double = weight_along(grid, first, way)
         if beyond > 0:
-            weight += (grid.weight[grid.levels[first + aside]] - weight) * beyond / rise
+            weight += (weight_along(grid, first + aside, way) - weight) * beyond / rise
         total += weight
     return total / 2

@@ -82,12 +82,7 @@ class ThetaStar(BestFirst):
         """Make `origin` the parent of `target`, if the line is safe and brings g below `limit`."""
         before: cython.longlong = self.workspace.cells[origin].g
         budget: cython.double = cython.cast(cython.double, limit - before) / STRAIGHT
-        # It is walked from the new cell: what blocks a line is mostly the corner just passed.
-        line: cython.double = (
-            line_cost(self.grid, target, origin, budget, False)
-            if self.is_backwards
-            else line_cost(self.grid, origin, target, budget, True)
-        )
+        line: cython.double = line_cost(self.grid, origin, target, budget)
         if line < budget:
             self.workspace.cells[target].g = before + cython.cast(cython.longlong, line * STRAIGHT)
             self.workspace.cells[target].parent = origin

@@ -15,7 +15,8 @@ from planner_node.errors import UNREACHABLE, PlanningError, Reason
 from planner_node.geometry.poses import Pose
 from planner_node.maps.windows import Window
 from planner_node.planners.grid.ends import choose_ends, depart
-from planner_node.planners.grid.route import Cell, Ends, joined
+from planner_node.planners.grid.failures import Cell
+from planner_node.planners.grid.route import Ends, joined
 from planner_node.planners.request import Request, on_map
 from planner_node.search.dijkstra import cost_to_all
 
@@ -70,8 +71,17 @@ def costs_from(
 def reachable_from(request: Request, start: Pose) -> NDArray[np.bool_]:
     """The cells that the base point can be in, with the robot's widest circle in reach."""
     costmap = request.costmap
-    regions = {costmap.regions.of(*first) for first in departure(request, start)[1]}
+    firsts = departure(request, start)[1]
+    regions = {costmap.regions.of(*first) for first in firsts}
     reachable = costmap.regions.is_among(regions, Window.whole(costmap.flags.shape))
+    if request.view.one_way and firsts:
+        grid, directions = costmap.cells, request.view.config.connectivity
+        cells = grid.cell(*np.nonzero(reachable)).astype(np.int32)
+        with request.workspaces.borrow(grid.size) as workspace:
+            cost_to_all(
+                grid, workspace, grid.cell(*firsts[0]), None, directions, request.budget.poll
+            )
+            reachable[np.nonzero(reachable)] = workspace.costs(cells) >= 0
     if offset := math.hypot(*request.model.robot.body.centre):
         reachable = ndimage.distance_transform_edt(~reachable) <= offset + 0.5
         reachable &= costmap.flags & (CLOSED | ZONE | OBSTACLE) == 0

@@ -4,8 +4,6 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from planner_node.concurrency.budget import Cancelled, polled
 from planner_node.errors import UNREACHABLE, PlanningError, Reason
 from planner_node.geometry.poses import Pose, checked_pose
@@ -89,7 +87,7 @@ def plan_tour(
         if is_way_back and not legs:
             raise error
         is_stuck = error.reason is Reason.NO_PATH and bool(legs)
-        if not (is_way_back or (is_stuck and _can_reach(planner, start, goals[len(legs)]))):
+        if not (is_way_back or (is_stuck and not _failure_of(planner, start, goals[len(legs)]))):
             index = order.pop(len(legs))
             _skip_or_raise(error, index, stops[index], skip_unreachable)
             continue
@@ -132,12 +130,16 @@ def _order_stops(
     poses = [request.circle_start(start)[0], *places.values()]
     by_floor = cost_matrix(request.for_circle, poses, progress)
     costs, kept = planner.costs_between(poses, by_floor), [0]
-    is_cut_off = np.isinf(costs) & np.isfinite(by_floor)
+    home = _home(request, start)
     for row, index in enumerate(places, 1):
-        if is_cut_off[0, row] or (return_to_start and is_cut_off[row, 0]):
-            verb = "reached" if is_cut_off[0, row] else "left for the start"
-            cause = PlanningError(Reason.NO_PATH, "no open lanes lead there")
-            _skip_or_raise(cause, index, stops[index], skip_unreachable, verb)
+        failure = None
+        # An infinite cost is only a warning, since the grid alone has set it.
+        if math.isinf(costs[0, row]):
+            failure, verb = _failure_of(planner, start, stops[index]), "reached"
+        if not failure and return_to_start and math.isinf(costs[row, 0]):
+            failure, verb = _failure_of(planner, start, stops[index], home), "left for the start"
+        if failure:
+            _skip_or_raise(failure, index, stops[index], skip_unreachable, verb)
         else:
             kept.append(row)
     indices, costs = [list(places)[row - 1] for row in kept[1:]], costs[kept][:, kept]
@@ -146,14 +148,15 @@ def _order_stops(
     return [indices[row - 1] for row in sorted(rows, key=lambda row: bool(costs[0, row]))]
 
 
-def _can_reach(planner: PathPlanner, start: Pose, goal: Pose) -> bool:
+def _failure_of(planner: PathPlanner, start: Pose, *goals: Pose) -> PlanningError | None:
+    """Of a trip through these goals, if one of them cannot be reached."""
     try:
-        planner.plan(start, goal)
-    except PlanningError as error:
+        replan_legs(planner, start, goals)
+    except LegError as error:
         if error.reason not in UNREACHABLE:
-            raise
-        return False
-    return True
+            raise error.cause from None
+        return error.cause
+    return None
 
 
 def _skip_or_raise(

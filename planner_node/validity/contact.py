@@ -74,6 +74,8 @@ class Contact:
         if view.keepout:
             view.keepout.filled(self._surroundings())
 
+        if (one_way := view.one_way) and guard == self._strict:  # the check has its own test of it
+            self._limits.append(lambda track, end: one_way.first_barred(track, 0, math.inf))
         for kinds in OUTSIDE, CLOSED:
             self._add(kinds, BASE_POINT, 0, is_point=True)
         for kinds in OBSTACLE, view.inflation.solid & (UNMAPPED | OUTSIDE), ZONE:

@@ -1,18 +1,20 @@
 """One robot in one view: which motions are valid, what they cost, and the one check."""
 
 import cmath
+import copy
 import math
 from dataclasses import replace
 from functools import cached_property
 
 from planner_node.concurrency.budget import never_stop
 from planner_node.config.robot import Robot
-from planner_node.costs.costmap import Costmap
+from planner_node.costs.costmap import Costmap, terrain_of
 from planner_node.costs.kinds import CLOSED, OBSTACLE, OUTSIDE
 from planner_node.geometry.footprint import BASE_POINT, body_of
 from planner_node.geometry.poses import GridPose, Point
 from planner_node.geometry.track import Track
 from planner_node.maps.windows import Window
+from planner_node.rules.traffic import LEEWAY, TrafficRule
 from planner_node.validity.clearance import ClearanceField
 from planner_node.validity.collision import CollisionChecker
 from planner_node.validity.contact import STEP, Contact, first_where
@@ -44,25 +46,40 @@ class RobotModel:
         self.view, self.costmap, self.field = view, costmap, field
         self.robot = robot or view.robot
         self.guard = planning_guard(self.robot, view.grid.rounding)
-        self.validator = self._validator(self.guard)
+        self.lanes: TrafficRule | None = None
+        self.validator = self._validator(self.guard, view.one_way)
         self._checker = self._validator(checking_guard(view.grid.rounding))
         if costmap is not None:
             self.cost = MotionCost(costmap, self.robot, self.validator.body)
 
-    def first_unsafe(self, track: Track, way_out: float | None) -> float:
-        """The one check: the extent at which a track first is not safe; infinite if all of it is.
+    def bound_by(self, one_way: TrafficRule | None, lanes: TrafficRule | None) -> "RobotModel":
+        """The same, with a `validator` that goes by these. The check still goes by every zone."""
+        model = copy.copy(self)
+        model.validator = MotionValidator(self.validator.body, self.validator.base, one_way, lanes)
+        model.lanes = lanes
+        return model
 
-        Up to `way_out` cells at its beginning may lead out of contact. It runs no search.
+    def first_unsafe(self, track: Track, way_out: float | None, leeway: float = 0.0) -> float:
+        """The one check: the extent at which a track first is not safe, or breaks a rule; infinite
+        if all of it is in order. It runs no search.
+
+        Up to `way_out` cells at its beginning may lead out of contact, and up to `leeway` cells of
+        it may go against an arrow.
         """
-        self.fill_mask_along(track)
-        unsafe = self._checker.first_contact(track)
-        if unsafe == math.inf or way_out is None or self.validator.fits(track[0]):
-            return unsafe
-        guard = checking_guard(self.view.grid.rounding)
-        contact = Contact(self.view, self.robot, track[0], guard, never_stop, crosses_zones=True)
-        out = self.first_fit(track, CLEARLY_OUT, track.extent_at(way_out))
-        after = self._checker.first_contact(track, out)
-        return min(contact.first_breach(track, out), after) if after > out else unsafe
+        touch = self._first_touch(track, way_out)
+        return min(touch, self.first_breach(track, leeway)[0]) if self.has_traffic_rules else touch
+
+    @property
+    def has_traffic_rules(self) -> bool:
+        return self.lanes is not None or self.view.one_way is not None
+
+    def first_breach(self, track: Track, leeway: float = 0.0) -> tuple[float, object]:
+        """Where it breaks a rule of direction, and the zone or the lane; or infinity and None."""
+        rules, of_lanes = self.view.rules, LEEWAY / self.view.grid.resolution
+        strict = rules.strictly_one_way if rules and leeway else None
+        leeways = (self.view.one_way, leeway), (strict, 0), (self.lanes, of_lanes)
+        breaches = [rule.first_breach(track, cells) for rule, cells in leeways if rule is not None]
+        return min(breaches, key=lambda breach: breach[0], default=(math.inf, None))
 
     def first_fit(self, track: Track, spare: float, end: float) -> float:
         """The first extent at which the robot fits with this much to spare, or else the end."""
@@ -78,7 +95,8 @@ class RobotModel:
         """From the bare body to an obstacle, at the poses of a track."""
         body = self.robot.body
         radius = body.padding if body.is_circle else 0.0
-        checker = CollisionChecker(self.view.terrain, OBSTACLE, body.outline, most + radius)
+        terrain = terrain_of(self.view.grid, self.view.inflation, None)
+        checker = CollisionChecker(terrain, OBSTACLE, body.outline, most + radius)
         return min(map(checker.gap_at, track), default=most + radius) - radius
 
     def centre_at(self, pose: GridPose) -> Point:
@@ -109,14 +127,26 @@ class RobotModel:
             for extent in track.extents(MASK_SPACING, 0):
                 keepout.filled(Window.holding(track.pose_at(extent)[:2]).grown(around))
 
+    def _first_touch(self, track: Track, way_out: float | None) -> float:
+        self.fill_mask_along(track)
+        unsafe = self._checker.first_contact(track)
+        if unsafe == math.inf or way_out is None or self.validator.fits(track[0]):
+            return unsafe
+        guard = checking_guard(self.view.grid.rounding)
+        contact = Contact(self.view, self.robot, track[0], guard, never_stop, crosses_zones=True)
+        out = self.first_fit(track, CLEARLY_OUT, track.extent_at(way_out))
+        after = self._checker.first_contact(track, out)
+        return min(contact.first_breach(track, out), after) if after > out else unsafe
+
     def _round(self, radius: float) -> "RobotModel":
         robot = replace(self.robot, body=body_of(None, radius), can_spin=True)
         return RobotModel(self.view, self.costmap, robot=robot)
 
-    def _validator(self, guard: Guard) -> MotionValidator:
+    def _validator(self, guard: Guard, one_way: TrafficRule | None = None) -> MotionValidator:
         terrain, solid, body = self.view.terrain, self.view.inflation.solid, self.robot.body
         of_body, of_base = (self.field.of_body, self.field.of_base) if self.field else (None, None)
         return MotionValidator(
             CollisionChecker(terrain, solid, body.outline, guard.on(body.padding), of_body),
             CollisionChecker(terrain, CLOSED | OUTSIDE, BASE_POINT, guard.least, of_base),
+            one_way,
         )

@@ -28,4 +28,5 @@ cdef class MotionCost:
     cdef double of_line(self, Spot origin, Spot target) except -1
     cdef double of_move(self, Place place, Move move, double on_open_floor, double limit) noexcept nogil
     cdef double of_cusp(self, Place place, int before, int after) noexcept nogil
-    cdef Weight weight_at(self, Place place) noexcept nogil
+    cdef int cell_under(self, Spot spot) noexcept nogil
+    cdef Weight weight_at(self, Place place, Move move) noexcept nogil

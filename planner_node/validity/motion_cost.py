@@ -2,14 +2,20 @@
 
 A move costs what it would on open floor, times the mean weight along it. A round robot feels the
 weight at its centre, which is integrated exactly. Any other feels the greatest along its spine or
-at a corner, which is sampled. motion_cost.pxd declares the fields.
+at a corner, which is sampled. Of the rules, it feels a speed limit along its spine, and the others
+at its base point. motion_cost.pxd declares the fields.
 """
 
 from typing import Any
 
 import cython
 from cython.cimports.libc.math import INFINITY, exp, fabs
-from cython.cimports.planner_node.costs.cost_grid import CostGrid, cell_at
+from cython.cimports.planner_node.costs.cost_grid import (
+    CostGrid,
+    cell_at,
+    weight_along,
+    weight_under,
+)
 from cython.cimports.planner_node.geometry.motion import (
     Move,
     Place,
@@ -21,10 +27,12 @@ from cython.cimports.planner_node.geometry.motion import (
     open_cost,
     scaled,
     steps_for,
+    travel_direction,
 )
 from cython.cimports.planner_node.geometry.segment import Spot, spot_of
 from cython.cimports.planner_node.geometry.track import Track
 from cython.cimports.planner_node.geometry.walk import Walk
+from cython.cimports.planner_node.rules.cell_rules import CellRules
 from cython.cimports.planner_node.search.sight import line_cost
 from cython.cimports.planner_node.validity.collision import CollisionChecker, units_at
 from cython.cimports.planner_node.validity.motion_cost import MAX_PROBES, Weight
@@ -92,21 +100,22 @@ class MotionCost:
     def of_line(self, origin: Spot, target: Spot) -> cython.double:
         grid: CostGrid = self.grid
         length: cython.double = norm(target.u - origin.u, target.v - origin.v)
-        if not (grid.cost_penalty and length):
+        if not ((grid.cost_penalty or grid.rules) and length):
             return length
         # Between two centres in sight of each other, the integral can skip over uniform floor.
         first: cython.int = free_cell_centred_on(grid, origin)
         last: cython.int = free_cell_centred_on(grid, target)
         total: cython.double = INFINITY
         if first and last:
-            total = line_cost(grid, first, last, INFINITY, False)
+            total = line_cost(grid, first, last, INFINITY)
         if total < INFINITY:
             return total
         walk: Walk = Walk()
         walk.begin(origin, target)
+        way: Spot = Spot((target.u - origin.u) / length, (target.v - origin.v) / length)
         total = 0
         while True:
-            total += walk.share * grid.weight[grid.levels[cell_at(grid, walk.row, walk.column)]]
+            total += walk.share * weight_along(grid, cell_at(grid, walk.row, walk.column), way)
             if not walk.advance():
                 return total * length
 
@@ -114,7 +123,7 @@ class MotionCost:
         self, place: Place, move: Move, on_open_floor: cython.double, limit: cython.double
     ) -> cython.double:
         """It may stop short, with any cost over the limit."""
-        if not (self.grid.cost_penalty and on_open_floor):
+        if not ((self.grid.cost_penalty or self.grid.rules) and on_open_floor):
             return on_open_floor
         travel: cython.double = length_of(move) + fabs(move.turn) * self.reach
         affordable: cython.double = (limit / on_open_floor - 1) * travel
@@ -122,7 +131,7 @@ class MotionCost:
         done: cython.double = 0
         while done < travel and extra <= affordable:
             step: cython.double = min(self.sampling, travel - done)
-            weight: Weight = self.weight_at(moved(place, move, (done + step / 2) / travel))
+            weight: Weight = self.weight_at(moved(place, move, (done + step / 2) / travel), move)
             step = max(self.sampling, weight.steady)
             extra += (weight.value - 1) * min(step, travel - done)
             done += step
@@ -130,24 +139,41 @@ class MotionCost:
 
     def of_cusp(self, place: Place, before: cython.int, after: cython.int) -> cython.double:
         """Between two gears. It is weighted too, or soft cost would make a shunt seem cheap."""
-        return self.cusp_penalty * self.weight_at(place).value if before * after < 0 else 0
+        if before * after >= 0:
+            return 0
+        return self.cusp_penalty * self.weight_at(place, Move(0, 0, 0)).value
 
-    def weight_at(self, place: Place) -> Weight:
+    def cell_under(self, spot: Spot) -> cython.int:
+        """Or the nearest on the map."""
+        v: cython.double = min(max(spot.v, 0.0), self.grid.height - 1.0)
+        u: cython.double = min(max(spot.u, 0.0), self.grid.width - 1.0)
+        return cell_at(self.grid, cython.cast(cython.int, v), cython.cast(cython.int, u))
+
+    def weight_at(self, place: Place, move: Move) -> Weight:
+        slowness: cython.ushort = 0
         weight: cython.double = 1
         steady: cython.double = INFINITY
         index: cython.int
         for index in range(self.spine_count):
-            spot: Spot = on_floor(place, self.spine[index])
-            row: cython.int = cython.cast(cython.int, min(max(spot.v, 0.0), self.grid.height - 1.0))
-            u: cython.double = min(max(spot.u, 0.0), self.grid.width - 1.0)
-            cell: cython.int = cell_at(self.grid, row, cython.cast(cython.int, u))
+            cell: cython.int = self.cell_under(on_floor(place, self.spine[index]))
+            if self.grid.rules:
+                slowness = max(slowness, self.grid.rules[cell].slowness)
             weight = max(weight, self.grid.weight[self.grid.levels[cell]])
             steady = min(steady, self.grid.uniform_radius[cell] - 1.0)
         for index in range(self.corner_count):
             units: cython.int = units_at(self.body, on_floor(place, self.corners[index]))
             weight = max(weight, self.corner_weight[units])
             steady = min(steady, units * self.body.unit - self.body.padding - self.margin)
-        return Weight(weight, steady)
+        if not self.grid.rules:
+            return Weight(weight, steady)
+        cell = self.cell_under(Spot(place.u, place.v))
+        rules: CellRules = self.grid.rules[cell]
+        length: cython.double = length_of(move)
+        rules.slowness, rules.arrow = slowness, rules.arrow if length else 0
+        is_turning: cython.bint = move.turn and (rules.arrow or rules.side_u or rules.side_v)
+        steady = 0 if is_turning else min(steady, self.grid.uniform_radius[cell] - 1.0)
+        way: Spot = travel_direction(place, move) if length else Spot(0, 0)
+        return Weight(weight_under(self.grid, rules, weight, way), steady)
 
 
 @cython.cfunc

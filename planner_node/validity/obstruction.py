@@ -1,11 +1,19 @@
 """Saying why a robot may not stand somewhere."""
 
+import numpy as np
+
+from planner_node.costs.costmap import terrain_of
 from planner_node.costs.kinds import INSCRIBED, OBSTACLE, OUTSIDE, UNKNOWN, UNMAPPED, ZONE
-from planner_node.geometry.poses import GridPose
+from planner_node.geometry.polygon import Polygon
+from planner_node.geometry.poses import GridPose, Point
+from planner_node.geometry.track import Track
+from planner_node.rules.zones import Zone, named, zones_near
 from planner_node.validity.collision import CollisionChecker
 from planner_node.validity.model import RobotModel
 
 WITH_REVERSING = "set allow_reversing, since reversing would do it"
+
+GRAZE = 0.01  # cells by which a body may seem to be in a zone that it only touches
 
 _IN = {
     OBSTACLE: ("inside an obstacle", "check the map"),
@@ -21,9 +29,32 @@ _NEAR = {
 }
 
 
+def closed_zones_under(model: RobotModel, pose: GridPose) -> list[Zone]:
+    """Those that the bare body is in, by their exact outlines."""
+    body, zones = model.robot.body, model.view.keepout.placed if model.view.keepout else []
+    if body.is_circle or not zones:
+        return zones_near(zones, pose[:2], body.padding - GRAZE)
+    outline = Polygon(body.drawn_at(np.array([pose]))[0, :-1].tolist())
+    return [each.zone for each in zones if outline.overlaps(each.polygon, GRAZE)]
+
+
+def zones_across(model: RobotModel, a: Point, b: Point) -> list[Zone]:
+    """Those that forbid a straight line for the widest circle in the body."""
+    view, line = model.view, Track.facing_along([a, b])
+    zones = [zone for zone in [model.first_breach(line)[1]] if isinstance(zone, Zone)]
+    reach = model.robot.body.half_width
+    for extent in line.extents(max(reach, 1), 0) if view.keepout and view.keepout.placed else ():
+        zones += zones_near(
+            view.keepout.placed if view.keepout else (), line.pose_at(extent)[:2], reach + 2
+        )
+    return zones
+
+
 def obstruction_at(model: RobotModel, pose: GridPose) -> tuple[str, str]:
     """Where the pose is, to follow "the start is", and what else than moving it would help."""
     view, body = model.view, model.robot.body
+    if zones := closed_zones_under(model, pose) or _closed_zones_beside(model, pose):
+        return f"in or against {named(zones)}", "change the zones"
     under = view.terrain.under(pose)
     if under and under != INSCRIBED:
         return _IN[under]
@@ -33,3 +64,16 @@ def obstruction_at(model: RobotModel, pose: GridPose) -> tuple[str, str]:
         if not CollisionChecker(view.terrain, solid, body.outline, padding).fits(pose):
             return f"{near} {what}", cure
     return _IN[under] if under else ("in a gap that holds no free cell", "check the robot's size")
+
+
+def _closed_zones_beside(model: RobotModel, pose: GridPose) -> list[Zone]:
+    """The nearest, if the cells of closed zones are all that the padded body touches."""
+    view, body = model.view, model.robot.body
+    if not (view.keepout and view.keepout.placed):
+        return []
+    fits_with, fits_without = (
+        CollisionChecker(terrain, OBSTACLE, body.outline, model.guard.on(body.padding)).fits(pose)
+        for terrain in (view.terrain, terrain_of(view.grid, view.inflation, None))
+    )
+    is_the_cause = fits_without and not fits_with
+    return zones_near(view.keepout.placed, pose[:2], body.reach + 2)[:is_the_cause]

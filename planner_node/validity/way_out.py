@@ -18,20 +18,27 @@ from planner_node.errors import PlanningError, Reason
 from planner_node.geometry.poses import GridPose, Point
 from planner_node.geometry.track import Track
 from planner_node.maps.nearest import Coordinates, nearest_centre
-from planner_node.maps.occupancy import OccupancyMap
+from planner_node.maps.occupancy import OCCUPIED, OccupancyMap
 from planner_node.maps.windows import Window
+from planner_node.rules.zones import named, zones_near
 from planner_node.search.core.workspace import Workspace
 from planner_node.search.dijkstra import cost_to_all
 from planner_node.search.theta import ThetaStar
 from planner_node.validity.contact import Contact
 from planner_node.validity.manoeuvres import manoeuvres_out
 from planner_node.validity.model import PLANNED_OUT, RobotModel
-from planner_node.validity.obstruction import WITH_REVERSING, obstruction_at
+from planner_node.validity.obstruction import WITH_REVERSING, closed_zones_under, obstruction_at
 
 
 def ways_out(model: RobotModel, start: GridPose, poll: Poll) -> list[Track]:
     """At least one, or else START_OCCUPIED. A round robot's makes for a free cell's centre."""
     view, robot = model.view, model.robot
+    if zones := closed_zones_under(model, start):
+        message = (
+            f"the robot is in {named(zones)}, where it must stop; move it out by hand, or change "
+            "the zones"
+        )
+        raise PlanningError(Reason.START_OCCUPIED, message)
     contact, under = Contact(view, robot, start, model.guard, poll), view.terrain.under(start)
     ways: list[Track] = []
     if not robot.is_round:
@@ -40,8 +47,8 @@ def ways_out(model: RobotModel, start: GridPose, poll: Poll) -> list[Track]:
         corners = None if under == ZONE else _straight(model, contact, start, poll)
         if not corners and contact.touched & ZONE:
             corners = _through_zones(model, start, poll)
-        if corners:
-            out = model.first_fit(way := Track.facing_along(corners), PLANNED_OUT, math.inf)
+        if corners and model.first_breach(way := Track.facing_along(corners))[1] is None:
+            out = model.first_fit(way, PLANNED_OUT, math.inf)
             ways = [way if model.validator.is_clear(way.between(out)) else way.between(0, out)]
     if ways:
         return ways
@@ -52,6 +59,8 @@ def ways_out(model: RobotModel, start: GridPose, poll: Poll) -> list[Track]:
     ):
         cure = WITH_REVERSING
     others = "all else" if view.mask is None else "all else, the keepout mask's zones too"
+    if view.one_way and (zones := zones_near(view.one_way.placed, start[:2], robot.body.reach)):
+        others += f", and obeys {named(zones)}"
     message = (
         f"the start is {trouble}, and no way out within {contact.range * view.grid.resolution:.3g}"
         f" m goes no deeper and keeps clear of {others}; check the robot's pose, or {cure}"
@@ -123,9 +132,10 @@ def _surroundings(model: RobotModel, inner: Window, outer: Window) -> tuple[Cost
     Those are the cells that are free with the mask, and the ones outside `inner`.
     """
     view, context = model.view, inner.grown(model.view.inflation.reach)
-    unmasked = Costmap(OccupancyMap(view.grid.data[outer], view.grid.resolution), view.inflation)
     if view.keepout:
-        view.keepout.filled(context)
+        view.keepout.filled(outer.grown(view.inflation.reach))
+    values = np.where(view.terrain.read(outer)[0] & OBSTACLE, OCCUPIED, view.grid.data[outer])
+    unmasked = Costmap(OccupancyMap(values, view.grid.resolution), view.inflation)
     masked_flags, _ = view.inflation.apply(*view.terrain.read(context))
     is_target = unmasked.flags == 0
     is_target[inner.within(outer)] = masked_flags[inner.within(context)] == 0

@@ -1,4 +1,4 @@
-"""One version of the map, the keepout mask and the parameters."""
+"""One version of the map, the masks, the zones and the parameters."""
 
 from typing import NamedTuple
 
@@ -8,6 +8,8 @@ from planner_node.costs.inflation import Inflation
 from planner_node.costs.terrain import Terrain
 from planner_node.maps.occupancy import OccupancyMap
 from planner_node.rules.keepout import Keepout
+from planner_node.rules.site import SiteRules
+from planner_node.rules.traffic import TrafficRule
 
 
 class View(NamedTuple):
@@ -18,6 +20,11 @@ class View(NamedTuple):
     config: PlannerConfig
     robot: Robot  # in cells
     inflation: Inflation
-    keepout: Keepout | None  # the mask, on the map's cells
-    terrain: Terrain  # it sees only those parts of the mask that `keepout` has filled
+    keepout: Keepout | None  # the mask and the closed zones, on the map's cells
+    rules: SiteRules | None  # all the others
+    terrain: Terrain  # it sees only those parts of `keepout` that have been filled
     config_checksum: str
+
+    @property
+    def one_way(self) -> TrafficRule | None:
+        return self.rules.one_way if self.rules else None

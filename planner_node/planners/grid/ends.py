@@ -10,7 +10,8 @@ from planner_node.geometry.poses import Point
 from planner_node.geometry.track import Track
 from planner_node.maps.nearest import Coordinates, nearest_centre
 from planner_node.maps.windows import Window
-from planner_node.planners.grid.route import Cell, Ends
+from planner_node.planners.grid.failures import Cell, cut_off
+from planner_node.planners.grid.route import Ends
 from planner_node.planners.grid.snapping import anchors
 from planner_node.planners.request import Request
 from planner_node.validity.obstruction import obstruction_at
@@ -29,14 +30,14 @@ def choose_ends(
 ) -> Ends:
     """`firsts` are the cells that a search may begin in. The `tolerance` is in metres."""
     regions = request.costmap.regions
-    if not (lasts := anchors(request.model, goal)):
+    if not (lasts := anchors(request.model, goal, -1)):
         goal = _moved_goal(request, goal, firsts, tolerance)
         lasts = [(int(goal[1]), int(goal[0]))]
     for first in firsts:
         for last in lasts:
             if regions.of(*first) == regions.of(*last):
                 return Ends(start, first, last, goal)
-    raise _no_path(request, firsts, lasts)
+    raise cut_off(request, firsts, lasts)
 
 
 def nearest_in_sight(
@@ -78,23 +79,3 @@ def _moved_goal(request: Request, goal: Point, firsts: list[Cell], tolerance: fl
         where, cure = obstruction_at(request.model, (*goal, 0))
         raise goal_occupied(f"the goal is {where}", cure, tolerance)
     return moved
-
-
-def _no_path(request: Request, firsts: list[Cell], lasts: list[Cell]) -> PlanningError:
-    view, config = request.view, request.view.config
-    wider = request.costmap.regions_through_unknown(request.budget.poll_cancel)
-    if {wider.of(*cell) for cell in firsts} & {wider.of(*cell) for cell in lasts}:
-        message = (
-            "only unknown space, or the map's edge, leaves the robot no way to the goal; set "
-            "allow_unknown to cross it"
-        )
-    else:
-        barriers = "obstacles" if view.mask is None else "obstacles or the keepout mask's zones"
-        robot = f"a robot_radius of {config.robot_radius:g} m"
-        if config.footprint:
-            robot = f"a body {2 * config.robot.body.half_width:.3g} m wide"
-        message = (
-            f"{barriers} close every way to the goal for {robot}; look at the inflated map for a "
-            "door that is shut or too narrow"
-        )
-    return PlanningError(Reason.NO_PATH, message)

@@ -30,7 +30,7 @@ class GridPlanner(PathPlanner):
         request, grid = self.request, self.request.view.grid
         origin = on_map(grid, "start", start, Reason.START_OUTSIDE_MAP)
         target = on_map(grid, "goal", goal, Reason.GOAL_OUTSIDE_MAP)
-        self.algorithm.check_connectivity()
+        self.algorithm.check_is_suited()
         way_out, firsts = depart(request, origin)
         ends = choose_ends(request, way_out[-1][:2], firsts, target, tolerance)
         (corners, cost), expanded = find_route(request, self.algorithm, ends, watch)
@@ -39,6 +39,13 @@ class GridPlanner(PathPlanner):
             track, way_length = way_out + track if len(track) > 1 else way_out, way_out.length()
             cost += request.model.cost.of_track(way_out)
         return self.find_along(start, goal, 0, Route(track, cost, way_length, expanded))
+
+    def direct(self, request: Request, start: Pose, goal: Pose) -> Track | None:
+        self.algorithm.check_is_suited()
+        ends = [request.view.grid.locate(end[0], end[1]) for end in (start, goal)]
+        if None in ends or not request.model.validator.is_line_clear(*ends):
+            return None
+        return self.find_along(start, goal, 0, Route(Track.facing_along(ends))).track
 
     def find_along(self, start: Pose, goal: Pose, tolerance: float, route: Route) -> Route:
         """It turns to the goal's yaw. Without one it ends as it runs, or else as it stands."""
@@ -51,6 +58,13 @@ class GridPlanner(PathPlanner):
             is_opposite = mode == "bidirectional" and math.cos(wanted - heading) < 0
             heading = wanted + math.pi * is_opposite
         return Route(track.turned_to(heading), *route[1:])
+
+    def turning_cost_between(self, end: Pose, on_lane: Pose, sense: int) -> float:
+        """A round robot turns for nothing."""
+        return 0.0
+
+    def turning_cost_of(self, track: Track, line: Track) -> float:
+        return 0.0
 
     def merge(
         self, start: Pose, earlier: Plan, progress: float, at_once: bool = False

@@ -3,15 +3,13 @@
 import math
 from typing import NamedTuple
 
-from planner_node.errors import PlanningError, Reason
 from planner_node.geometry.poses import Point
+from planner_node.planners.grid.failures import Cell, wrong_way
 from planner_node.planners.grid.smoothing import smoothed
 from planner_node.planners.grid.snapping import join_ends
 from planner_node.planners.request import Request, Watch
 from planner_node.search.algorithms import Algorithm, may_accelerate
 from planner_node.search.core.events import in_metres
-
-Cell = tuple[int, int]  # row, column
 
 
 class Ends(NamedTuple):
@@ -38,7 +36,8 @@ def find_route(
     """A round robot's route, and the number of cells that the search expanded."""
     costmap, config, poll = request.costmap, algorithm.config, request.budget.poll
     is_smoothed, may_hurry = config.smoothing == "theta", may_accelerate(config)
-    if is_smoothed and may_hurry and (straight := _unbeatable_line(request, ends)):
+    straight = _straight_line(request, ends) if is_smoothed else None
+    if straight and may_hurry and straight.cost <= _open_cost(ends):
         poll()
         return straight, 0
     with request.workspaces.borrow(costmap.cells.size) as workspace:
@@ -46,7 +45,9 @@ def find_route(
         watch_raw = watch and (lambda raw: watch(in_metres(costmap, raw)))
         chain, expanded = algorithm.find(workspace, first, last, poll, watch_raw)
         if not chain:
-            raise PlanningError(Reason.NO_PATH, "no allowed steps lead from the start to the goal")
+            if straight:
+                return straight, expanded
+            raise wrong_way(request, workspace, first, last)
         route = joined(request, ends, chain, algorithm.any_angle)
         if is_smoothed and first != last:
             is_weighted = config.weight > 1 and config.algorithm == "astar"
@@ -55,7 +56,8 @@ def find_route(
             # Between the cell centres it is never dearer, but joining the ends could make it so.
             if smooth.cost <= route.cost * (1 + 1e-12):
                 route = smooth
-    return route, expanded
+    is_beaten = straight and request.view.one_way and straight.cost < route.cost
+    return straight if straight and is_beaten else route, expanded
 
 
 def joined(request: Request, ends: Ends, chain: list[int], any_angle: bool) -> Polyline:
@@ -65,12 +67,19 @@ def joined(request: Request, ends: Ends, chain: list[int], any_angle: bool) -> P
     return Polyline(corners, model.cost.of_polyline(corners))
 
 
-def _unbeatable_line(request: Request, ends: Ends) -> Polyline | None:
-    """The straight line, if it is safe and meets no soft cost."""
+def _open_cost(ends: Ends) -> float:
+    """No path costs less."""
+    return math.dist(ends.start, ends.goal) * (1 + 1e-12)
+
+
+def _straight_line(request: Request, ends: Ends) -> Polyline | None:
+    """If it is clear, and of use: it meets no soft cost, or the site has one-way zones.
+
+    Those allow directions that lie outside the grid's steps, and then no search finds the line.
+    """
     line, model = [ends.start, ends.goal], request.model
     if ends.start == ends.goal:
         return None
     cost = model.cost.of_polyline(line)
-    if cost <= math.dist(*line) * (1 + 1e-12) and model.validator.is_line_clear(*line):
-        return Polyline(line, cost)
-    return None
+    is_of_use = cost <= _open_cost(ends) or request.view.one_way
+    return Polyline(line, cost) if is_of_use and model.validator.is_line_clear(*line) else None

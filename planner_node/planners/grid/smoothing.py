@@ -4,6 +4,7 @@ from array import array
 from collections.abc import Callable
 
 import cython
+from cython.cimports.libc.limits import LLONG_MAX
 from cython.cimports.libc.math import lround
 from cython.cimports.planner_node.costs.cost_grid import CostGrid, can_step, step_cost
 from cython.cimports.planner_node.search.core.workspace import (
@@ -26,8 +27,9 @@ def smoothed(
     grid: CostGrid, workspace: Workspace, chain: list, is_hurried: bool, poll: Callable
 ) -> list:
     """In a hurry, the later half of the work is left out: it gains under 1% of the cost."""
+    grids = grid.backwards(), grid
     for pull in range(PULLS // 2 if is_hurried else PULLS):
-        chain = Taut(grid, workspace, chain[::-1], pull % 2 == 0).run(poll)
+        chain = Taut(grids[pull % 2], workspace, chain[::-1]).run(poll)
     return chain if is_hurried else BandedTheta(grid, workspace, chain).run(poll)
 
 
@@ -37,13 +39,18 @@ class Guided(ThetaStar):
     guide: cython.p_int
     last: cython.int  # the guide's last index
 
-    def __init__(
-        self, grid: CostGrid, workspace: Workspace, guide: list, is_backwards: bool = False
-    ) -> None:
+    def __init__(self, grid: CostGrid, workspace: Workspace, guide: list) -> None:
         self.last, self.corners = len(guide) - 1, (corners := array("i", guide))
         self.guide = cython.cast(cython.p_int, cython.cast(cython.size_t, corners.buffer_info()[0]))
         ThetaStar.__init__(self, grid, workspace, guide[0], guide[self.last], tags=len(guide))
-        self.is_backwards = is_backwards
+
+    @cython.ccall
+    def path_to(self, cell: cython.int) -> list:
+        """The guide, if one of its own legs is refused: two that each graze a zone may add up."""
+        is_found: cython.bint = is_reached(self.workspace, cell)
+        if not is_found or self.workspace.cells[cell].g == LLONG_MAX:
+            return list(self.corners)
+        return ThetaStar.path_to(self, cell)
 
 
 @cython.final
@@ -65,6 +72,8 @@ class Taut(Guided):
         while self.leg < stop:
             self.follow(self.guide[self.leg], self.guide[self.leg + 1])
             self.leg += 1
+            if self.workspace.cells[self.guide[self.leg]].g == LLONG_MAX:
+                return True
         return self.leg == self.last
 
     @cython.cfunc

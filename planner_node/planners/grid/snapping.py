@@ -13,30 +13,47 @@ COLLINEAR = cython.declare(cython.double, 1e-12)  # the sine of a turn that is o
 POLL_EVERY = cython.declare(cython.Py_ssize_t, 1024)  # corners
 
 
-def anchors(model: RobotModel, point: Point) -> list:
-    """Of the four cells around a point on the map, the free ones that a safe segment joins to it.
+def anchors(model: RobotModel, point: Point, sense: int = 1) -> list:
+    """The free cells around a point on the map that a clear segment joins to it, the best first.
 
-    Each is (row, column), the nearest first. The robot must be round.
+    Each is (row, column). The robot must be round. It drives from the point if `sense` is 1, and
+    to it if that is -1.
     """
-    cells: CostGrid = model.cost.grid
+    free, is_line_clear = (
+        free_cells_around(model.cost.grid, point, 1),
+        model.validator.is_line_clear,
+    )
+    if model.view.one_way is None and len(free) == 4:
+        return free  # the square between four free centres is safe everywhere
+
+    def is_joined(cell: tuple, way: int = sense) -> bool:
+        return is_line_clear(*[point, (cell[1] + 0.5, cell[0] + 0.5)][::way])
+
+    joined = list(filter(is_joined, free))
+    if model.view.one_way is None:
+        return joined
+    # A strict zone may allow none of the four. And a cell from which there is no way back may be
+    # just inside a zone that the robot is just outside of.
+    joined = joined or list(filter(is_joined, free_cells_around(model.cost.grid, point, 2)))
+    return sorted(joined, key=lambda cell: not is_joined(cell, -sense))
+
+
+@cython.cfunc
+def free_cells_around(cells: CostGrid, point: Point, reach: cython.int) -> list:
+    """Within so many rows and columns to each side, the nearest first."""
     u: cython.double = point[0] - 0.5
     v: cython.double = point[1] - 0.5
-    left: cython.int = cython.cast(cython.int, floor(u))
-    bottom: cython.int = cython.cast(cython.int, floor(v))
+    left: cython.int = cython.cast(cython.int, floor(u)) + 1
+    bottom: cython.int = cython.cast(cython.int, floor(v)) + 1
     row: cython.int
     column: cython.int
     free = []
-    for row in range(bottom, bottom + 2):
-        for column in range(left, left + 2):
+    for row in range(max(bottom - reach, 0), min(bottom + reach, cells.height)):
+        for column in range(max(left - reach, 0), min(left + reach, cells.width)):
             if not cells.flags[cell_at(cells, row, column)]:
                 free.append((hypot(column - u, row - v), row, column))
     free.sort()
-    # The square between four free centres is safe everywhere.
-    return [
-        (row, column)
-        for _, row, column in free
-        if len(free) == 4 or model.validator.is_line_clear(point, (column + 0.5, row + 0.5))
-    ]
+    return [(row, column) for _, row, column in free]
 
 
 def join_ends(
@@ -104,7 +121,7 @@ def cuts_corner(
     """The robot drives from `a` to `b` if `sense` is 1, and the other way if it is -1."""
     cost_of = model.cost.of_polyline
     affordable = at_any_cost or cost_of([a, b][::sense]) <= cost_of([a, corner, b][::sense]) + 1e-9
-    return affordable and model.validator.is_line_clear(a, b)
+    return affordable and model.validator.is_line_clear(*[a, b][::sense])
 
 
 @cython.cfunc

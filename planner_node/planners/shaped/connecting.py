@@ -5,6 +5,7 @@ Poses are (u, v, heading), and costs are in cells.
 """
 
 import math
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from planner_node.config.robot import Robot
 from planner_node.geometry.poses import GridPose
 from planner_node.geometry.track import Track
 from planner_node.planners.grid.ends import choose_ends
+from planner_node.planners.grid.failures import WrongWayError
 from planner_node.planners.grid.route import Polyline, find_route
 from planner_node.planners.grid.snapping import anchors
 from planner_node.planners.request import Request, Watch
@@ -46,12 +48,13 @@ class Connector:
         self.model, self.robot, self.grid = request.model, robot, request.view.grid
         self.local, self.expanded = LocalPlanner(request.model, robot), 0
         self.last_search: ShapedSearch | None = None
+        self.wrong_way: WrongWayError | None = None  # if the last route on the grid failed so
         self._request, self._algorithm, self._watch = request, algorithm, watch
 
     def between(
         self, start: GridPose, goal: Goal, gear: int = 0, max_expansions: float = math.inf
     ) -> Found:
-        """`gear` is that of the move before. NO_PATH is raised if not even the grid has a route."""
+        """`gear` is that of the move before. NO_PATH is raised if the ends lie in two regions."""
         robot, config, poll = self.robot, self._request.view.config, self._request.budget.poll
         poll()
         curves = [Found(*self.local.curve(start, end, gear, goal.any_heading)) for end in goal.ends]
@@ -60,6 +63,8 @@ class Connector:
             return best
 
         route = self.grid_route(start, goal)
+        if self.wrong_way:  # nearly proof, but the grid has few directions, and knows no base point
+            max_expansions = min(max_expansions, BRIEFLY)
         smoother = Smoother(self.local, robot.stride, gear, goal.any_heading, poll)
         if route and config.smoothing != "none" and may_accelerate(config):
             # Headings cost about as much among obstacles as they would on open floor.
@@ -85,16 +90,28 @@ class Connector:
         return _cheapest([best, self._found(track, gear)])
 
     def grid_route(self, start: GridPose, goal: Goal) -> Polyline | None:
-        """That of the widest circle inside the body; None if an end has no free cell for it."""
-        request, model = self._request.for_circle, self.model
+        """That of the widest circle inside the body; None if an end has no free cell for it, or
+        if a zone forbids it.
+        """
+        request, model, self.wrong_way = self._request.for_circle, self.model, None
         end = next((pose for pose in goal.poses if model.may_lead(start, pose)), goal.poses[0])
         first, last = model.centre_at(start), model.centre_at(end)
-        if not ((firsts := anchors(request.model, first)) and anchors(request.model, last)):
+        if not ((firsts := anchors(request.model, first)) and anchors(request.model, last, -1)):
             return None
         ends = choose_ends(request, first, firsts, last, 0)
-        route, expanded = find_route(request, self._algorithm, ends, self._watch)
+        try:
+            route, expanded = find_route(request, self._algorithm, ends, self._watch)
+        except WrongWayError as error:
+            self.wrong_way = error
+            return None
         self.expanded += expanded
         return route
+
+    def with_freedom(self, *, can_reverse: bool = False, obeys_rules: bool = True) -> "Connector":
+        """Another, to find out what stands in this one's way."""
+        request = self._request if obeys_rules else self._request.bound_by(None, None)
+        robot = replace(self.robot, can_reverse=can_reverse or self.robot.can_reverse)
+        return Connector(request, self._algorithm, robot)
 
     def _found(self, track: Track | None, gear: int) -> Found:
         return Found(track, self.model.cost.of_track(track, gear) if track else math.inf)

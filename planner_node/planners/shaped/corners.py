@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from planner_node.config.robot import Robot
 from planner_node.errors import PlanningError, Reason
 from planner_node.geometry.polyline import distances_along
 from planner_node.geometry.poses import GridPose, Point, without_repeats
@@ -53,13 +54,18 @@ class _Line:
         return [(begin, end) for begin, end in zip(begins, ends, strict=False) if begin < end]
 
 
+def run_up_of(robot: Robot) -> float:
+    """The length of line that a turn takes if it is not a plain arc."""
+    return 2 * robot.turning_radius + robot.body.reach
+
+
 def along(
     connector: Connector, start: GridPose, gear: int, points: list[Point], goal: Goal
 ) -> Track | None:
     """From the start, near the first of the points, to the goal, near the last."""
     robot, validator = connector.robot, connector.model.validator
     line, track = _Line(points), Track([start])
-    run_up = 2 * robot.turning_radius + robot.body.reach  # for a turn that is not a plain arc
+    run_up = run_up_of(robot)
     done: float | None = None  # how far along the line the track has come
     missed: list[GridPose] = []
 

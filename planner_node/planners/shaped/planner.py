@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import replace
 
 from planner_node.errors import Reason
+from planner_node.geometry.curves import Steering
 from planner_node.geometry.poses import GridPose, Pose
 from planner_node.geometry.progress import progress_along
 from planner_node.geometry.track import Track
@@ -47,6 +47,17 @@ class ShapedPlanner(PathPlanner):
 
         return self._route(start, goal, tolerance, watch, connect)
 
+    def direct(self, request: Request, start: Pose, goal: Pose) -> Track | None:
+        """One curve, unless it is a loop."""
+        first, end = request.start_on_grid(start), self._goal_if_free(goal)
+        if not (end and request.model.validator.fits(first)):
+            return None
+        local = LocalPlanner(request.model, self._robot)
+        curves = [local.curve(first, pose, 0, end.any_heading) for pose in end.ends]
+        track = min(curves, key=lambda curve: curve[1])[0]
+        longest = math.dist(first[:2], end.poses[0][:2]) + math.pi * self._robot.turning_radius
+        return track if track and track.length() < longest else None
+
     def find_along(self, start: Pose, goal: Pose, tolerance: float, line: Route) -> Route:
         """One that keeps to a round robot's route between the same ends, as far as it can."""
 
@@ -55,6 +66,23 @@ class ShapedPlanner(PathPlanner):
 
         route = self._route(start, goal, tolerance, None, connect)
         return route._replace(expanded=route.expanded + line.expanded)
+
+    def turning_cost_between(self, end: Pose, on_lane: Pose, sense: int) -> float:
+        """Metres that it would cost on open floor to turn from the start onto a lane, for a `sense`
+        of 1, or off one to the goal, for -1.
+        """
+        view, steering = self.request.view, Steering(self._robot)
+        headings = [end[2] - view.grid.origin[2]] if sense > 0 else headings_for(view, end)
+        lane = Track([on_lane]).on_grid(view.grid.origin, view.grid.resolution)
+        there = lane.then(sense * corners.run_up_of(self._robot), 0, 0)[-1]
+        point = view.grid.to_grid(end[0], end[1])
+        costs = [steering.least_cost(*[(*point, each), there][::sense]) for each in headings or ()]
+        return (min(costs) - math.dist(point, there[:2])) * view.grid.resolution if costs else 0.0
+
+    def turning_cost_of(self, track: Track, line: Track) -> float:
+        """Metres by which its track is longer than the line that it keeps to, counting cusps."""
+        cusps = self._robot.cusp_penalty * max(len(track.gears()) - 1, 0)
+        return (track.length() + cusps - line.length()) * self.request.view.grid.resolution
 
     def merge(
         self, start: Pose, earlier: Plan, progress: float, at_once: bool = True
@@ -87,7 +115,7 @@ class ShapedPlanner(PathPlanner):
         self, start: Pose, goal: Pose, tolerance: float, watch: Watch, connect: Connect
     ) -> Route:
         request, model = self.request, self._model
-        self.algorithm.check_connectivity()
+        self.algorithm.check_is_suited()
         first, headings = self.request.start_on_grid(start), headings_for(request.view, goal)
         point = on_map(request.view.grid, "goal", goal, Reason.GOAL_OUTSIDE_MAP)
         ways = [Track([first])]
@@ -100,8 +128,7 @@ class ShapedPlanner(PathPlanner):
         for way in ways:
             if track := connect(connector, way[-1], way.last_gear(0), end):
                 return Route(way + track, math.nan, way.length(), connector.expanded)
-        reversing = Connector(request, self.algorithm, replace(self._robot, can_reverse=True))
-        raise no_path(request, connector, reversing, ways[0][-1], end)
+        raise no_path(request, connector, ways[0][-1], end)
 
     def _goal_if_free(self, stop: Pose | None) -> Goal | None:
         view = self.request.view

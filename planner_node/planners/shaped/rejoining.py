@@ -44,4 +44,5 @@ def rejoined(
     # Two arcs close a gap over this length. Until then the robot drives beside its route.
     run_in = rest.between(0, rest.extent_at(2 * math.sqrt(robot.turning_radius * gap)))
     beside = run_in.on_grid(rest[0], 1).in_world(start, 1)
-    return rest if gap <= ON_THE_ROUTE / resolution and local.validator.is_clear(beside) else None
+    is_clear = local.validator.body.first_contact(beside, 0, math.inf) == math.inf
+    return rest if gap <= ON_THE_ROUTE / resolution and is_clear else None

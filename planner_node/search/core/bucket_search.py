@@ -7,7 +7,6 @@ search ends only when no open cell could improve the goal. The heuristic must be
 from collections.abc import Collection
 
 import cython
-import numpy as np
 from cython.cimports.libc.limits import LLONG_MAX
 from cython.cimports.planner_node.costs.cost_grid import CostGrid
 from cython.cimports.planner_node.search.core.best_first import BATCH, Search, settle
@@ -58,7 +57,7 @@ class BucketSearch(Search):
                         column: cython.int = left + (side if right > 0 else right)
                         shut_box(self, row, column, 1 if up else side, 1 if right else side)
 
-    def stop_after(self, cells: np.ndarray) -> None:
+    def stop_after(self, cells: object) -> None:
         """End a search with no goal and no heuristic once these cells' costs are final."""
         self.targets = cells
 

@@ -1,6 +1,8 @@
 """The cheapest that each cell has been, and the mending of a landmark table when that falls.
 
-A table that holds for these costs holds for every one of the maps that went into them.
+A table that holds for these costs holds for every one of the maps that went into them. The cost
+of the wrong side is the exception: it stays as it first was, since each passer-by lowers it
+somewhere. A path may then pay a little more of that cost than it need.
 """
 
 from collections.abc import Callable, Sequence
@@ -10,6 +12,7 @@ import cython
 from cython.cimports.libc.limits import INT_MAX
 from cython.cimports.planner_node.costs.cost_grid import CostGrid, can_step, cell_at, step_cost
 from cython.cimports.planner_node.raster import Box, box_of, slices_of, stretch
+from cython.cimports.planner_node.rules.cell_rules import CellRules
 from cython.cimports.planner_node.search.core.open_list import OpenList
 from cython.cimports.planner_node.search.landmarks.table import LandmarkTable, nearness_at
 
@@ -23,15 +26,16 @@ TILE = 256
 @cython.final
 @cython.cclass
 class CheapestGrid:
-    """It begins as a costmap's `bordered` planes, whose free cells all lie in the window."""
+    """It begins as a costmap, whose free cells all lie in the window."""
 
     grid: CostGrid
     window: object
 
-    def __init__(self, bordered: Any, window: Window, cost_penalty: float) -> None:
-        flags, levels = bordered[:2].copy()
-        self.grid = CostGrid((flags, levels, flags), cost_penalty)  # nothing reads its third plane
-        self.window = window
+    def __init__(self, costmap: Any, window: Window, cost_penalty: float) -> None:
+        flags, levels = costmap.bordered[:2].copy()
+        rules = costmap.rule_plane and costmap.rule_plane.bordered.copy()
+        # Nothing reads its third plane.
+        self.grid, self.window = CostGrid((flags, levels, flags), cost_penalty, rules), window
 
     def lower(self, new: CostGrid, windows: Sequence[Window]) -> list | None:
         """Take in these parts of another map. Returns windows around the cells that got cheaper.
@@ -55,7 +59,8 @@ class CheapestGrid:
         for row in range(box.bottom, box.top):
             if self.has_cheaper(new, cell_at(new, row, box.left), box.right - box.left):
                 for column in range(box.left, box.right):
-                    if self.is_cheaper(new, cell_at(new, row, column)):
+                    cell: cython.int = cell_at(new, row, column)
+                    if self.is_cheaper(new, cell) or (new.rules and self.is_freer(new, cell)):
                         stretch(cython.address(found), row, column, column + 1)
         return Window(*slices_of(found)) if found.top else None
 
@@ -67,6 +72,8 @@ class CheapestGrid:
         cell: cython.Py_ssize_t
         for cell in range(first, first + width):
             found |= self.is_cheaper(new, cell)
+        for cell in range(first, first + width if new.rules else first):
+            found |= self.is_freer(new, cell)
         return found
 
     @cython.cfunc
@@ -76,6 +83,12 @@ class CheapestGrid:
         cell: cython.int
         for row in range(box.bottom, box.top):
             for cell in range(cell_at(new, row, box.left), cell_at(new, row, box.right)):
+                if new.rules and not new.flags[cell]:
+                    rules = cython.cast(cython.pointer(CellRules), self.grid.rules) + cell
+                    rules.barred &= new.rules[cell].barred
+                    rules.arrow *= rules.arrow == new.rules[cell].arrow
+                    rules.slowness = min(rules.slowness, new.rules[cell].slowness)
+                    rules.penalty = min(rules.penalty, new.rules[cell].penalty)
                 if self.is_cheaper(new, cell):
                     cython.cast(cython.p_uchar, self.grid.levels)[cell] = new.levels[cell]
                     cython.cast(cython.p_uchar, self.grid.flags)[cell] = 0
@@ -87,11 +100,22 @@ class CheapestGrid:
         is_lower: cython.uchar = levels_count & (new.levels[cell] < self.grid.levels[cell])
         return (new.flags[cell] == 0) & ((self.grid.flags[cell] != 0) | is_lower)
 
+    @cython.cfunc
+    @cython.exceptval(check=False)
+    def is_freer(self, new: CostGrid, cell: cython.Py_ssize_t) -> cython.uchar:
+        """Whether a rule has been lifted from it, or eased."""
+        was: CellRules = self.grid.rules[cell]
+        now: CellRules = new.rules[cell]
+        is_lifted: cython.bint = was.barred & ~now.barred or (was.arrow and was.arrow != now.arrow)
+        is_eased: cython.bint = now.slowness < was.slowness or now.penalty < was.penalty
+        return not new.flags[cell] and (is_lifted != 0 or is_eased)
+
     def mend(self, table: LandmarkTable, lowered: Sequence[Window], poll: Callable) -> None:
         """Dijkstra's search from around the cells that got cheaper, for as far as it gains."""
         queue: OpenList = OpenList()
         landmark: cython.int
         for landmark in range(table.count):
+            grid: CostGrid = self.grid.backwards() if table.is_inward(landmark) else self.grid
             for window in lowered:
                 poll()
                 self.queue_window(table, landmark, box_of(window), queue)
@@ -99,7 +123,7 @@ class CheapestGrid:
                 poll()
                 queue.reserve(8 * BATCH)
                 with cython.nogil:
-                    self.spread_batch(table, landmark, queue)
+                    self.spread_batch(grid, table, landmark, queue)
 
     @cython.cfunc
     def queue_window(
@@ -125,7 +149,7 @@ class CheapestGrid:
     @cython.nogil
     @cython.exceptval(check=False)
     def spread_batch(
-        self, table: LandmarkTable, landmark: cython.int, queue: OpenList
+        self, grid: CostGrid, table: LandmarkTable, landmark: cython.int, queue: OpenList
     ) -> cython.void:
         direction: cython.int
         for _ in range(BATCH):
@@ -138,8 +162,8 @@ class CheapestGrid:
             if INT_MAX - (g >> table.shift) < nearness_at(table, row, column)[landmark]:
                 continue
             for direction in range(8):
-                if can_step(self.grid, cell, direction):
-                    onward: cython.longlong = g + step_cost(self.grid, cell, direction)
+                if can_step(grid, cell, direction):
+                    onward: cython.longlong = g + step_cost(grid, cell, direction)
                     known: cython.p_int = landmark + nearness_at(
                         table,
                         row + self.grid.row_step[direction],

@@ -8,6 +8,10 @@ cdef class LandmarkTable:
     cdef int* nearness
     cdef object array
     cdef Py_ssize_t count, width
+    # Where costs depend on the direction, the columns from this on hold the cost to a landmark,
+    # and those before it the cost from one. Otherwise it is 0.
+    cdef readonly Py_ssize_t first_inward
+    cdef int sign[16]  # -1 for those inward columns, and 1 for the others
     cdef int bottom, left  # the bordered row and column of the first cell
     cdef readonly int shift  # costs are divided by 2**shift, and rounded down
 
@@ -21,6 +25,10 @@ cdef inline long long bound(LandmarkTable table, int row, int column, int* goal)
     cdef int* here = nearness_at(table, row, column)
     cdef int widest = 0
     cdef Py_ssize_t landmark
-    for landmark in range(table.count):
-        widest = max(widest, abs(here[landmark] - goal[landmark]))
+    if table.first_inward:
+        for landmark in range(table.count):
+            widest = max(widest, table.sign[landmark] * (here[landmark] - goal[landmark]))
+    else:
+        for landmark in range(table.count):
+            widest = max(widest, abs(here[landmark] - goal[landmark]))
     return <long long>(widest - 1) * (1LL << table.shift)

@@ -10,6 +10,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from planner_node.concurrency.threads import PerProcess, started
 from planner_node.costs.cost_grid import CostGrid
@@ -38,6 +39,7 @@ class _AbandonedError(Exception):
 class LandmarkKind(NamedTuple):
     cost_penalty: float
     megabytes: float
+    rules: tuple[bool, str] | None  # if there are any: whether they are directed, and keep_side
 
 
 class Landmarks:
@@ -55,7 +57,7 @@ class Landmarks:
         self.table: LandmarkTable | None = None
         self.edition = 0
         self.cells_searched = 0  # by the searches that they serve
-        self.has_seen_change = False
+        self.has_seen_change = self._has_new_rules = False
         self._due = time.monotonic() + SETTLING if due is None else due
         self._unmeasured: Costmap | None = costmap
         self._filled: LandmarkTable | None = None
@@ -82,8 +84,9 @@ class Landmarks:
                 return Landmarks(new, self.kind, self._pool, due)
         if self._is_worth_renewing():
             return Landmarks(new, self.kind, self._pool, time.monotonic())
-        self.has_seen_change = True
-        lowered = self._cheapest.lower(new.cells, new.changes_since(old))
+        self.has_seen_change, rule_changes = True, new.rule_changes_since(old)
+        self._has_new_rules |= bool(rule_changes)
+        lowered = self._cheapest.lower(new.cells, [*new.changes_since(old), *rule_changes])
         if lowered is None or sum(map(Window.area, lowered)) > self._box.area() * MOST_TO_MEND:
             return Landmarks(new, self.kind, self._pool)
         if lowered:
@@ -135,7 +138,8 @@ class Landmarks:
         more expense than the searches themselves have had.
         """
         has_paid = self.cells_searched > self._count(self._box) * self._box.area()
-        return has_paid and time.monotonic() > self._due + SHELF_LIFE
+        shelf_life = SETTLING if self._has_new_rules else SHELF_LIFE
+        return has_paid and time.monotonic() > self._due + shelf_life
 
     def _poll(self) -> None:
         if self._abandoned.get().is_set():
@@ -152,26 +156,38 @@ class Landmarks:
             if box is None or not self._count(box):
                 return None
             self._box = box
-            self._cheapest = CheapestGrid(costmap.bordered, box, self.kind.cost_penalty)
+            self._cheapest = CheapestGrid(costmap, box, self.kind.cost_penalty)
         with self._pool.borrow(costmap.cells.size) as workspace:
             return self._spread(costmap, workspace)
 
     def _spread(self, costmap: Costmap, workspace: Workspace) -> LandmarkTable:
-        """Each landmark is the cell of the largest region that lies farthest from the others."""
+        """Each landmark is the cell of the largest region that lies farthest from the others.
+
+        Under directed rules it takes two columns: the costs from it, and the costs to it.
+        """
         workspace.expect_wide_searches()
-        grid, count = CostGrid(costmap.bordered, self.kind.cost_penalty), self._count(self._box)
-        candidates = grid.cell(*largest_region(costmap)).astype(np.int32)
+        plane, count = costmap.rule_plane, self._count(self._box)
+        grid = CostGrid(costmap.bordered, self.kind.cost_penalty, plane and plane.bordered)
+        grids = [grid, grid.backwards()] if plane and plane.rules.is_directed else [grid]
+        cells = largest_region(costmap)
+        if plane:  # or else all would lie in one zone that is a last resort
+            penalties = plane.cells[cells]["penalty"]
+            cells = cells[0][usual := penalties <= np.median(penalties)], cells[1][usual]
+        candidates = grid.cell(*cells).astype(np.int32)
 
-        def spread_from(index: int) -> None:
+        def spread(grid: CostGrid, index: int) -> NDArray[np.int64]:
             PrunedAStar(grid, workspace, int(candidates[index]), NO_GOAL, "zero").run(self._poll)
+            return workspace.costs(candidates)
 
-        # No two cells are farther apart than twice the farthest from any one.
-        spread_from(0)
-        table = LandmarkTable(*self._box, count, dearest=2 * workspace.dearest())
-        remoteness = workspace.costs(candidates)
-        for landmark in range(count):
-            spread_from(int(remoteness.argmax()))
-            table.fill(landmark, grid, workspace)
-            costs = workspace.costs(candidates)
+        # No two cells are farther apart than the farthest to any one plus the farthest from it.
+        middle, farthest = len(candidates) // 2 if plane else 0, 0
+        for each in grids:
+            remoteness, farthest = spread(each, middle), max(farthest, workspace.dearest())
+        table = LandmarkTable(*self._box, count, 2 * farthest, is_directed=len(grids) > 1)
+        for landmark in range(landmarks := count // len(grids)):
+            index, costs = int(remoteness.argmax()), np.zeros_like(remoteness)
+            for turn, each in enumerate(grids):
+                costs += spread(each, index)
+                table.fill(landmark + turn * landmarks, each, workspace)
             remoteness = np.minimum(remoteness, costs) if landmark else costs
         return table

@@ -1,5 +1,6 @@
 cimport cython
 
+from planner_node.costs.cost_grid cimport CostGrid
 from planner_node.geometry.motion cimport Place
 from planner_node.geometry.segment cimport Spot
 from planner_node.raster cimport Raster
@@ -13,6 +14,7 @@ cdef enum:
 cdef class Guide:
     cdef object array
     cdef Raster blocks
+    cdef CostGrid grid  # each of its steps is driven as one of the guide's is
     cdef int side, size, origin, credit
     cdef Spot centre  # of the widest circle in the body
     cdef float weight[256]
@@ -25,4 +27,5 @@ cdef class Guide:
     cdef bint has_reached(self, int block, int max_expansions) noexcept nogil
     cdef double cost_from(self, int block) noexcept nogil
     cdef void expand(self, int block) noexcept nogil
+    cdef double under_rules(self, int block, int direction, double weight) noexcept nogil
     cdef double to_origin(self, int block) noexcept nogil

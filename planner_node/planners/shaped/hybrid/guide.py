@@ -9,12 +9,18 @@ from typing import Any
 import cython
 from cython.cimports.libc.math import INFINITY, M_SQRT2, fabs
 from cython.cimports.libc.stdlib import free
-from cython.cimports.planner_node.costs.cost_grid import CostGrid
+from cython.cimports.planner_node.costs.cost_grid import (
+    STRAIGHT_DIRECTIONS,
+    cell_at,
+    is_barred,
+    weight_under,
+)
 from cython.cimports.planner_node.geometry.motion import Place, on_floor, place_of
 from cython.cimports.planner_node.geometry.segment import Spot, spot_of
 from cython.cimports.planner_node.growth import zeroed
 from cython.cimports.planner_node.planners.shaped.hybrid.guide import CREDIT
 from cython.cimports.planner_node.raster import raster_of
+from cython.cimports.planner_node.rules.cell_rules import FIRST_AXIS, CellRules
 from cython.cimports.planner_node.search.core.open_list import OpenList
 
 from planner_node.validity.clearance import BLOCKED
@@ -22,17 +28,23 @@ from planner_node.validity.clearance import BLOCKED
 KEY_SCALE = cython.declare(cython.double, 1024)  # a queue's keys are whole numbers
 # Blocks that one question may have expanded. A bound serves for a place that is far off the way.
 FOR_ONE_QUESTION = cython.declare(cython.int, 128)
+# Blocks are too coarse to prove that a zone leaves no way, so a forbidden step only costs more. One
+# against an arrow costs more than any way round. One across it may be only the blocks' rounding.
+AGAINST = cython.declare(cython.double, 1000)
+ACROSS = cython.declare(cython.double, 3)
+ASKEW = cython.declare(cython.double, 0.38)  # the sine of half the angle between two steps
 
 
 class Guide:
-    def __init__(self, field: Any, origin: tuple, targets: list) -> None:
+    def __init__(self, field: Any, origin: tuple, targets: list, sense: int) -> None:
+        """The robot drives to the targets if `sense` is 1, and from them if it is -1."""
         self.array, self.blocks = field.blocks, raster_of(field.blocks)
         self.side, self.size = field.block_side, field.blocks.size
         self.costs = cython.cast(cython.p_float, zeroed(self.size, cython.sizeof(cython.float)))
-        grid: CostGrid = field.costmap.cells
+        self.grid = field.costmap.cells.backwards() if sense > 0 else field.costmap.cells
         level: cython.int
         for level in range(256):
-            self.weight[level] = grid.weight[level]
+            self.weight[level] = self.grid.weight[level]
         self.weight[BLOCKED], self.centre = INFINITY, spot_of(field.robot.body.centre)
         self.origin, self.open_list = self.block_at(place_of(origin)), OpenList()
         self.open_list.reserve(len(targets))
@@ -87,22 +99,43 @@ class Guide:
         width: cython.int = self.blocks.width
         if not (0 < block // width < self.blocks.height - 1 and 0 < block % width < width - 1):
             return
-        up: cython.int
-        right: cython.int
-        for up in range(-1, 2):
-            for right in range(-1, 2):
-                other: cython.int = block + up * width + right
-                if self.costs[other] < 0:
-                    continue
-                step: cython.float = self.weight[self.blocks.cells[other]]
-                step = cost + (step * M_SQRT2 if up and right else step)
-                if step < (self.costs[other] or INFINITY):
-                    self.costs[other] = step
-                    g: cython.longlong = cython.cast(cython.longlong, (step - 1) * KEY_SCALE)
-                    h: cython.longlong = cython.cast(
-                        cython.longlong, self.to_origin(other) * KEY_SCALE
-                    )
-                    self.open_list.push(g + h, g, other)
+        direction: cython.int
+        for direction in range(8):
+            up: cython.int = self.grid.row_step[direction]
+            other: cython.int = block + up * width + self.grid.column_step[direction]
+            step: cython.float = self.weight[self.blocks.cells[other]]
+            if self.costs[other] < 0 or step == INFINITY:
+                continue
+            if self.grid.rules:
+                step = self.under_rules(block, direction, step)
+            step = cost + (step if direction < STRAIGHT_DIRECTIONS else step * M_SQRT2)
+            if step < (self.costs[other] or INFINITY):
+                self.costs[other] = step
+                g: cython.longlong = cython.cast(cython.longlong, (step - 1) * KEY_SCALE)
+                h: cython.longlong = cython.cast(cython.longlong, self.to_origin(other) * KEY_SCALE)
+                self.open_list.push(g + h, g, other)
+
+    def under_rules(
+        self, block: cython.int, direction: cython.int, weight: cython.double
+    ) -> cython.double:
+        """The mean weight of a step, by the cells from the block's middle to the next one's."""
+        row: cython.int = (block // self.blocks.width - 1) * self.side + self.side // 2
+        column: cython.int = (block % self.blocks.width - 1) * self.side + self.side // 2
+        way: Spot = self.grid.way[direction]
+        total: cython.double = 0
+        forbidden: cython.double = 0
+        for _ in range(self.side):
+            row = min(max(row + self.grid.row_step[direction], 0), self.grid.height - 1)
+            column = min(max(column + self.grid.column_step[direction], 0), self.grid.width - 1)
+            cell: cython.int = cell_at(self.grid, row, column)
+            rules: CellRules = self.grid.rules[cell]
+            total += weight_under(self.grid, rules, weight, way)
+            if is_barred(self.grid, cell - self.grid.offset[direction], direction):
+                arrow: Spot = self.grid.arrows[rules.arrow]
+                along: cython.double = way.u * arrow.u + way.v * arrow.v
+                is_against: cython.bint = rules.arrow < FIRST_AXIS and along < -ASKEW
+                forbidden = max(forbidden, AGAINST if is_against else ACROSS)
+        return total / self.side + forbidden
 
     def to_origin(self, block: cython.int) -> cython.double:
         rows: cython.double = fabs(block // self.blocks.width - self.origin // self.blocks.width)

@@ -77,8 +77,9 @@ class ShapedSearch:
         field, greed = model.field, GREED * model.view.config.weight
         levels, ends = levels_of(robot), goal.poses
         self.local, self.any_heading, self.cost = local, goal.any_heading, limit
-        self.forward = Tree(local, Guide(field, start, ends), levels, [start], gear, 1, greed)
-        self.backward = Tree(local, Guide(field, ends[0], [start]), levels, ends, 0, -1, greed)
+        to_goal, to_start = Guide(field, start, ends, 1), Guide(field, ends[0], [start], -1)
+        self.forward = Tree(local, to_goal, levels, [start], gear, 1, greed)
+        self.backward = Tree(local, to_start, levels, ends, 0, -1, greed)
         self.forward.limit = self.backward.limit = limit * WORTH_FINDING
         self.span, self.near = 2 * robot.turning_radius + 2 * robot.body.reach, 1.5 * levels[0].side
         self.departure, self.last_grown = NO_STATE, self.forward
@@ -128,7 +129,7 @@ class ShapedSearch:
     def begin(self, tree: Tree, poll: Callable) -> cython.int:
         """No move of the tree's own is gentle enough to leave a wall that the robot lies along."""
         tree.guide.reach_origin(poll)
-        robot, validator = self.robot, self.local.validator
+        robot, validator = self.robot, tree.validator
         gears = [tree.sense, -tree.sense] if robot.can_reverse else [tree.sense]
         root: cython.int
         for root in range(tree.roots if tree.roots <= MAX_CRAMPED else 0):

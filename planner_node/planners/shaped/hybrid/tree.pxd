@@ -5,6 +5,7 @@ from planner_node.geometry.track cimport Track
 from planner_node.planners.shaped.hybrid.bins cimport Bins
 from planner_node.planners.shaped.steer cimport LocalPlanner
 from planner_node.planners.shaped.hybrid.guide cimport Guide
+from planner_node.validity.validator cimport MotionValidator
 
 cdef enum:
     MAX_LEVELS = 10
@@ -41,6 +42,7 @@ ctypedef Level* LevelPointer
 @cython.final
 cdef class Tree:
     cdef LocalPlanner local
+    cdef readonly MotionValidator validator  # for moves as the tree makes them
     cdef readonly Guide guide
     cdef int sense, depth
     cdef double greed, limit

@@ -71,6 +71,7 @@ class Tree:
     ) -> None:
         """`sense` is 1 from the start, and -1 from the goal, where time runs backwards."""
         self.local, self.guide, self.sense, self.greed = local, guide, sense, greed
+        self.validator = local.validator if sense > 0 else local.validator.backwards()
         self.depth, self.roots, self.limit = len(levels), len(roots), INFINITY
         self.seeds = self.roots
         self.visitors = cython.cast(cython.p_int, zeroed(guide.size, cython.sizeof(cython.int)))
@@ -187,7 +188,7 @@ class Tree:
     def move_down(self, index: cython.int, place: Place) -> cython.void:
         level: cython.int = self.states[index].level + 1
         if level < self.depth and (
-            index < self.roots or self.local.validator.clearance(place) < self.levels[level].ample
+            index < self.roots or self.validator.clearance(place) < self.levels[level].ample
         ):
             self.enqueue(index, level)
 
@@ -208,12 +209,12 @@ class Tree:
             least = least * ON_A_CURVE if length_of(move) else max(least, fabs(move.turn))
         finest: cython.int = level
         if level and self.count > YOUNG_TREE:
-            clearance: cython.double = self.local.validator.clearance(end)
+            clearance: cython.double = self.validator.clearance(end)
             while clearance >= self.levels[finest].ample:
                 finest -= 1
         if self.open_level(end, gear, g + least, finest) < 0:
             return
-        share: cython.double = self.local.validator.free_share(place, scaled(move, self.sense))
+        share: cython.double = self.validator.free_share(place, scaled(move, self.sense))
         if share < (SHORTEST if level else 1):
             return
         if share < 1:

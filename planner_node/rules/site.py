@@ -1,0 +1,142 @@
+"""The rules that do not close cells, laid over one map for one robot."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from planner_node.maps.occupancy import OccupancyMap
+from planner_node.maps.windows import Window
+from planner_node.rules.cell_rules import arrow_code, penalty_code, slowness_code
+from planner_node.rules.keep_side import KeepSide
+from planner_node.rules.one_way import OneWayZones
+from planner_node.rules.speed_mask import SpeedMask
+from planner_node.rules.zones import DIRECTED_TYPES, PlacedZone, Zone, ZoneSet
+
+LAST_RESORT = 1000.0  # what a metre costs at a penalty of 1: 10 cm of it outweighs 100 m of floor
+PREFERENCE = 2.0  # at a priority of 1, a metre elsewhere costs this much more
+# Metres outside a one-way zone in which its arrow is still weighed. A path against the arrow would
+# otherwise run along the border, and a robot that strayed a centimetre would be in the wrong.
+ARROW_MARGIN = 0.25
+
+
+class Setting(NamedTuple):
+    """All that bears on the cells' rules, besides the zones, the speed mask and the walls."""
+
+    shape: tuple[int, ...]
+    resolution: float
+    origin: tuple[float, float, float]
+    half_width: float  # of the body, in cells
+    max_speed: float
+    keep_side: str
+
+
+class SiteRules:
+    """It never changes, and making one does no work on the map's cells."""
+
+    def __init__(
+        self, zones: ZoneSet | None, speed_mask: SpeedMask | None, setting: Setting
+    ) -> None:
+        self.zones, self.speed_mask, self.setting = zones, speed_mask, setting
+        self._frame = OccupancyMap([[0]], setting.resolution, setting.origin)
+        placed = {zone: PlacedZone(zone, self._frame) for zone in zones or () if self._binds(zone)}
+        self._placed, self.binding = placed, tuple(placed)  # the zones that bear on the robot
+        self._margin = math.ceil(max(setting.half_width, ARROW_MARGIN / setting.resolution)) + 2
+
+        def of_type(*types: str) -> list[PlacedZone]:
+            return [each for zone, each in placed.items() if zone.type in types]
+
+        self._directed, self._slow = of_type(*DIRECTED_TYPES), of_type("SPEED_LIMIT")
+        # Where they overlap the later wins: the lowest priority, and over that the highest penalty.
+        priorities = sorted(of_type("PRIORITY"), key=lambda each: -each.zone.factor)
+        self._weighted = priorities + sorted(of_type("PENALTY"), key=lambda each: each.zone.factor)
+        self._elsewhere = 1 + PREFERENCE * priorities[0].zone.factor if priorities else 1.0
+
+        self._hard = [each for each in self._directed if each.zone.limitation != "SOFT"]
+        strict = [each for each in self._hard if each.zone.limitation == "STRICT"]
+        self.one_way = OneWayZones(self._hard) if self._hard else None
+        self.strictly_one_way = OneWayZones(strict) if strict else None
+        self.sides = None
+        if setting.keep_side != "none":
+            self.sides = KeepSide(setting.keep_side, setting.half_width, setting.resolution)
+
+    def is_of(self, zones: ZoneSet | None, speed_mask: SpeedMask | None, setting: Setting) -> bool:
+        return zones is self.zones and speed_mask is self.speed_mask and setting == self.setting
+
+    def __bool__(self) -> bool:
+        return bool(self._placed or self.speed_mask or self.sides)
+
+    @property
+    def is_directed(self) -> bool:
+        """Whether a step may cost more than the step back."""
+        return bool(self._directed or self.sides)
+
+    @property
+    def has_factors(self) -> bool:
+        return bool(self._slow or self._weighted or self.speed_mask)
+
+    def describe(self) -> str:
+        """One of them, for a message."""
+        if self._placed:
+            return f"the {self.binding[0]}"
+        return "the speed mask" if self.speed_mask else "keep_side"
+
+    def painted_windows(self) -> list[Window]:
+        """Those outside which `paint` would leave blank cells blank."""
+        if self.speed_mask or self._elsewhere > 1:
+            return [Window.whole(self.setting.shape)]
+        return self._windows_of(list(self._placed.values()))
+
+    def differences(self, old: "SiteRules") -> list[Window]:
+        """Windows that hold all that the two paint differently, on maps of one shape."""
+        whole = Window.whole(self.setting.shape)
+        windows: list[Window] | None = []
+        if self.speed_mask is not old.speed_mask:
+            both = self.speed_mask and old.speed_mask and (self.speed_mask, old.speed_mask)
+            windows = both[0].differences_on(self._frame, both[1]) if both else None
+        if windows is None or (self.setting, self._elsewhere) != (old.setting, old._elsewhere):
+            return [whole]
+        either = self._placed | old._placed
+        windows += self._windows_of([either[z] for z in self._placed.keys() ^ old._placed.keys()])
+        windows = [part for window in windows if not (part := window & whole).is_empty]
+        return windows if sum(map(Window.area, windows)) < whole.area() else [whole]
+
+    def paint(self, cells: NDArray[Any], window: Window) -> None:
+        """Write all but the sides into a window of the map's `CELL_RULES`."""
+        setting, part = self.setting, cells[window]
+        part["barred"] = part["arrow"] = part["slowness"] = 0
+        part["penalty"] = penalty_code(self._elsewhere)
+        if self.speed_mask:
+            codes = slowness_code(self.speed_mask.slowness_of_value(setting.max_speed))
+            part["slowness"] = codes[self.speed_mask.values_at(self._frame, window)]
+
+        for each, near in self._near(self._slow, window):
+            code = slowness_code(setting.max_speed / each.zone.maximum_speed)
+            inside, known = each.polygon.covered(near, setting.half_width), cells[near]["slowness"]
+            np.maximum(known, code, out=known, where=inside)
+        for each, near in self._near(self._weighted, window):
+            cells[near]["penalty"][each.polygon.covered(near)] = self._penalty_in(each.zone)
+        for zones, margin in (self._hard, ARROW_MARGIN / setting.resolution), (self._directed, 0):
+            for each, near in self._near(zones, window):
+                code = arrow_code(each.direction, each.zone.type == "BIDIRECTED")
+                cells[near]["arrow"][each.polygon.covered(near, margin)] = code
+        for each, near in self._near(self._hard, window):
+            cells[near]["barred"] |= OneWayZones([each]).barred_steps(near)
+
+    def _binds(self, zone: Zone) -> bool:
+        is_slow = zone.maximum_speed < self.setting.max_speed
+        return is_slow or zone.type in (*DIRECTED_TYPES, "PENALTY", "PRIORITY")
+
+    def _penalty_in(self, zone: Zone) -> Any:
+        if zone.type == "PRIORITY":
+            return penalty_code(self._elsewhere / (1 + PREFERENCE * zone.factor))
+        return penalty_code(self._elsewhere / max(1 - zone.factor, 1 / LAST_RESORT))
+
+    def _near(self, zones: list[PlacedZone], window: Window) -> list[tuple[PlacedZone, Window]]:
+        """Those that bear on the window, each with the part that it bears on."""
+        parts = ((each, each.window.grown(self._margin) & window) for each in zones)
+        return [(each, part) for each, part in parts if not part.is_empty]
+
+    def _windows_of(self, zones: list[PlacedZone]) -> list[Window]:
+        return [part for _, part in self._near(zones, Window.whole(self.setting.shape))]
