@@ -28,7 +28,7 @@ def test_json_holds_the_plan_that_the_flags_ask_for(capsys):
     printed = json.loads(capsys.readouterr().out)
     config = PlannerConfig(robot_radius=0.3, heuristic="euclidean", weight=2, allow_unknown=True)
     plan = Planner(load_map("builtin"), config).plan((2, 2), (23, 16.5, -0.1))
-    assert list(printed) == [field.name for field in fields(Plan) if field.name != "track"]
+    assert printed.keys() == {field.name for field in fields(Plan)} - {"track", "leeway"}
     assert printed["poses"] == plan.poses.tolist()
 
 

@@ -17,6 +17,7 @@ from planner_node.planners.grid.route import centre
 from planner_node.planners.grid.snapping import anchors
 
 USUAL_COMPARISON = ("heuristic=zero", "accelerate=false", "weight=2", "algorithm=jps")
+COMPARISON_WITH_RULES = (*USUAL_COMPARISON[:-1], "algorithm=bidirectional")  # jps obeys none
 MAX_RUNS = 9
 NAMES = {
     "astar": "A*",
@@ -45,10 +46,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    changes = [""] if arguments.compare is None else arguments.compare or USUAL_COMPARISON
-    if len(changes) > MAX_RUNS:
+    if len(arguments.compare or ()) > MAX_RUNS:
         raise UsageError(f"--compare takes up to {MAX_RUNS} configurations")
     base = planner_from(arguments)
+    usual = COMPARISON_WITH_RULES if base.costmap().rules else USUAL_COMPARISON
+    changes = [""] if arguments.compare is None else arguments.compare or usual
     runs = [_recorded(base, _changed(base.config, change), change, arguments) for change in changes]
     page = render(Path(arguments.map).name, [arguments.start, arguments.goal], runs, base)
     arguments.output.write_text(page, "utf-8", errors="replace")

@@ -67,7 +67,7 @@ def run(arguments: argparse.Namespace) -> None:
         if leg.goal_moved:
             print(f"Stop {stops[index].name} is blocked, so it was moved {leg.goal_moved:.2f} m")
     for name, pose in (stops[index] for index in tour.skipped):
-        print(f"Stop {name}, at {describe(pose[:2])}, cannot be reached and is left out")
+        print(f"Stop {name}, at {describe(pose[:2])}, has no way there or onward, and is left out")
     print(f"Wrote {image}")
 
 

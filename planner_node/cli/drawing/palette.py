@@ -22,6 +22,7 @@ COLOURS = {
     "unknown": "#c9ced4",
     "within the robot's radius": "#f6c9a0",
     "keepout zone": "#c9a3e6",
+    "closed zone": "#fbe3e3",
     "occupied": "#23272e",
 }
 
@@ -38,7 +39,8 @@ def kinds_of(
         ("within the robot's radius", costmap.flags > 0),
         ("unknown", (values == UNKNOWN) & (True if reachable is None else ~reachable)),
         ("keepout zone", costmap.flags & ZONE > 0),
-        ("occupied", costmap.flags & OBSTACLE > 0),
+        ("closed zone", costmap.flags & OBSTACLE > 0),  # unless the map itself is occupied there
+        ("occupied", values >= costmap.inflation.occupied_threshold),
     ):
         if cells is not None:
             kinds[cells] = list(COLOURS).index(name)

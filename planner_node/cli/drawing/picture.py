@@ -53,7 +53,9 @@ class Picture:
         left, right, bottom, top = np.add(grid.known_bounds(), PADDING * np.array([-1, 1, -1, 1]))
         self._figure.set_figheight(9.2 * min(max((top - bottom) / (right - left), 0.25), 1.2) + 1.5)
         areas = [Patch(color=colour, label=name) for name, colour in COLOURS.items()]
-        self._areas = [areas[kind] for kind in np.unique(kinds)[::-1] if kind]
+        shown = [areas[kind] for kind in np.unique(kinds)[::-1]]
+        # Each type of zone has its own entry.
+        self._areas = [area for area in shown if area.get_label() not in ("floor", "closed zone")]
         placed = Affine2D().scale(grid.resolution * cells_per_pixel).rotate(grid.origin[2])
         axes.imshow(
             kinds,
