@@ -43,7 +43,8 @@ def judge(way, config, scene, poses, last_poses):
     steady = 1, 1, not is_round  # a round robot goes straight between poses, whatever their yaws
     oracle.check_clearance(poses * steady)
     if scene.blocks_last_path:
-        assert not oracle.are_clear(oracle.densely(last_poses * steady)).all(), "not in the way"
+        with pytest.raises(AssertionError, match=r"not clear|against a rule"):
+            oracle.check_clearance(last_poses * steady)
 
 
 @pytest.mark.parametrize("robot", ROBOTS)

@@ -8,14 +8,19 @@ Every robot is 0.6 m wide and at most 1 m long, may reverse, and turns within a 
 """
 
 import math
+import zlib
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from PIL import Image
+from rule_oracle import RuleOracle
 from shape_oracle import ShapeOracle
-from worlds import floor
+from worlds import floor, geojson, lanes_by_id
+from zone_sets import EAST, NORTH, WEST, blocked, one_way, zone_set, zone_text
 
 from planner_node import OccupancyMap, RouteGraph
+from planner_node.lanes import LanePlanner
 
 SIDE, CELL = 9, 0.05
 UNKNOWN, INSCRIBED, OCCUPIED = -1, 99, 100
@@ -33,6 +38,14 @@ class Scene:
     settings: dict
     blocks_last_path: bool
 
+    @property
+    def has_way_back(self):
+        return True
+
+    def source(self, planner):
+        """What is asked for the path."""
+        return planner
+
     def show(self, planner):
         planner.update_map(self.grid)
 
@@ -43,6 +56,10 @@ class Scene:
     def costmap(self):
         """For the plugin."""
         return self.grid
+
+    def block(self, folder):
+        """More of the plugin's parameters."""
+        return {}
 
     def oracle(self, config, **options):
         return ShapeOracle(self.grid, config, **options)
@@ -65,6 +82,67 @@ class Masked(Scene):
 
     def oracle(self, config, **options):
         return super().oracle(config, mask=self.mask, **options)
+
+
+@dataclass
+class Zoned(Scene):
+    zones: list
+    is_one_way: bool  # there is no way back
+
+    @property
+    def has_way_back(self):
+        return not self.is_one_way
+
+    def show(self, planner):
+        super().show(planner)
+        planner.update_zones(zone_set(self.zones))
+
+    def arguments(self, folder):
+        return [*super().arguments(folder), "--zones", self.block(folder)["zones"]]
+
+    def block(self, folder):
+        return {"zones": written(zone_text(self.zones), folder, ".json")}
+
+    def oracle(self, config, **options):
+        return RuleOracle(self.grid, config, self.zones, **options)
+
+
+@dataclass
+class Laned(Scene):
+    """Every way in keeps to the lanes. All the scenes of a feature share one graph."""
+
+    closed: list  # of (from, to)
+
+    def source(self, planner):
+        return LanePlanner(planner, self.lanes)
+
+    def show(self, planner):
+        super().show(planner)
+        self.close_lanes()
+
+    def close_lanes(self):
+        self.lanes.open(*self.lanes.closed)
+        self.lanes.close(*self.closed)
+
+    def arguments(self, folder):
+        file, ids = self.block(folder).values()
+        closed = ["--closed", *map(str, ids)] if ids else []
+        return [*super().arguments(folder), "--graph", file, *closed]
+
+    def block(self, folder):
+        ids = [n for n, lane in enumerate(lanes_by_id(self.lanes)) if lane in self.closed]
+        file = written(geojson(self.lanes), folder, ".geojson")
+        return {"graph_file": file, "closed_lanes": ids or ""}
+
+    def oracle(self, config, **options):
+        self.close_lanes()
+        return RuleOracle(self.grid, config, graph=self.lanes, **options)
+
+
+def written(text, folder, suffix):
+    """Another text gets another name."""
+    (file := folder / f"{zlib.crc32(text.encode())}{suffix}").write_text(text)
+    return str(file)
 
 
 def saved(grid, stem):
@@ -123,6 +201,21 @@ class Site:
         # A costmap ends with the map, so a zone that lies beyond is drawn on its outermost cells.
         inside = [(a, max(b, 0), c, max(d, CELL), value) for a, b, c, d, value in zones]
         return Masked(*fields, self.drawn(zones, 0.1, margin=1), self.drawn(boxes + inside))
+
+    def zoned(self, zones, has_path=None, is_one_way=False, **more):
+        """The near door is open, but for the zones."""
+        self.cost_penalty = 0.0  # as in `changing`
+        scene = self.scene(self.wall(self.near_door()), has_path, **more)
+        return Zoned(**vars(scene), zones=zones, is_one_way=is_one_way)
+
+    def area(self, left, bottom, right, top):
+        corners = (left, bottom), (right, bottom), (right, top), (left, top)
+        return [self.placed(*corner)[:2] for corner in corners]
+
+    def one_way_door(self, direction, limitation):
+        bottom, top = self.near_door()
+        area = self.area(self.x - 0.3, bottom - 0.1, self.x + 0.5, top + 0.1)
+        return one_way(area, self.placed(0, 0, direction)[2], limitation)
 
     def any_yaws(self):
         ends = {"start": 1.8, "goal": 7.2}
@@ -221,6 +314,36 @@ def zone_comes(site):
     return [site.scene(walls, True, zones=[]), site.scene(walls, zones=site.plug(), blocks=True)]
 
 
+def door_is_one_way(site):
+    door = site.one_way_door(WEST, site.random.choice(["RESTRICTED", "STRICT"]).item())
+    return [site.zoned([door], **site.any_yaws())]
+
+
+def one_way_door_is_reversed(site):
+    limitation = site.random.choice(["RESTRICTED", "STRICT"]).item()
+    before, after = (site.one_way_door(way, limitation) for way in (EAST, WEST))
+    return [site.zoned([before], True, not site.is_open), site.zoned([after], blocks=True)]
+
+
+def blocked_zone_comes_and_goes(site):
+    """It lies between the cells' edges, and leaves too little on each side of the door."""
+    plug = blocked(site.area(site.x + 0.06, site.y - 0.17, site.x + 0.08, site.y + 0.27))
+    return [site.zoned([], True), site.zoned([plug], blocks=True), site.zoned([], True)]
+
+
+def lane_closes(site):
+    """On open floor, with a bypass. On a shut site that closes too."""
+    y, far = site.y, sum(FAR_DOOR) / 2
+    places = (0.8, y), (2.8, y), (6.2, y), (8.2, y), (2.8, far), (6.2, far)
+    nodes = {name: site.placed(*place)[:2] for name, place in enumerate(places)}
+    graph = RouteGraph(nodes, [*pairwise((0, 1, 2, 3)), *pairwise((1, 4, 5, 2))])
+    closed = [(1, 2), (2, 1), *[(4, 5), (5, 4)] * (not site.is_open)]
+    ends = {"start": (1.3, y), "goal": (7.7, y)}
+    shared = {"lanes": graph, "stop": site.placed(2.8, y + 1.5, NORTH)}
+    before, after = site.scene([], True, **ends), site.scene([], blocks=True, **ends)
+    return [Laned(**vars(before) | shared, closed=[]), Laned(**vars(after) | shared, closed=closed)]
+
+
 FEATURES = [
     slit_in_unknown,
     allowed_unknown,
@@ -236,4 +359,8 @@ FEATURES = [
     specks_come_and_grow,
     inscribed_cells_come,
     zone_comes,
+    door_is_one_way,
+    one_way_door_is_reversed,
+    blocked_zone_comes_and_goes,
+    lane_closes,
 ]

@@ -61,9 +61,12 @@ def near(tree, shapes, distance):
 
 
 class ShapeOracle:
-    """`stays_on_map` binds the body to the map even where unknown space is allowed."""
+    """`stays_on_map` binds the body to the map even where unknown space is allowed.
 
-    def __init__(self, grid, config, mask=None, stays_on_map=False):
+    `areas` are shapely's polygons, which the body keeps out of as it does the mask's zones.
+    """
+
+    def __init__(self, grid, config, mask=None, stays_on_map=False, areas=()):
         self.grid, self.config, self.shift = grid, config, np.array([*grid.origin[:2], 0])
         self.outline = np.array(config.footprint or [(0, 0)]) @ [1, 1j]
         self.padding = config.footprint_padding if config.footprint else config.robot_radius
@@ -83,6 +86,7 @@ class ShapeOracle:
         barred = list(squares(grid, rims(self.unknown_space), self.shift))
         if mask is not None:
             barred += list(squares(mask, mask.data >= config.occupied_threshold, self.shift))
+        barred += [shapely.transform(area, lambda xy: xy - self.shift[:2]) for area in areas]
         self.barred = shapely.STRtree(barred)  # unknown space and zones
 
         self.closed = unknown | ((grid.data >= config.inscribed_threshold) & ~occupied)

@@ -50,7 +50,7 @@ def planner_for(parameters):
 
 def by_plan(parameters, scenes):
     for scene in shown(planner := planner_for(parameters), scenes):
-        yield scene, poses_of(outcome_of(planner.plan, scene.start, scene.goal))
+        yield scene, poses_of(outcome_of(scene.source(planner).plan, scene.start, scene.goal))
 
 
 def by_replan(parameters, scenes):
@@ -59,11 +59,12 @@ def by_replan(parameters, scenes):
     corner = first.grid.origin[0] - 2, first.grid.origin[1] - 2, 0
     shape = np.add(first.grid.data.shape, round(4 / first.grid.resolution))
     planner.update_map(OccupancyMap(np.zeros(shape, np.int8), first.grid.resolution, corner))
-    route = planner.plan(first.start, first.goal)
+    source = first.source(planner)
+    route = source.plan(first.start, first.goal)
 
     def replanned(start, goal):
         nonlocal route
-        route, _ = replan(planner, start, goal, route)
+        route, _ = replan(source, start, goal, route)
         return route
 
     for scene in shown(planner, scenes):
@@ -75,7 +76,8 @@ def by_replan(parameters, scenes):
 
 def by_replan_to_another_goal(parameters, scenes):
     def replanned(scene):
-        return replan(planner, scene.start, scene.goal, planner.plan(scene.start, scene.stop))[0]
+        source = scene.source(planner)
+        return replan(source, scene.start, scene.goal, source.plan(scene.start, scene.stop))[0]
 
     for scene in shown(planner := planner_for(parameters), scenes):
         yield scene, poses_of(outcome_of(replanned, scene))
@@ -83,7 +85,7 @@ def by_replan_to_another_goal(parameters, scenes):
 
 def by_tour(parameters, scenes):
     def toured(scene):
-        return planner.tour(scene.start, [scene.goal, scene.stop]).plan
+        return scene.source(planner).tour(scene.start, [scene.goal, scene.stop]).plan
 
     for scene in shown(planner := planner_for(parameters), scenes):
         yield scene, poses_of(outcome_of(toured, scene))
@@ -98,7 +100,8 @@ def by_lanes(parameters, scenes):
 def by_tracker(parameters, scenes):
     """One tour is sent once. The robot stands still, and is left with the last that it was told."""
     planner, first, attempts, events, now = planner_for(parameters), scenes[0], [], [], 0.0
-    inputs = SimpleNamespace(planner=lambda: planner, robot=lambda: RobotPose(first.start, now))
+    source = first.source(planner)
+    inputs = SimpleNamespace(planner=lambda: source, robot=lambda: RobotPose(first.start, now))
     tracker = Tracker(planner, inputs, attempts.append, events.append, lambda: now)
     for scene in shown(planner, scenes):
         if scene is first:
@@ -121,16 +124,19 @@ def by_plugin(parameters, scenes):
     radius, angles = block.pop("Grid.robot_radius", 0), np.arange(16) * math.tau / 16
     circle = [(radius * math.cos(angle), radius * math.sin(angle)) for angle in angles]
     footprint = block.pop("Grid.footprint", circle)
-    plugin = Plugin("Grid", block, lambda level, text: print(text))
-    plugin.set_footprint(footprint, footprint)
-    for scene in scenes:
-        grid = scene.costmap()
-        costs = np.select([grid.data == value for value in (-1, 100, 99)], [255, 254, 253])
-        layout = *grid.data.shape, grid.resolution, *grid.origin[:2]
-        plugin.read(memoryview(costs.astype(np.uint8).tobytes()), layout)
-        answer = plugin.plan(scene.start, [scene.goal], lambda: False)
-        assert answer.poses is not None or any(why.name in answer.message for why in REFUSALS)
-        yield scene, answer.poses
+    with tempfile.TemporaryDirectory() as folder:
+        blocks = [{f"Grid.{k}": v for k, v in each.block(Path(folder)).items()} for each in scenes]
+        plugin = Plugin("Grid", block | blocks[0], lambda level, text: print(text))
+        plugin.set_footprint(footprint, footprint)
+        for scene, last, new in zip(scenes, [blocks[0], *blocks], blocks, strict=False):
+            assert not plugin.set_parameters({k: v for k, v in new.items() if v != last[k]})
+            grid = scene.costmap()
+            costs = np.select([grid.data == value for value in (-1, 100, 99)], [255, 254, 253])
+            layout = *grid.data.shape, grid.resolution, *grid.origin[:2]
+            plugin.read(memoryview(costs.astype(np.uint8).tobytes()), layout)
+            answer = plugin.plan(scene.start, [scene.goal], lambda: False)
+            assert answer.poses is not None or any(why.name in answer.message for why in REFUSALS)
+            yield scene, answer.poses
 
 
 def by_check(parameters, scenes):
@@ -147,13 +153,14 @@ def by_check(parameters, scenes):
             grid, *more = scene.arguments(Path(folder))
             status = main(["check", grid, str(stops), *more, "--json", *flags])
         verdict = json.loads(output.getvalue())["stops"][-1]
-        if status:
+        assert verdict["can_return"] == (status == 0) == (scene.has_path and scene.has_way_back)
+        if not verdict["reachable"]:
             yield scene, None
             continue
         scene.show(planner := planner_for(parameters))
         planner.prepare()
-        plan = planner.plan(scene.start, scene.goal)
-        assert verdict["can_return"] and verdict["length"] == pytest.approx(plan.length)
+        plan = scene.source(planner).plan(scene.start, scene.goal)
+        assert verdict["length"] == pytest.approx(plan.length)
         yield scene, plan.poses
 
 

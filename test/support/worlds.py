@@ -120,11 +120,16 @@ def any_mask(random, grid):
 RING = RouteGraph({0: (1, 1), 1: (5, 1), 2: (5, 3), 3: (1, 3)}, [(0, 1), (1, 2), (2, 3), (3, 0)])
 
 
+def lanes_by_id(graph):
+    """As `geojson` numbers them."""
+    return sorted(((a, b) for a, b, _ in graph.lanes()), key=sorted)
+
+
 def geojson(graph):
     def feature(kind, coordinates, **properties):
         return {"properties": properties, "geometry": {"type": kind, "coordinates": coordinates}}
 
-    lanes = sorted(((a, b) for a, b, _ in graph.lanes()), key=sorted)
+    lanes = lanes_by_id(graph)
     features = [feature("Point", place, id=name) for name, place in graph.nodes.items()]
     features += [
         feature("LineString", [], id=n, startid=a, endid=b) for n, (a, b) in enumerate(lanes)
