@@ -21,6 +21,8 @@ cdef class CostGrid:
     cdef const unsigned char* uniform_radius
     cdef const CellRules* rules  # null where the site has none
     cdef const Spot* arrows
+    cdef const int* arrow_half_step  # what each arrow adds to half a step in each direction
+    cdef int side_shift[2][8]  # where a step's cost lies in `side_u` and `side_v`; 8 for nowhere
     cdef TrafficRule one_way  # the exact rule behind the barred steps, or None
     cdef int sense  # -1 if the robot drives each step and line the other way
     cdef readonly int width, height, stride, size
@@ -71,12 +73,15 @@ cdef inline double weight_along(CostGrid grid, int cell, Spot way) noexcept nogi
 
 
 cdef inline long long half_step_cost(CostGrid grid, int cell, int direction) noexcept nogil:
-    cdef bint is_diagonal = direction >= STRAIGHT_DIRECTIONS
+    """As `weight_along` would give it, but from tables."""
+    cdef long long cost = grid.half_step[direction >= STRAIGHT_DIRECTIONS][grid.levels[cell]]
     if not (grid.rules and rules_word(grid, cell)):
-        return grid.half_step[is_diagonal][grid.levels[cell]]
-    # Rounded to the nearest, which is never under the cost on open floor: that is a whole number.
-    cdef double weight = weight_along(grid, cell, grid.way[direction])
-    return <long long>(weight * (DIAGONAL // 2 if is_diagonal else STRAIGHT // 2) + 0.5)
+        return cost
+    cdef CellRules rules = grid.rules[cell]
+    direction ^= grid.sense & 2
+    cdef int eighths = (rules.side_u >> grid.side_shift[0][direction] & 15) + (rules.side_v >> grid.side_shift[1][direction] & 15)
+    cost += grid.arrow_half_step[rules.arrow * 8 + direction] + eighths * (STRAIGHT // 16)
+    return <long long>(cost * factor_of(rules)) if rules.slowness | rules.penalty else cost
 
 
 cdef inline long long step_cost(CostGrid grid, int cell, int direction) noexcept nogil:

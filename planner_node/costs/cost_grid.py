@@ -17,8 +17,9 @@ from cython.cimports.planner_node.rules.cell_rules import CellRules
 from cython.cimports.planner_node.rules.traffic import TrafficRule
 
 from planner_node.costs.inflation import COST_OF_LEVEL
-from planner_node.rules.cell_rules import ARROWS, DIRECTIONS
+from planner_node.rules.cell_rules import ARROWS, DIRECTIONS, arrow_costs
 
+ARROW_HALF_STEPS = np.ceil(arrow_costs() * STRAIGHT / 2).astype(np.int32)
 SOFT_COSTS = cython.declare(list, COST_OF_LEVEL.tolist())
 
 
@@ -39,6 +40,7 @@ class CostGrid:
         if rules is not None:
             self.rules = cython.cast(cython.pointer(CellRules), bytes_of(rules))
             self.arrows = cython.cast(cython.pointer(Spot), bytes_of(ARROWS))
+            self.arrow_half_step = cython.cast(cython.p_int, bytes_of(ARROW_HALF_STEPS))
         flags: Raster = raster_of(planes[0])
         self.flags = flags.cells
         self.levels = raster_of(planes[1]).cells
@@ -60,6 +62,8 @@ class CostGrid:
         for direction, (columns, rows) in enumerate(DIRECTIONS):
             self.column_step[direction], self.row_step[direction] = columns, rows
             self.offset[direction] = rows * self.stride + columns
+            self.side_shift[0][direction] = 2 - 2 * columns if columns else 8
+            self.side_shift[1][direction] = 2 - 2 * rows if rows else 8
             length: cython.double = self.sense * hypot(columns, rows)
             self.way[direction] = Spot(columns / length, rows / length)
 

@@ -20,10 +20,10 @@ from planner_node.rules.traffic import LEEWAY
 from planner_node.tours.matrix import costs_from
 
 START, GOAL = "the start", "the goal"
-# Metres of cost by which a ramp may be dearer than the cheapest. A start may have just passed a
-# turning, or be a hair nearer to a lane that crosses its own. A goal belongs to the nearest lane.
-SLACK = {START: LEEWAY, GOAL: AT_AN_END}
-WIDE_SLACK = 3.0  # the same, where those lanes lead nowhere
+# Metres of cost by which a ramp may be dearer than the cheapest. An end may be a hair nearer to a
+# lane that crosses its own. Each later one is for when the lanes within the last lead nowhere.
+SLACKS = AT_AN_END, 0.5, 1.5, 3.0
+WRONG_WAY = {START: LEEWAY, GOAL: AT_AN_END}  # metres that a ramp may run so
 ONE_BY_ONE = 6  # places that are planned to, before one search is made for all of the rest
 GRID_EXCESS = 1.09  # a path on the grid may cost this many times a smoothed one
 SLIDE = 2.0  # metres along a lane that an access point may move, to be in reach
@@ -88,27 +88,28 @@ class Access:
         lanes = {point.lane[:2] for point in self._under(goal, AT_AN_END)}
         return bool(lanes) and lanes <= self._graph.closed
 
-    def ramps(self, end: Pose, name: str, slack: float | None = None) -> list[Ramp]:
+    def ramps(self, end: Pose, name: str, slack: float = SLACKS[0]) -> list[Ramp]:
         """From the START or to the GOAL, by lanes that are open or that the robot may finish."""
         finishing = self.closed_under(end) if name == START else []
         shut = self._graph.closed - {lane[:2] for lane in finishing}
         ramps = self._ramps(end, name, slack)
         return _without_twins([each for each in ramps if each.point.lane[:2] not in shut], name)
 
-    def _ramps(self, end: Pose, name: str, slack: float | None) -> list[Ramp]:
-        """The cheapest, and those that are within the slack of it.
+    def _ramps(self, end: Pose, name: str, slack: float) -> list[Ramp]:
+        """The cheapest, and those that are within the slack of it. A start also has those of
+        a turning that it has just passed.
 
         Some may be to closed lanes, since a robot on one is not sent across the floor to another.
         """
-        slack, least, found = slack or SLACK[name], math.inf, []
+        least, found, farther = math.inf, [], max(slack, WRONG_WAY[name])
         routes: dict[tuple[float, ...], Route | None] = {}
         waiting = [(point.gap, n, point) for n, point in enumerate(self._nearest_points(end))]
         is_bounded = self._view.rules is not None and self._view.rules.is_directed
-        while waiting and waiting[0][0] <= least + slack:
+        while waiting and waiting[0][0] <= least + farther:
             self._poll()
             if len(routes) == ONE_BY_ONE and not is_bounded:
                 # The nearest lie behind a wall, so one search finds which are worth a plan.
-                rest = [entry for entry in waiting if entry[0] <= least + slack]
+                rest = [entry for entry in waiting if entry[0] <= least + farther]
                 costs = costs_from(self._floor.request, end, [each.place for *_, each in rest], 0)
                 bounds = np.where(np.isinf(costs), 1e9, costs / GRID_EXCESS).tolist()
                 waiting = sorted((bound, *e[1:]) for bound, e in zip(bounds, rest, strict=True))
@@ -120,7 +121,14 @@ class Access:
                     found.append(Ramp(point, route, route.cost * self._view.grid.resolution))
                     if self._counts(point, name):
                         least = min(least, found[-1].cost)
-        return [ramp for ramp in found if ramp.cost <= least + slack + 1e-9]
+        near = [ramp.point.lane for ramp in found if ramp.cost <= least + slack + 1e-9]
+        passed = {lane[0] for lane in near} if name == START else ()
+        return [
+            ramp
+            for ramp in found
+            if ramp.point.lane in near
+            or (ramp.point.lane[0] in passed and ramp.cost <= least + farther + 1e-9)
+        ]
 
     def _counts(self, point: AccessPoint, name: str) -> bool:
         """Whether dearer lanes need no look: the end is on this one, or it can be driven."""
@@ -131,9 +139,9 @@ class Access:
         return point.lane[:2] not in self._graph.closed and self._detours.is_passable(*stretch)
 
     def _ramp_route(self, end: Pose, place: Point, name: str) -> Route | None:
-        """None if it is cut off, or runs the wrong way along a lane for more than its slack."""
+        """None if it is cut off, or runs the wrong way along a lane too far."""
         route = self._floor.reach(*(end, place)[:: 1 if name == START else -1])
-        leeway = SLACK[name] / self._view.grid.resolution
+        leeway = WRONG_WAY[name] / self._view.grid.resolution
         return (
             None
             if route and self._rule and self._rule.first_breach(route.track, leeway)[1]

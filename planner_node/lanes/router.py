@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import pairwise, product
+from itertools import pairwise, product, takewhile
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from planner_node.errors import PlanningError, Reason
 from planner_node.geometry.poses import Pose, without_repeats
 from planner_node.geometry.progress import nearest_on
 from planner_node.geometry.track import Track
-from planner_node.lanes.access import GOAL, START, WIDE_SLACK, Access, Ramp
+from planner_node.lanes.access import GOAL, START, SLACKS, Access, Ramp
 from planner_node.lanes.detours import Detours, is_open
 from planner_node.lanes.route_graph import GraphRoute, RouteGraph
 from planner_node.lanes.search.problem import Node
@@ -92,11 +92,12 @@ class LaneRouter(PathPlanner):
             return route
 
         trips = self._trips(start, goal, onto, off)
-        if not trips:
-            onto = self._access.ramps(first, START, WIDE_SLACK)
-            trips = self._trips(
-                start, goal, onto, off := self._access.ramps(last, GOAL, WIDE_SLACK)
+        for slack in takewhile(lambda _: not trips, SLACKS[1:]):
+            onto, off = (
+                self._access.ramps(first, START, slack),
+                self._access.ramps(last, GOAL, slack),
             )
+            trips = self._trips(start, goal, onto, off)
         for trip in trips:
             if trip.driven:
                 self.nodes = trip.route_in(self._graph)

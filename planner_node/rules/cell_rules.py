@@ -26,11 +26,26 @@ def arrow_code(direction: float, is_axis: bool) -> int:
     return 1 + (ARROW_COUNT + nearest % (ARROW_COUNT // 2) if is_axis else nearest % ARROW_COUNT)
 
 
+def arrow_costs() -> Any:
+    """What each arrow adds to the cost of a step in each of the DIRECTIONS, in cells."""
+    lengths = np.hypot(*np.transpose(DIRECTIONS))
+    along = ARROWS @ np.transpose(DIRECTIONS) / lengths
+    along[0], along[1 + ARROW_COUNT :] = 1, along[1 + ARROW_COUNT :] ** 2
+    return np.ascontiguousarray(np.round(1 - along, 12) * lengths)
+
+
+def opposing_arrows(direction: float) -> Any:
+    """For each code, whether it is that of a direction over 120 degrees from this one."""
+    is_opposed = ARROWS @ (math.cos(direction), math.sin(direction)) < -0.5
+    is_opposed[1 + ARROW_COUNT :] = False
+    return is_opposed
+
+
 def slowness_code(factor: Any) -> Any:
     return _code(factor, 256)
 
 
-def penalty_code(factor: float) -> Any:
+def penalty_code(factor: Any) -> Any:
     return _code(factor, 64)
 
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from planner_node.maps.occupancy import OccupancyMap
 from planner_node.maps.windows import Window
-from planner_node.rules.cell_rules import arrow_code, penalty_code, slowness_code
+from planner_node.rules.cell_rules import arrow_code, opposing_arrows, penalty_code, slowness_code
 from planner_node.rules.keep_side import KeepSide
 from planner_node.rules.one_way import OneWayZones
 from planner_node.rules.speed_mask import SpeedMask
@@ -16,9 +16,11 @@ from planner_node.rules.zones import DIRECTED_TYPES, PlacedZone, Zone, ZoneSet
 
 LAST_RESORT = 1000.0  # what a metre costs at a penalty of 1: 10 cm of it outweighs 100 m of floor
 PREFERENCE = 2.0  # at a priority of 1, a metre elsewhere costs this much more
-# Metres outside a one-way zone in which its arrow is still weighed. A path against the arrow would
-# otherwise run along the border, and a robot that strayed a centimetre would be in the wrong.
+# Metres outside a one-way zone in which its arrow is still weighed, or the body's half width if
+# that is more. A path against the arrow would otherwise run along the border, where a robot that
+# strayed a centimetre would be in the wrong, and would meet the oncoming ones.
 ARROW_MARGIN = 0.25
+ONCOMING = 2.0  # multiplies the cost within that margin, where the arrow there is an opposing one
 
 
 class Setting(NamedTuple):
@@ -42,7 +44,7 @@ class SiteRules:
         self._frame = OccupancyMap([[0]], setting.resolution, setting.origin)
         placed = {zone: PlacedZone(zone, self._frame) for zone in zones or () if self._binds(zone)}
         self._placed, self.binding = placed, tuple(placed)  # the zones that bear on the robot
-        self._margin = math.ceil(max(setting.half_width, ARROW_MARGIN / setting.resolution)) + 2
+        self._arrow_margin = max(setting.half_width, ARROW_MARGIN / setting.resolution)
 
         def of_type(*types: str) -> list[PlacedZone]:
             return [each for zone, each in placed.items() if zone.type in types]
@@ -117,12 +119,19 @@ class SiteRules:
             np.maximum(known, code, out=known, where=inside)
         for each, near in self._near(self._weighted, window):
             cells[near]["penalty"][each.polygon.covered(near)] = self._penalty_in(each.zone)
-        for zones, margin in (self._hard, ARROW_MARGIN / setting.resolution), (self._directed, 0):
+        for zones, margin in (self._hard, self._arrow_margin), (self._directed, 0):
             for each, near in self._near(zones, window):
                 code = arrow_code(each.direction, each.zone.type == "BIDIRECTED")
                 cells[near]["arrow"][each.polygon.covered(near, margin)] = code
+        is_oncoming = np.zeros(window.shape, bool)
         for each, near in self._near(self._hard, window):
             cells[near]["barred"] |= OneWayZones([each]).barred_steps(near)
+            opposes = opposing_arrows(each.direction)[cells[near]["arrow"]]
+            is_oncoming[near.within(window)] |= opposes & each.polygon.covered(
+                near, self._arrow_margin
+            )
+        penalties = part["penalty"]
+        penalties[is_oncoming] = penalty_code(ONCOMING * (1 + penalties[is_oncoming] / 64))
 
     def _binds(self, zone: Zone) -> bool:
         is_slow = zone.maximum_speed < self.setting.max_speed
@@ -135,7 +144,9 @@ class SiteRules:
 
     def _near(self, zones: list[PlacedZone], window: Window) -> list[tuple[PlacedZone, Window]]:
         """Those that bear on the window, each with the part that it bears on."""
-        parts = ((each, each.window.grown(self._margin) & window) for each in zones)
+        parts = (
+            (each, each.window.grown(math.ceil(self._arrow_margin) + 2) & window) for each in zones
+        )
         return [(each, part) for each, part in parts if not part.is_empty]
 
     def _windows_of(self, zones: list[PlacedZone]) -> list[Window]:

@@ -14,7 +14,7 @@ from cython.cimports.planner_node.geometry.motion import (
     scaled,
     travel_direction,
 )
-from cython.cimports.planner_node.geometry.segment import Spot
+from cython.cimports.planner_node.geometry.segment import Spot, spot_of
 from cython.cimports.planner_node.geometry.track import Track
 from cython.cimports.planner_node.rules.traffic import (
     CHECK,
@@ -68,6 +68,9 @@ class TrafficRule:
                 return min(begin + share * left, end)
             begin = index + 1
         return end
+
+    def bears_on(self, point: tuple, radius: float) -> bool:
+        return self.is_near(spot_of(point), radius)
 
     def allows_line(self, a: Spot, b: Spot) -> cython.bint:
         length: cython.double = norm(b.u - a.u, b.v - a.v)

@@ -13,6 +13,7 @@ That holds under uniform rules too, since their cost is convex in the direction.
 
 import cython
 from cython.cimports.planner_node.costs.cost_grid import (
+    STRAIGHT,
     can_step,
     half_step_cost,
     is_barred,
@@ -113,6 +114,10 @@ def expand_all_ways(search: Pruned, cell: cython.int) -> cython.void:
     column: cython.int = cell % search.grid.stride
     direction: cython.int
     for direction in range(8):
+        # Rules make a step's cost slow to work out, and most neighbours could not gain by it.
+        neighbour: cython.int = cell + search.grid.offset[direction]
+        if search.grid.rules and not improves(search.workspace, neighbour, g + STRAIGHT):
+            continue
         if can_step(search.grid, cell, direction):
             offer(
                 search,

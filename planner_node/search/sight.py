@@ -8,8 +8,10 @@ no distance needs measuring.
 import cython
 from cython.cimports.libc.math import INFINITY, sqrt
 from cython.cimports.libc.stdlib import abs as magnitude
-from cython.cimports.planner_node.costs.cost_grid import CostGrid, weight_along
+from cython.cimports.planner_node.costs.cost_grid import CostGrid, rules_word
 from cython.cimports.planner_node.geometry.segment import Spot
+from cython.cimports.planner_node.rules.cell_rules import cost_of_heading, factor_of
+from cython.cimports.planner_node.search.sight import Heading, HeadingPointer
 
 
 def line_cost(
@@ -38,7 +40,8 @@ def line_cost(
         return INFINITY
 
     length: cython.double = -grid.sense * step_length * run
-    way: Spot = Spot(columns / length, rows / length)
+    heading: Heading = Heading(Spot(columns / length, rows / length), 0, 0, 1)
+    way: HeadingPointer = cython.address(heading)
 
     # The line is `offset / run` of the way from the centre of `cell` to the next one aside.
     cell: cython.int = origin
@@ -49,7 +52,7 @@ def line_cost(
         # Centres up to one cell aside of the line must be free, too.
         leap: cython.int = min(grid.uniform_radius[cell] - 1, remaining)
         if leap > 1:
-            extra += leap * (weight_along(grid, cell, way) - 1)
+            extra += leap * (weight_in(grid, cell, way) - 1)
             drift: cython.longlong = offset + cython.cast(cython.longlong, leap) * rise
             cell += leap * ahead + cython.cast(cython.int, drift // run) * aside
             offset = cython.cast(cython.int, drift % run)
@@ -69,6 +72,21 @@ def line_cost(
     if grid.one_way is not None and not is_allowed(grid, target, origin):
         return INFINITY
     return step_length * (run + extra)
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def weight_in(grid: CostGrid, cell: cython.int, heading: HeadingPointer) -> cython.double:
+    """As `weight_along`, but quicker where one cell's rules are mostly those of the last."""
+    weight: cython.double = grid.weight[grid.levels[cell]]
+    if not grid.rules:
+        return weight
+    if rules_word(grid, cell) != heading.rules:
+        heading.rules, heading.factor = rules_word(grid, cell), factor_of(grid.rules[cell])
+        heading.cost = cost_of_heading(grid.rules[cell], grid.arrows, heading.way)
+    return (weight + heading.cost) * heading.factor
 
 
 @cython.cfunc
@@ -111,7 +129,7 @@ def step_weight(
     offset: cython.int,
     rise: cython.int,
     run: cython.int,
-    way: Spot,
+    way: HeadingPointer,
 ) -> cython.double:
     """The mean weight over a step, whose halves lie in two successive cells ahead."""
     total: cython.double = 0
@@ -124,8 +142,8 @@ def step_weight(
             first += aside
             begin -= 2 * run
         beyond: cython.int = begin + rise - run
-        weight: cython.double = weight_along(grid, first, way)
+        weight: cython.double = weight_in(grid, first, way)
         if beyond > 0:
-            weight += (weight_along(grid, first + aside, way) - weight) * beyond / rise
+            weight += (weight_in(grid, first + aside, way) - weight) * beyond / rise
         total += weight
     return total / 2

@@ -24,8 +24,8 @@ class WrongWayError(PlanningError):
     def __init__(self, request: Request, track: Track, extent: float, culprit: object) -> None:
         x, y = place = request.view.grid.to_world(*track.pose_at(extent)[:2])
         message = (
-            f"the {culprit} forbids the way to the goal at ({x:.2f}, {y:.2f}), and there is no "
-            "other; check its direction, and that there is a way round"
+            f"the {culprit} forbids the way at ({x:.2f}, {y:.2f}), and no other leads to the "
+            "goal; check its direction, and that there is a way round"
         )
         super().__init__(Reason.NO_PATH, message, place)
 

@@ -23,14 +23,16 @@ def anchors(model: RobotModel, point: Point, sense: int = 1) -> list:
         free_cells_around(model.cost.grid, point, 1),
         model.validator.is_line_clear,
     )
-    if model.view.one_way is None and len(free) == 4:
+    one_way = model.view.one_way
+    is_bound = one_way is not None and one_way.bears_on(point, 3)
+    if len(free) == 4 and not is_bound:
         return free  # the square between four free centres is safe everywhere
 
     def is_joined(cell: tuple, way: int = sense) -> bool:
         return is_line_clear(*[point, (cell[1] + 0.5, cell[0] + 0.5)][::way])
 
     joined = list(filter(is_joined, free))
-    if model.view.one_way is None:
+    if not is_bound:
         return joined
     # A strict zone may allow none of the four. And a cell from which there is no way back may be
     # just inside a zone that the robot is just outside of.

@@ -14,4 +14,5 @@ cdef class LocalPlanner:
 
     cdef double link(self, Query query, int tries, CurvePointer best) noexcept nogil
     cdef double curve_cost(self, Query query, CurvePointer curve, double limit) noexcept nogil
+    cdef bint is_allowed(self, Place place, CurvePointer curve) noexcept nogil
     cdef bint is_free(self, Place place, CurvePointer curve) noexcept nogil

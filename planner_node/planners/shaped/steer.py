@@ -45,10 +45,12 @@ class LocalPlanner:
         self.steering.find(query, 2 * self.steering.radius if tries <= FEW_TRIES else INFINITY)
         least: cython.double = query.limit
         while tries:
-            tries -= 1
             curve: CurvePointer = self.steering.take_cheapest()
             if not curve or curve.open_cost >= least:
                 break
+            if not self.is_allowed(query.start, curve):
+                continue
+            tries -= 1
             is_tight: cython.bint = least < TIGHT * curve.open_cost
             if not (is_tight or self.is_free(query.start, curve)):
                 continue
@@ -77,6 +79,15 @@ class LocalPlanner:
             )
             place, gear = moved(place, curve.moves[index], 1), onward or gear
         return total
+
+    def is_allowed(self, place: Place, curve: CurvePointer) -> cython.bint:
+        """By the zones. Where they forbid the cheapest curves, a dearer one may do."""
+        index: cython.int
+        for index in range(curve.count if self.validator.one_way is not None else 0):
+            if self.validator.one_way.free_share(place, curve.moves[index], 1) < 1:
+                return False
+            place = moved(place, curve.moves[index], 1)
+        return True
 
     def is_free(self, place: Place, curve: CurvePointer) -> cython.bint:
         index: cython.int

@@ -11,7 +11,7 @@ cdef class LandmarkTable:
     # Where costs depend on the direction, the columns from this on hold the cost to a landmark,
     # and those before it the cost from one. Otherwise it is 0.
     cdef readonly Py_ssize_t first_inward
-    cdef int sign[16]  # -1 for those inward columns, and 1 for the others
+    cdef int sign[32]  # -1 for those inward columns, and 1 for the others
     cdef int bottom, left  # the bordered row and column of the first cell
     cdef readonly int shift  # costs are divided by 2**shift, and rounded down
 

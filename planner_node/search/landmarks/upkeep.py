@@ -24,8 +24,9 @@ from planner_node.search.landmarks.cheapest_grid import CheapestGrid
 from planner_node.search.landmarks.table import LandmarkTable
 from planner_node.search.pruned_astar import PrunedAStar
 
-LANDMARK_BYTES = 4  # a cell
-COUNTS = (16, 12, 8, 4)  # whole vectors of four
+LANDMARK_BYTES = 4  # a cell, in each column
+COUNTS = (32, 24, 16, 12, 8, 4)  # of columns: whole vectors of four
+MOST_LANDMARKS = 16
 SETTLING = 2.0  # seconds for which a map must keep its place before landmarks are worth measuring
 SHELF_LIFE = 60.0  # seconds, at least, before they are measured again for what has got dearer
 REST = 4  # after mending, this many times as long passes before the next, up to SETTLING
@@ -147,6 +148,8 @@ class Landmarks:
 
     def _count(self, box: Window) -> int:
         most = self.kind.megabytes * 1e6 / (box.area() * LANDMARK_BYTES)
+        is_directed = self.kind.rules and self.kind.rules[0]
+        most = min(most, MOST_LANDMARKS * (2 if is_directed else 1))
         return next((count for count in COUNTS if count <= most), 0)
 
     def _filled_table(self, costmap: Costmap) -> LandmarkTable | None:
@@ -185,9 +188,10 @@ class Landmarks:
             remoteness, farthest = spread(each, middle), max(farthest, workspace.dearest())
         table = LandmarkTable(*self._box, count, 2 * farthest, is_directed=len(grids) > 1)
         for landmark in range(landmarks := count // len(grids)):
-            index, costs = int(remoteness.argmax()), np.zeros_like(remoteness)
+            index = int(remoteness.argmax())
             for turn, each in enumerate(grids):
-                costs += spread(each, index)
+                costs = spread(each, index)
                 table.fill(landmark + turn * landmarks, each, workspace)
-            remoteness = np.minimum(remoteness, costs) if landmark else costs
+                nearer = np.where(costs < 0, remoteness, np.minimum(remoteness, costs))
+                remoteness = nearer if landmark or turn else costs
         return table
