@@ -3,6 +3,7 @@
 import json
 import math
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -57,6 +58,12 @@ def test_the_header_is_optional_and_any_unicode_will_do(tmp_path, encoding):
             json.dumps(document, ensure_ascii=False), encoding
         )
         assert [(zone.id, zone.vertices) for zone in load_zones(file)] == [("Süd", CORNERS)]
+
+
+def test_the_manuals_example_is_read():
+    page = (Path(__file__).parents[2] / "docs/zones.md").read_text("utf-8")
+    (zone,) = parse_zones(page.split("```json")[1].split("```")[0])
+    assert (zone.id, zone.direction) == ("aisle 1", WEST)
 
 
 def test_a_set_may_be_empty():
