@@ -6,6 +6,8 @@ With Nav2 and this package sourced: PLANNER_DATA=... python benchmarks/against_n
   crowded  The same, but the robot is carried to each trip's start, so it begins among the people.
   driving  As in crowded, but the robot drives on between ten requests for each goal.
   still    Nothing moves.
+
+With --rules, ours alone also obeys a dozen one-way zones and keeps to the right.
 """
 
 import argparse
@@ -21,6 +23,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import passers_by
 from live import cpu_seconds, local_ros
+from rules import AISLES, aisles
+from zone_sets import zone_text
 
 from planner_node import OccupancyMap, Planner, load_map
 from planner_node.bench.clearance import Clearance
@@ -108,12 +112,17 @@ class Laser:
         self._publisher.publish(self._scan)
 
 
-def measure(scene: str, grid: OccupancyMap, requests: list[Trip], plugin: str) -> Run:
+def measure(
+    scene: str, grid: OccupancyMap, requests: list[Trip], plugin: str, zones: list[dict]
+) -> Run:
     from harness import Client, points, resident_megabytes
     from planner_server import PlannerServer
 
     with Client(namespace="") as client, TemporaryDirectory() as folder:
         block = {"plugin": plugin, "allow_unknown": False}
+        if zones:
+            (file := Path(folder, "zones.json")).write_text(zone_text(zones))
+            block |= {"zones": str(file), "keep_side": "right"}
         server = PlannerServer(client, folder, {"GridBased": block}, COSTMAP)
         server.process.shows_output, server.robot.place = "SHOW" in os.environ, requests[0][0]
         laser = None if scene == "still" else Laser(client, server.robot, grid)
@@ -173,18 +182,25 @@ if __name__ == "__main__":
     parser.add_argument(
         "scenes", nargs="*", choices=["live", "crowded", "driving", "still"], default="live"
     )
-    parser.add_argument("--maps", nargs="+", choices=ROBOT_MAPS, default=SPEED_MAPS)
+    parser.add_argument("--maps", nargs="+", choices=ROBOT_MAPS)
     parser.add_argument("--planners", nargs="+", choices=PLUGINS, default=list(PLUGINS))
     parser.add_argument("--requests", type=int, default=30)
+    parser.add_argument("--rules", action="store_true")
     options = parser.parse_args()
+    maps = options.maps or (list(AISLES) if options.rules else SPEED_MAPS)
+    if options.rules and not AISLES.keys() >= set(maps):
+        parser.error(f"--rules has zones only for {' and '.join(AISLES)}")
     with local_ros():
         for scene in np.atleast_1d(options.scenes):
             runs = {}
-            for name in options.maps:
+            for name in maps:
                 grid = load_map(Path(os.environ["PLANNER_DATA"], "ros", ROBOT_MAPS[name]))
                 requests = list(trips(scene, grid, options.requests))
+                zones = {OURS: aisles(name)} if options.rules else {}
                 runs[name] = {
-                    planner: measure(scene, grid, requests, PLUGINS[planner])
+                    planner: measure(
+                        scene, grid, requests, PLUGINS[planner], zones.get(planner, [])
+                    )
                     for planner in options.planners
                 }
             print(f"\n## {scene}\n{table(runs)}", flush=True)

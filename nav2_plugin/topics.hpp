@@ -72,7 +72,7 @@ inline pybind11::tuple subscribe(
     const std::string name = subscription->get_topic_name();
     return pybind11::make_tuple(
       name, pybind11::cpp_function([subscription]() mutable {subscription.reset();}));
-  } catch (const rclcpp::exceptions::RCLError & error) {  // such as a {substitution} that is unknown
+  } catch (const std::runtime_error & error) {  // rclcpp's, for a {substitution} that is unknown
     throw std::invalid_argument(error.what());
   }
 }

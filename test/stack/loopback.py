@@ -70,10 +70,11 @@ class Trip(NamedTuple):
 class Robot:
     """In the client's namespace. Its laser sees the `world`, of which the map may lack a part.
 
-    With a `turning_radius` it cannot turn any tighter, whatever it is told.
+    With a `turning_radius` it cannot turn any tighter, whatever it is told. Without its
+    `own_laser`, the caller publishes `scan`.
     """
 
-    def __init__(self, client, grid, start, world=None, turning_radius=0):
+    def __init__(self, client, grid, start, world=None, turning_radius=0, own_laser=True):
         self.client, self._start, self.track = client, start, []
         frames = transform("base_footprint", "base_link"), transform("base_link", "base_scan")
         publish_static(client, *frames)
@@ -84,6 +85,8 @@ class Robot:
         client.node.create_subscription(Odometry, "odom", self._note, 50)
         # With its default laser, the simulator takes a whole core and falls behind its own clock.
         light = {"update_duration": 0.02, "scan_angle_increment": 0.07, "scan_range_max": 3.5}
+        if not own_laser:
+            light["scan_publish_dur"] = 1e6
         options = *client.ros_arguments(**light), "-r", "/map_server/map:=world"
         if turning_radius:
             options += "-r", "cmd_vel:=steered"
@@ -94,6 +97,10 @@ class Robot:
         placed = PoseWithCovarianceStamped(header=Header(frame_id="map"))
         placed.pose.pose = pose(*start).pose
         client.publish("initialpose", placed)
+
+    @property
+    def pose(self):
+        return self.track[-1] if self.track else self._start
 
     def _limit_steering(self, radius):
         publisher = self.client.node.create_publisher(Twist, "steered", 10)
@@ -113,6 +120,11 @@ class Robot:
     def launch(self, folder, tree, file="nav2.launch.py", package="planner_node", **arguments):
         (saved := Path(folder, "nav2_params.yaml")).write_text(yaml.safe_dump(tree))
         return self.navigate_by(launch(self.client, file, package, params_file=saved, **arguments))
+
+    def launch_stock(self, folder, tree):
+        """With the tree's own planner, which our launch file would replace."""
+        arguments = {"use_namespace": "True", "use_localization": "False"}
+        return self.launch(folder, tree, "bringup_launch.py", "nav2_bringup", **arguments)
 
     def navigate_by(self, process):
         self.process = process

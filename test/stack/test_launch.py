@@ -62,7 +62,7 @@ def test_the_demo_robot_reaches_ten_goals_and_goes_round_a_dropped_obstacle(clie
     file = name if name == "builtin" else request.getfixturevalue("data") / "ros" / ROBOT_MAPS[name]
     grid = load_map(file)
     planner = Planner(grid)
-    launch(client, "demo.launch.py", map=file, rviz="false")
+    launch(client, "demo.launch.py", map=file, rviz="false", zones="none")
     node, driven = RemotePlanner(client), track(client)
     Remote(client, "sim_robot").set(speed=2.5)
     until(lambda: driven)
@@ -102,6 +102,18 @@ def test_the_demo_robot_reaches_ten_goals_and_goes_round_a_dropped_obstacle(clie
     assert math.dist(driven[-1], goals[0]) > 0.5
 
 
+def test_the_demo_shows_its_zones_and_its_robot_obeys_a_one_way_aisle(client):
+    launch(client, "demo.launch.py", rviz="false", x=17, y=7.2, keep_side="right")
+    node, driven = RemotePlanner(client), track(client)
+    assert node.get("keep_side") == "right"
+    shown = client.listen(MarkerArray, "zone_markers").next(lambda each: len(each.markers) > 1)
+    assert "aisle 1" in {marker.text for marker in shown.markers}
+    Remote(client, "sim_robot").set(speed=2.0)
+    node.click_goal(23.2, 7.2)
+    node.reports(outcome="ARRIVED")
+    assert not [(x, y) for x, y in driven if 18.2 < x < 22.2 and 6.2 < y < 8.2]
+
+
 def test_the_demo_robot_drives_a_tour_that_doubles_back(client):
     launch(client, "demo.launch.py", rviz="false", x=3, y=10.8)
     node, driven = RemotePlanner(client), track(client)
@@ -118,7 +130,7 @@ def test_a_shaped_robot_reaches_ten_goals_each_round_an_obstacle(client, robot, 
     file = name if name == "builtin" else request.getfixturevalue("data") / "ros" / ROBOT_MAPS[name]
     config = PlannerConfig(**required_parameters(config_file(f"{robot}.yaml"), "planner_node"))
     planner, obstacles = Planner(grid := load_map(file), config), Obstacles(grid)
-    process = launch(client, "demo.launch.py", robot=robot, map=file, rviz="false")
+    process = launch(client, "demo.launch.py", robot=robot, map=file, rviz="false", zones="none")
     node, driven = RemotePlanner(client), track(client, with_yaw=True)
     bodies = client.listen(MarkerArray, "path_markers")
     Remote(client, "sim_robot").set(speed=2.5)
