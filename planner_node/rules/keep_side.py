@@ -22,14 +22,17 @@ from cython.cimports.planner_node.raster import (
 from planner_node.maps.windows import Window
 from planner_node.rules.cell_rules import CELL_RULES, SIDE_UNIT
 
-# All are metres, of the floor that the robot's centre can use.
-SIGHT = 4.0  # a wall that is farther off has no bearing
-PASSING_GAP = 0.1  # between two robots, at least, for a way to be wide enough for both
-WANTED_GAP = 0.4  # between two that each keep to their side
+# Lengths are metres, of the floor that the robot's centre can use. The values were chosen by the
+# trade between shared path and extra length on five real maps: see `sides` in benchmarks/rules.py.
+SIGHT = 5.0  # a wall that is farther off has no bearing
+OPEN = 1.6  # with this and the body's width to its own side, the robot is not in an aisle
+PASSING_GAP = 0.1  # between two robots, at least, for an aisle to be wide enough for both
+WANTED_GAP = 0.3  # between two that each keep to their side
 FROM_WALL = 0.1  # that is kept on the robot's own side, even if the gap is then less
-IN_THE_OPEN = 1.5  # that is left for an oncoming robot, where no wall is in sight on the other side
-RAMP = 0.5  # over which the cost rises to its full value
-WRONG_SIDE = 0.75  # the full cost, for each metre
+# For aisles with this much to spare between two robots: what a metre on the wrong side costs, and
+# the distance over which it rises to that. In a narrow one it must outweigh the wall's soft cost.
+# In a wide one, as much would make the robot cross at right angles.
+SPARE, WRONG_SIDE, RAMP = (0.7, 1.6), (1.875, 1.0), (0.2, 0.8)
 MAX_SIGHT = 400  # cells, which bounds the table
 
 
@@ -119,14 +122,15 @@ def scan_line(
 @lru_cache(maxsize=4)
 def _tables(side: str, half_width: float, resolution: float, sight: int) -> tuple:
     """Of `side_u` and `side_v`, by the free cells before a cell in its scan, and after it."""
-    room = np.append((np.arange(sight) + 0.5) * resolution, np.inf)
+    room = np.append((np.arange(sight) + 0.5) * resolution, sight * resolution)
     far, near = room[:, np.newaxis], room  # on the oncoming side, and on the robot's own
-    width = far + near
-    wanted = np.minimum(width / 2 + half_width + WANTED_GAP / 2, width - FROM_WALL)
-    wanted[:, -1] = IN_THE_OPEN + 2 * half_width
-    short = np.zeros(width.shape)
-    short[:-1] = (wanted[:-1] - far[:-1]) * (width[:-1] >= 2 * half_width + PASSING_GAP)
-    cost = np.ceil(np.clip(short / RAMP, 0, 1) * WRONG_SIDE / SIDE_UNIT).astype(np.uint8)
+    spare, in_an_aisle = far + near - 2 * half_width, OPEN + 2 * half_width
+    wanted = np.minimum((far + near + WANTED_GAP) / 2 + half_width, far + near - FROM_WALL)
+    short = np.clip((np.minimum(wanted, in_an_aisle) - far) / np.interp(spare, SPARE, RAMP), 0, 1)
+    in_aisle = short * np.interp(spare, SPARE, WRONG_SIDE) * (spare >= PASSING_GAP)
+    # In the open the cost falls evenly, so that even a short trip bows away from the other's side.
+    cost = np.where(near > in_an_aisle, 1 - far / room[-1], in_aisle) * (far < room[-1])
+    cost = np.ceil(cost / SIDE_UNIT).astype(np.uint8)
     # Going up a column, the left comes before the cell in its row. Going along a row, it is after.
     wall_before, wall_after = (cost | cost.T << 4), (cost.T | cost << 4)
     tables = (wall_after, wall_before) if side == "right" else (wall_before, wall_after)

@@ -1,6 +1,7 @@
 """The rules that do not close cells, laid over one map for one robot."""
 
 import math
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -43,8 +44,10 @@ class SiteRules:
         self.zones, self.speed_mask, self.setting = zones, speed_mask, setting
         self._frame = OccupancyMap([[0]], setting.resolution, setting.origin)
         placed = {zone: PlacedZone(zone, self._frame) for zone in zones or () if self._binds(zone)}
+        self._bounds = np.reshape([each.polygon.bounds() for each in placed.values()], (-1, 2, 2))
         self._placed, self.binding = placed, tuple(placed)  # the zones that bear on the robot
         self._arrow_margin = max(setting.half_width, ARROW_MARGIN / setting.resolution)
+        self._reach = math.ceil(self._arrow_margin) + 2  # cells from a zone that it bears on
 
         def of_type(*types: str) -> list[PlacedZone]:
             return [each for zone, each in placed.items() if zone.type in types]
@@ -88,7 +91,7 @@ class SiteRules:
         """Those outside which `paint` would leave blank cells blank."""
         if self.speed_mask or self._elsewhere > 1:
             return [Window.whole(self.setting.shape)]
-        return self._windows_of(list(self._placed.values()))
+        return self._on_map([], list(self._placed.values()))
 
     def differences(self, old: "SiteRules") -> list[Window]:
         """Windows that hold all that the two paint differently, on maps of one shape."""
@@ -100,31 +103,33 @@ class SiteRules:
         if windows is None or (self.setting, self._elsewhere) != (old.setting, old._elsewhere):
             return [whole]
         either = self._placed | old._placed
-        windows += self._windows_of([either[z] for z in self._placed.keys() ^ old._placed.keys()])
-        windows = [part for window in windows if not (part := window & whole).is_empty]
-        return windows if sum(map(Window.area, windows)) < whole.area() else [whole]
+        return self._on_map(windows, [either[z] for z in self._placed.keys() ^ old._placed.keys()])
 
     def paint(self, cells: NDArray[Any], window: Window) -> None:
         """Write all but the sides into a window of the map's `CELL_RULES`."""
-        setting, part = self.setting, cells[window]
+        setting, part, parts = self.setting, cells[window], self._near(window)
+
+        def among(zones: list[PlacedZone]) -> list[tuple[PlacedZone, Window]]:
+            return [(each, parts[each]) for each in zones if each in parts]
+
         part["barred"] = part["arrow"] = part["slowness"] = 0
         part["penalty"] = penalty_code(self._elsewhere)
         if self.speed_mask:
             codes = slowness_code(self.speed_mask.slowness_of_value(setting.max_speed))
             part["slowness"] = codes[self.speed_mask.values_at(self._frame, window)]
 
-        for each, near in self._near(self._slow, window):
+        for each, near in among(self._slow):
             code = slowness_code(setting.max_speed / each.zone.maximum_speed)
             inside, known = each.polygon.covered(near, setting.half_width), cells[near]["slowness"]
             np.maximum(known, code, out=known, where=inside)
-        for each, near in self._near(self._weighted, window):
+        for each, near in among(self._weighted):
             cells[near]["penalty"][each.polygon.covered(near)] = self._penalty_in(each.zone)
         for zones, margin in (self._hard, self._arrow_margin), (self._directed, 0):
-            for each, near in self._near(zones, window):
+            for each, near in among(zones):
                 code = arrow_code(each.direction, each.zone.type == "BIDIRECTED")
                 cells[near]["arrow"][each.polygon.covered(near, margin)] = code
         is_oncoming = np.zeros(window.shape, bool)
-        for each, near in self._near(self._hard, window):
+        for each, near in among(self._hard):
             cells[near]["barred"] |= OneWayZones([each]).barred_steps(near)
             opposes = opposing_arrows(each.direction)[cells[near]["arrow"]]
             is_oncoming[near.within(window)] |= opposes & each.polygon.covered(
@@ -142,12 +147,17 @@ class SiteRules:
             return penalty_code(self._elsewhere / (1 + PREFERENCE * zone.factor))
         return penalty_code(self._elsewhere / max(1 - zone.factor, 1 / LAST_RESORT))
 
-    def _near(self, zones: list[PlacedZone], window: Window) -> list[tuple[PlacedZone, Window]]:
-        """Those that bear on the window, each with the part that it bears on."""
-        parts = (
-            (each, each.window.grown(math.ceil(self._arrow_margin) + 2) & window) for each in zones
-        )
-        return [(each, part) for each, part in parts if not part.is_empty]
+    def _near(self, window: Window) -> dict[PlacedZone, Window]:
+        """The zones that bear on a window, each with the part that it bears on."""
+        rows, columns = window.grown(self._reach)
+        lows, highs = self._bounds[:, 0], self._bounds[:, 1]
+        meets = (lows < (columns.stop, rows.stop)) & (highs >= (columns.start, rows.start))
+        near = compress(self._placed.values(), meets.all(axis=1).tolist())
+        return {each: each.window.grown(self._reach) & window for each in near}
 
-    def _windows_of(self, zones: list[PlacedZone]) -> list[Window]:
-        return [part for _, part in self._near(zones, Window.whole(self.setting.shape))]
+    def _on_map(self, windows: list[Window], zones: list[PlacedZone]) -> list[Window]:
+        """These windows, and those of these zones; or the whole map, if that is no more."""
+        whole = Window.whole(self.setting.shape)
+        windows = windows + [each.window.grown(self._reach) for each in zones]
+        windows = [part for window in windows if not (part := window & whole).is_empty]
+        return windows if sum(map(Window.area, windows)) < whole.area() else [whole]
