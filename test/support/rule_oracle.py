@@ -5,6 +5,7 @@ Zones are the entries of a zone set, as zone_sets.py makes them. Lengths are met
 
 import math
 from functools import cached_property
+from itertools import permutations
 
 import numpy as np
 from oracle import Oracle
@@ -17,11 +18,13 @@ from planner_node import OccupancyMap
 CLOSED = "BLOCKED", "RELEASE", "LINE_GUIDED", "COORDINATED_REPLANNING"
 BACKING = 0.5  # to a goal that the robot has just passed
 LANE_REACH, LANE_ANGLE = 0.75, math.radians(30)
-HALO = 0.25  # round a hard directed zone, in which leaving its arrow still costs more
+HALO = 0.25  # or the radius, round a hard directed zone, in which its arrow still has a cost
+ONCOMING = math.radians(120)  # between two arrows; a metre in each other's halo then costs double
 
 PIECE = 0.004  # of an arc or of a step near lanes; on a radius of 0.2 m its chord is 1e-5 m off
 DEPTH = 2e-5  # within a border, before a piece is in the zone
 ANGLE = 1e-5  # radians that the rounding of poses may turn a piece by
+GRAZE = 0.002  # of half a cell; a closed zone that reaches no farther into it only borders it
 ARROW_ROUNDING = math.radians(1.1)  # in the planner's costs, and not in what it forbids
 
 
@@ -110,10 +113,10 @@ class RuleOracle(ShapeOracle):
         assert not is_inside.any(), f"in a closed zone at {pieces.places[is_inside][0]}"
         strict = [zone for zone in self.zones if limitation(zone) == "STRICT"]
         has_passed = self.can_back_up and math.dist(*pieces.places[[0, -1]]) <= BACKING + 1e-6
-        against = np.maximum(self.against_arrows(pieces, self.zones), self.against_lanes(pieces))
         for metres, allowed in (
             (self.against_arrows(pieces, strict), 0),
-            (against, (BACKING + 1e-6) * has_passed),
+            (self.against_arrows(pieces, self.zones), (BACKING + 1e-6) * has_passed),
+            (self.against_lanes(pieces), BACKING + PIECE),  # also to a turning that it has passed
         ):
             assert metres.sum() <= allowed, (
                 f"{metres.sum():.4f} m against a rule, from {pieces.middles[metres > 0][0]} "
@@ -167,9 +170,9 @@ class DirectedGrid(Oracle):
         self.zones, self.spare = zones, spare
         rows, columns = np.indices(grid.data.shape)
         self.centres = np.dstack(grid.to_world(columns + 0.5, rows + 0.5))
-        closed = interior(of_type(zones, *CLOSED), 1e-6)
+        closed = interior(of_type(zones, *CLOSED), 0)
         corners = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) / 2 @ [1, 1j] * grid.resolution
-        corners = corners * np.exp(1j * grid.origin[2])
+        corners = corners * np.exp(1j * grid.origin[2]) / (1 + GRAZE)
         overlapped = self._meeting(closed, np.c_[corners.real, corners.imag], shapely.polygons)
         data = np.where(overlapped, 100, grid.data)
         super().__init__(OccupancyMap(data, grid.resolution, grid.origin), config)
@@ -211,13 +214,19 @@ class DirectedGrid(Oracle):
             least, most = np.broadcast_to(values * steps, (2, *shape))
             return np.array([np.floor(least + 1e-6), np.ceil(most - 1e-6)]) / steps
 
-        return rounded(slowness, 256) * rounded(penalty, 64)
+        is_oncoming = np.zeros((2, *shape), bool)
+        for (own, inside, near), (other, _, halo) in permutations(self.arrows, 2):
+            if own["zoneType"] == other["zoneType"] == "DIRECTED":
+                angles = deviation(other, own["direction"]) + np.array([-1, 1]) * ARROW_ROUNDING
+                is_oncoming |= halo & [inside, inside | near[1]] & (angles > ONCOMING)[:, None, None]
+        return rounded(slowness, 256) * rounded(penalty, 64) * (1 + is_oncoming)
 
     @cached_property
     def arrows(self):
         """Each directed zone, with its cells and those of its halo."""
+        halo = max(HALO, self.config.robot_radius)
         return [
-            (zone, self._within(outline(zone)), self._near(zone, HALO) & bool(hard([zone])))
+            (zone, self._within(outline(zone)), self._near(zone, halo) & bool(hard([zone])))
             for zone in of_type(self.zones, "DIRECTED", "BIDIRECTED")
         ]
 

@@ -17,7 +17,7 @@ from PIL import Image
 from rule_oracle import RuleOracle
 from shape_oracle import ShapeOracle
 from worlds import floor, geojson, lanes_by_id
-from zone_sets import EAST, NORTH, WEST, blocked, one_way, zone_set, zone_text
+from zone_sets import EAST, WEST, blocked, one_way, zone_set, zone_text
 
 from planner_node import OccupancyMap, RouteGraph
 from planner_node.lanes import LanePlanner
@@ -339,7 +339,7 @@ def lane_closes(site):
     graph = RouteGraph(nodes, [*pairwise((0, 1, 2, 3)), *pairwise((1, 4, 5, 2))])
     closed = [(1, 2), (2, 1), *[(4, 5), (5, 4)] * (not site.is_open)]
     ends = {"start": (1.3, y), "goal": (7.7, y)}
-    shared = {"lanes": graph, "stop": site.placed(2.8, y + 1.5, NORTH)}
+    shared = {"lanes": graph, "stop": site.placed(1.7, y)}
     before, after = site.scene([], True, **ends), site.scene([], blocks=True, **ends)
     return [Laned(**vars(before) | shared, closed=[]), Laned(**vars(after) | shared, closed=closed)]
 
