@@ -111,7 +111,7 @@ class Costmap:
 
     def _inflate_whole(self) -> None:
         self._changed: Sequence[Window] = [self._whole]
-        self.rule_plane: RulePlane | None = self.rules and RulePlane(self.rules, None, ())
+        self.rule_plane: RulePlane | None = RulePlane(self.rules, None, ()) if self.rules else None
         self._hold(_blank_planes(self._whole))
         tiles = self._tiles(self._whole)
         for_each(tiles, self._inflate)
@@ -126,8 +126,9 @@ class Costmap:
         whole, reach = self._whole, self.inflation.reach + self.inflation.speck_side
         grown = (window.grown(reach) & whole for window in change.windows)
         self._changed = [window for window in grown if not window.is_empty]
+        rules = self.rules
         old_plane = previous.rule_plane if self.is_update else None
-        plane = self.rule_plane = self.rules and RulePlane(self.rules, old_plane, self._changed)
+        plane = self.rule_plane = RulePlane(rules, old_plane, self._changed) if rules else None
         is_unrelated = not (old_plane and plane and plane.rules.setting == old_plane.rules.setting)
         if previous.rules and is_unrelated:
             repainted = may_differ = [whole]

@@ -62,7 +62,7 @@ class Polygon:
         """The cells of a window of which any part is inside it."""
         return self.raster(window, 0, True)
 
-    def raster(self, window: Any, margin: cython.double, by_squares: cython.bint) -> object:
+    def raster(self, window: Any, margin: cython.double, by_squares: cython.bint) -> Any:
         box: Box = box_of(window)
         array = np.zeros((box.top - box.bottom, box.right - box.left), bool)
         cells: Raster = raster_of(array)

@@ -58,6 +58,8 @@ class Access:
     def __init__(self, graph: RouteGraph, floor: GridPlanner, detours: Detours) -> None:
         self._graph, self._floor, self._detours = graph, floor, detours
         self._view, self._poll = floor.request.view, floor.request.budget.poll
+        self._lanes = [lane[:2] for lane in graph.lanes()]
+        self._has_one_way_lanes = any(a not in graph.edges[b] for a, b in self._lanes)
         self._points: dict[Point, list[AccessPoint]] = {}
         self._rule = self.rule_for((math.inf, math.inf), (math.inf, math.inf), [])
 
@@ -65,10 +67,11 @@ class Access:
         """None if every lane is open both ways. The robot may be `finishing` some closed ones."""
         graph = self._graph
         closed = graph.closed - {lane[:2] for lane in finishing}
-        lanes = [lane[:2] for lane in graph.lanes()]
-        if not closed and all(a in graph.edges[b] for a, b in lanes):
+        if not (closed or self._has_one_way_lanes):
             return None
-        rows = (((a, b), graph.nodes[a], graph.nodes[b], (a, b) not in closed) for a, b in lanes)
+        rows = (
+            ((a, b), graph.nodes[a], graph.nodes[b], (a, b) not in closed) for a, b in self._lanes
+        )
         return LaneRule(
             list(polled(rows, self._poll)), graph.describe, self._view.grid, start, goal
         )

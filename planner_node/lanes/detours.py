@@ -104,7 +104,8 @@ def _detour(request: Request, stretch: np.ndarray) -> list[Point]:
         keep_side="none",
     )
     corridor = Planner(OccupancyMap(values, grid.resolution, (*corner, grid.origin[2])), circle)
-    corridor.update_zones(request.view.rules and ZoneSet(request.view.rules.binding))
+    if rules := request.view.rules:
+        corridor.update_zones(ZoneSet(rules.binding))
     planner = corridor.begin()
     planner.request.budget = request.budget
     try:

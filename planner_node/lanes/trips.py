@@ -2,21 +2,28 @@
 
 import heapq
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import count, pairwise
+from typing import Any
 
+from planner_node.concurrency.budget import polled
 from planner_node.errors import PlanningError, Reason
-from planner_node.geometry.poses import Point
+from planner_node.geometry.poses import Point, Pose, without_repeats
+from planner_node.geometry.progress import nearest_on
+from planner_node.geometry.track import Track
 from planner_node.lanes.access import Ramp
+from planner_node.lanes.detours import Detours, is_open
 from planner_node.lanes.route_graph import GraphRoute, RouteGraph
 from planner_node.lanes.search.problem import Node
 from planner_node.planners.plan import Route
+from planner_node.planners.request import Request
+from planner_node.rules.traffic import LEEWAY
 
 FLOOR_COST = 2.0  # of a metre of ramp, in metres of lane: a robot is to keep to the lanes
+MAX_DETOURS = 8  # lanes on which detours may fail, before every obstructed lane is taken as blocked
 
 Lane = tuple[Node, Node]
-Search = Callable[[RouteGraph, Node, Node], GraphRoute]
 
 
 @dataclass
@@ -26,7 +33,7 @@ class Trip:
     onto: Ramp
     off: Ramp
     turning: float  # metres of cost that the robot's headings add; an estimate until it is driven
-    is_last_resort: bool
+    is_finishing: bool  # a lane that closed under the robot, which is the last resort
     avoids: set[Lane] = field(default_factory=set)  # which the robot cannot turn onto on this trip
     nodes: GraphRoute = field(default_factory=lambda: GraphRoute([], 0.0, 0, 0))
     driven: Route | None = None
@@ -53,13 +60,16 @@ class Trip:
 
 
 class Trips:
-    """A queue. `graph` has the costs by which to choose, and `blocked` are the lanes to keep off."""
+    """A queue. `graph` has the costs to choose by, and `options` are those of its search."""
 
-    def __init__(self, graph: RouteGraph, search: Search) -> None:
-        self.blocked: dict[Lane, None] = {}
-        self.in_the_way: dict[Lane, None] = {}  # of some trip, if only for a part of their length
-        self._graph, self._search, self._serial_numbers = graph, search, count()
+    def __init__(
+        self, graph: RouteGraph, options: dict[str, Any], request: Request, detours: Detours
+    ) -> None:
+        self.in_the_way: dict[Lane, None] = {}  # the lanes on which some trip was blocked
+        self._graph, self._options, self._request, self._detours = graph, options, request, detours
+        self._blocked: set[Lane] = set()  # from end to end
         self._queue: list[tuple[bool, float, int, Trip]] = []
+        self._serial_numbers = count()
 
     def __bool__(self) -> bool:
         return bool(self._queue)
@@ -79,9 +89,9 @@ class Trips:
         if (a, b) == (d, c):
             return
         if (a, b) != (c, d) or entry.share > leaving.share:
-            graph = self._graph.without({(b, a), (d, c), *self.blocked, *trip.avoids})
+            graph = self._graph.without({(b, a), (d, c), *self._blocked, *trip.avoids})
             try:
-                trip.nodes = self._search(graph, b, c)
+                trip.nodes = graph.search(b, c, self._request.budget.poll, **self._options)
             except PlanningError as error:
                 if error.reason is Reason.NO_PATH:
                     return
@@ -98,4 +108,41 @@ class Trips:
         length = sum(math.dist(places[a], places[b]) for a, b, _ in (entry.lane, leaving.lane))
         rate = (first + last) / length if length else 1.0
         cost += rate * (FLOOR_COST * (trip.onto.cost + trip.off.cost) + trip.turning)
-        heapq.heappush(self._queue, (trip.is_last_resort, cost, next(self._serial_numbers), trip))
+        heapq.heappush(self._queue, (trip.is_finishing, cost, next(self._serial_numbers), trip))
+
+    def line_of(self, trip: Trip) -> Route | None:
+        """The circle's route, with its detours. If a lane is blocked, the trip is routed again."""
+        points, legs = self._detours.passable(trip.line(self._graph))
+        if not legs:
+            return self._with_ramps(trip.onto.route, without_repeats(points), trip.off.route)
+        lanes = trip.lanes
+        self.in_the_way |= dict.fromkeys(lanes[leg] for leg in legs)
+        self._block({lanes[leg] for leg in legs if 0 < leg < len(lanes) - 1})
+        if not {0, len(lanes) - 1}.intersection(legs):
+            self.route(trip)
+        return None
+
+    def avoid(self, trip: Trip, place: Pose) -> None:
+        """Route a trip again without its lane at this place, unless it must take that one."""
+        legs = [Track.facing_along([*leg]) for leg in pairwise(trip.line(self._graph))]
+        gap, leg = min((nearest_on(each, place)[1], index) for index, each in enumerate(legs))
+        if gap <= LEEWAY + self._request.view.config.lane_detour and 0 < leg < len(legs) - 1:
+            trip.avoids.add(trip.lanes[leg])
+            self.route(trip)
+
+    def _block(self, lanes: set[Lane]) -> None:
+        if len(self._blocked) < MAX_DETOURS <= len(self._blocked | lanes):
+            places, model = self._graph.nodes, self._request.model
+            for a, b, _ in polled(self._graph.lanes(), self._request.budget.poll):
+                if not is_open(model, places[a], places[b]):
+                    lanes.add((a, b))
+        self._blocked |= lanes
+
+    def _with_ramps(self, onto: Route, points: list[Point], off: Route) -> Route:
+        # An end that lies on its lane takes the place of that point exactly.
+        between = [self._request.view.grid.to_grid(*point) for point in points[1:-1]]
+        corners = [onto.track[-1][:2], *between, off.track[0][:2]]
+        along = Track.facing_along(corners if len(points) > 1 else corners[:1])
+        parts = [track for track in (onto.track, along, off.track) if len(track) > 1] or [along]
+        cost = onto.cost + self._request.for_circle.model.cost.of_track(along) + off.cost
+        return Route(Track.joined(parts), cost, onto.way_out, onto.expanded + off.expanded)

@@ -15,10 +15,10 @@ def weighed(graph: RouteGraph, request: Request) -> RouteGraph:
     plane, grid = request.costmap.rule_plane, request.view.grid
     if plane is None or not plane.rules.has_factors:
         return graph
-    lanes, last = [], np.subtract(grid.data.shape, 1)
+    lanes, last = [], np.subtract(grid.data.shape[::-1], 1)
     for a, b, cost in polled(graph.lanes(), request.budget.poll):
-        ends = [grid.to_grid(*graph.nodes[node])[::-1] for node in (a, b)]
-        samples = 2 + int(min(math.dist(*ends), last.sum()))
-        rows, columns = np.linspace(*ends, samples).clip(0, last).astype(int).T
+        origin, target = (grid.to_grid(*graph.nodes[node]) for node in (a, b))
+        samples = 2 + int(min(math.dist(origin, target), last.sum()))
+        columns, rows = np.linspace(origin, target, samples).clip(0, last).astype(int).T
         lanes.append((a, b, cost * factors_of(plane.cells[rows, columns]).mean()))
     return RouteGraph(graph.nodes, lanes, directed=True).without(graph.closed)

@@ -18,9 +18,10 @@ from cython.cimports.planner_node.raster import (
     slices_of,
     stretch,
 )
+from cython.cimports.planner_node.rules.keep_side import Scan
 
 from planner_node.maps.windows import Window
-from planner_node.rules.cell_rules import CELL_RULES, SIDE_UNIT
+from planner_node.rules.cell_rules import CELL_RULES, SIDE_U_BYTE, SIDE_UNIT
 
 # Lengths are metres, of the floor that the robot's centre can use. The values were chosen by the
 # trade between shared path and extra length on five real maps: see `sides` in benchmarks/rules.py.
@@ -61,7 +62,7 @@ class KeepSide:
         rules: Raster = raster_of(cells.view(np.uint8))
         table: Raster = raster_of(self.tables[axis])
         size: cython.Py_ssize_t = CELL_RULES.itemsize
-        rules.cells += cython.cast(cython.int, CELL_RULES.fields[("side_u", "side_v")[axis]][1])
+        rules.cells += cython.cast(cython.int, SIDE_U_BYTE) + axis
         box: Box = box_of(window)
         if not axis:
             box = Box(box.left, box.right, box.bottom, box.top)
@@ -78,15 +79,6 @@ class KeepSide:
                 )
                 scan_line(scan, table, line, box.left, box.right, cython.address(changed))
         return Window(*slices_of(changed)[:: 1 if axis else -1]) if changed.top else None
-
-
-Scan = cython.struct(
-    flags=cython.p_uchar,
-    flag_step=cython.Py_ssize_t,
-    costs=cython.p_uchar,
-    cost_step=cython.Py_ssize_t,
-    length=cython.int,
-)
 
 
 @cython.cfunc
@@ -122,14 +114,15 @@ def scan_line(
 @lru_cache(maxsize=4)
 def _tables(side: str, half_width: float, resolution: float, sight: int) -> tuple:
     """Of `side_u` and `side_v`, by the free cells before a cell in its scan, and after it."""
-    room = np.append((np.arange(sight) + 0.5) * resolution, sight * resolution)
+    farthest = sight * resolution
+    room = np.append((np.arange(sight) + 0.5) * resolution, farthest)
     far, near = room[:, np.newaxis], room  # on the oncoming side, and on the robot's own
     spare, in_an_aisle = far + near - 2 * half_width, OPEN + 2 * half_width
     wanted = np.minimum((far + near + WANTED_GAP) / 2 + half_width, far + near - FROM_WALL)
     short = np.clip((np.minimum(wanted, in_an_aisle) - far) / np.interp(spare, SPARE, RAMP), 0, 1)
     in_aisle = short * np.interp(spare, SPARE, WRONG_SIDE) * (spare >= PASSING_GAP)
     # In the open the cost falls evenly, so that even a short trip bows away from the other's side.
-    cost = np.where(near > in_an_aisle, 1 - far / room[-1], in_aisle) * (far < room[-1])
+    cost = np.where(near > in_an_aisle, 1 - far / farthest, in_aisle) * (far < farthest)
     cost = np.ceil(cost / SIDE_UNIT).astype(np.uint8)
     # Going up a column, the left comes before the cell in its row. Going along a row, it is after.
     wall_before, wall_after = (cost | cost.T << 4), (cost.T | cost << 4)

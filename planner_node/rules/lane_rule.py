@@ -14,6 +14,7 @@ from cython.cimports.libc.stdlib import free
 from cython.cimports.planner_node.geometry.motion import norm
 from cython.cimports.planner_node.geometry.segment import Spot, point_to_segment, spot_of
 from cython.cimports.planner_node.growth import zeroed
+from cython.cimports.planner_node.rules.lane_rule import Lane, Lanes
 from cython.cimports.planner_node.rules.traffic import (
     CHECK,
     Breach,
@@ -32,9 +33,6 @@ ALONG = cython.declare(cython.double, sqrt(0.75))  # the cosine of 30 degrees
 SAMPLING = cython.declare(cython.double, 0.5)
 AS_NEAR = cython.declare(cython.double, 1e-6)  # the two ways of one lane differ by rounding
 TILE = cython.declare(cython.int, 32)  # each lists the lanes that bear on it
-
-Lane = cython.struct(origin=Spot, span=Spot, length=cython.double, is_open=cython.bint)
-Lanes = cython.typedef(cython.pointer(Lane))
 
 
 @cython.final

@@ -10,8 +10,11 @@ from cython.cimports.planner_node.geometry.polygon import Polygon, Spots, Stretc
 from cython.cimports.planner_node.geometry.segment import Spot
 from cython.cimports.planner_node.growth import zeroed
 from cython.cimports.planner_node.raster import Box, Raster, box_of, raster_of, row_of
+from cython.cimports.planner_node.rules.one_way import Arrow, Arrows
 from cython.cimports.planner_node.rules.traffic import (
     CHECK,
+    LINE,
+    MOVE,
     STEP,
     Breach,
     Chord,
@@ -23,8 +26,8 @@ from cython.cimports.planner_node.rules.traffic import (
 
 from planner_node.rules.cell_rules import DIRECTIONS
 
-# Radians beyond a zone's limit that each `Stage` allows. A shaped robot needs the most, since a
-# yaw that is typed as 1.571 must count as square to the arrow.
+# Radians beyond a zone's limit that each `Stage` allows. An arc needs more than a line, since a
+# car whose yaw is typed as 1.571 must be able to turn from square to the arrow.
 SLACKS = 1e-9, 1e-7, 2e-3, 3e-3
 # Planning also tests a chord this far to each side. So a line along a border counts as inside, and
 # so does an arc that bulges in.
@@ -33,11 +36,6 @@ BESIDE_ARC = cython.declare(cython.double, 0.05)
 # An arc must have turned to an allowed direction this far before a zone, since a controller joins
 # its poses by straight lines.
 BEYOND_ARC = cython.declare(cython.double, 0.5)
-
-Arrow = cython.struct(
-    polygon=cython.p_void, way=Spot, is_axis=cython.bint, least_cosine=cython.double[4]
-)
-Arrows = cython.typedef(cython.pointer(Arrow))
 
 
 @cython.final
@@ -100,6 +98,7 @@ class OneWayZones(TrafficRule):
     @cython.exceptval(check=False)
     def on_chord(self, chord: Chord, stage: Stage) -> Breach:
         total: Breach = Breach(1, 0, 0)
+        stage = LINE if stage == MOVE and not chord.is_arc else stage
         index: cython.int
         for index in range(self.count):
             arrow: Arrows = self.arrows + index

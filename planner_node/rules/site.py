@@ -69,8 +69,9 @@ class SiteRules:
     def is_of(self, zones: ZoneSet | None, speed_mask: SpeedMask | None, setting: Setting) -> bool:
         return zones is self.zones and speed_mask is self.speed_mask and setting == self.setting
 
-    def __bool__(self) -> bool:
-        return bool(self._placed or self.speed_mask or self.sides)
+    @property
+    def is_empty(self) -> bool:
+        return not (self._placed or self.speed_mask or self.sides)
 
     @property
     def is_directed(self) -> bool:
@@ -152,7 +153,7 @@ class SiteRules:
         rows, columns = window.grown(self._reach)
         lows, highs = self._bounds[:, 0], self._bounds[:, 1]
         meets = (lows < (columns.stop, rows.stop)) & (highs >= (columns.start, rows.start))
-        near = compress(self._placed.values(), meets.all(axis=1).tolist())
+        near = compress(self._placed.values(), np.all(meets, axis=1))
         return {each: each.window.grown(self._reach) & window for each in near}
 
     def _on_map(self, windows: list[Window], zones: list[PlacedZone]) -> list[Window]:

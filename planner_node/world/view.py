@@ -8,8 +8,8 @@ from planner_node.costs.inflation import Inflation
 from planner_node.costs.terrain import Terrain
 from planner_node.maps.occupancy import OccupancyMap
 from planner_node.rules.keepout import Keepout
+from planner_node.rules.one_way import OneWayZones
 from planner_node.rules.site import SiteRules
-from planner_node.rules.traffic import TrafficRule
 
 
 class View(NamedTuple):
@@ -26,5 +26,5 @@ class View(NamedTuple):
     config_checksum: str
 
     @property
-    def one_way(self) -> TrafficRule | None:
+    def one_way(self) -> OneWayZones | None:
         return self.rules.one_way if self.rules else None

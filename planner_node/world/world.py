@@ -59,7 +59,8 @@ class World:
             setting = Setting(*cells, robot.body.half_width, config.max_speed, config.keep_side)
             rules = last and last.rules
             if not (rules and rules.is_of(zones, speed_mask, setting)):
-                rules = SiteRules(zones, speed_mask, setting) or None
+                rules = SiteRules(zones, speed_mask, setting)
+                rules = None if rules.is_empty else rules
         terrain = terrain_of(grid, inflation, keepout)
         view = View(grid, mask, config, robot, inflation, keepout, rules, terrain, checksum)
         self._viewed = fields, view

@@ -218,7 +218,9 @@ class DirectedGrid(Oracle):
         for (own, inside, near), (other, _, halo) in permutations(self.arrows, 2):
             if own["zoneType"] == other["zoneType"] == "DIRECTED":
                 angles = deviation(other, own["direction"]) + np.array([-1, 1]) * ARROW_ROUNDING
-                is_oncoming |= halo & [inside, inside | near[1]] & (angles > ONCOMING)[:, None, None]
+                is_oncoming |= (
+                    halo & [inside, inside | near[1]] & (angles > ONCOMING)[:, None, None]
+                )
         return rounded(slowness, 256) * rounded(penalty, 64) * (1 + is_oncoming)
 
     @cached_property

@@ -42,10 +42,10 @@ class GridPlanner(PathPlanner):
 
     def direct(self, request: Request, start: Pose, goal: Pose) -> Track | None:
         self.algorithm.check_is_suited()
-        ends = [request.view.grid.locate(end[0], end[1]) for end in (start, goal)]
-        if None in ends or not request.model.validator.is_line_clear(*ends):
+        origin, target = (request.view.grid.locate(end[0], end[1]) for end in (start, goal))
+        if not (origin and target and request.model.validator.is_line_clear(origin, target)):
             return None
-        return self.find_along(start, goal, 0, Route(Track.facing_along(ends))).track
+        return self.find_along(start, goal, 0, Route(Track.facing_along([origin, target]))).track
 
     def find_along(self, start: Pose, goal: Pose, tolerance: float, route: Route) -> Route:
         """It turns to the goal's yaw. Without one it ends as it runs, or else as it stands."""

@@ -2,6 +2,7 @@
 
 from array import array
 from collections.abc import Callable
+from typing import Any
 
 import cython
 from cython.cimports.libc.limits import LLONG_MAX
@@ -35,7 +36,7 @@ def smoothed(
 
 @cython.cclass
 class Guided(ThetaStar):
-    corners: object  # holds the memory of `guide`
+    corners: Any  # holds the memory of `guide`
     guide: cython.p_int
     last: cython.int  # the guide's last index
 

@@ -76,7 +76,8 @@ class ShapedPlanner(PathPlanner):
         lane = Track([on_lane]).on_grid(view.grid.origin, view.grid.resolution)
         there = lane.then(sense * corners.run_up_of(self._robot), 0, 0)[-1]
         point = view.grid.to_grid(end[0], end[1])
-        costs = [steering.least_cost(*[(*point, each), there][::sense]) for each in headings or ()]
+        trips = ([(*point, heading), there][::sense] for heading in headings or ())
+        costs = [steering.least_cost(first, last) for first, last in trips]
         return (min(costs) - math.dist(point, there[:2])) * view.grid.resolution if costs else 0.0
 
     def turning_cost_of(self, track: Track, line: Track) -> float:
