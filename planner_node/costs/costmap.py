@@ -87,11 +87,7 @@ class Costmap:
         """The same for what the zones and the speed mask say of each cell."""
         if self.rules is old.rules:
             return []
-        follows = self.rule_plane and self._revision.follows(old._revision)
-        is_alike = self.rules and old.rules and self.rules.setting == old.rules.setting
-        return (
-            self.rule_plane.repainted if self.rule_plane and follows and is_alike else [self._whole]
-        )
+        return self._repainted if self._revision.follows(old._revision) else [self._whole]
 
     def is_like(self, other: "Costmap") -> bool:
         """Whether equal cells in the two have the same number and the same cost."""
@@ -111,6 +107,7 @@ class Costmap:
 
     def _inflate_whole(self) -> None:
         self._changed: Sequence[Window] = [self._whole]
+        self._repainted: Sequence[Window] = [self._whole]
         self.rule_plane: RulePlane | None = RulePlane(self.rules, None, ()) if self.rules else None
         self._hold(_blank_planes(self._whole))
         tiles = self._tiles(self._whole)
@@ -126,22 +123,20 @@ class Costmap:
         whole, reach = self._whole, self.inflation.reach + self.inflation.speck_side
         grown = (window.grown(reach) & whole for window in change.windows)
         self._changed = [window for window in grown if not window.is_empty]
-        rules = self.rules
-        old_plane = previous.rule_plane if self.is_update else None
-        plane = self.rule_plane = RulePlane(rules, old_plane, self._changed) if rules else None
-        is_unrelated = not (old_plane and plane and plane.rules.setting == old_plane.rules.setting)
-        if previous.rules and is_unrelated:
-            repainted = may_differ = [whole]
-        else:
-            repainted, may_differ = (plane.repainted, plane.may_differ) if plane else ([], [])
+        old, rules = previous.rule_plane, self.rules
+        basis = old if self.is_update and old and rules and old.fits(rules) else None
+        plane = self.rule_plane = RulePlane(rules, basis, self._changed) if rules else None
+        self._repainted = [whole] if old and not basis else plane.repainted if plane else []
 
         def remeasured(windows: Sequence[Window]) -> list[Window]:
             grown = [window.grown(MAX_UNIFORM_RADIUS) & whole for window in windows]
             return [whole] if whole in grown else grown
 
         if self.is_update:
-            bordered = [window.moved(1, 1) for window in remeasured([*self._changed, *may_differ])]
-            self._hold(previous._revision.successor(bordered))
+            at_most = remeasured(
+                [*self._changed, *self._repainted, *(plane.scanned if plane else ())]
+            )
+            self._hold(previous._revision.successor([window.moved(1, 1) for window in at_most]))
         else:
             self._hold(_blank_planes(whole))
             shared = change.old & whole
@@ -149,7 +144,7 @@ class Costmap:
         for window in self._changed:
             self._stamp(window)
         sides = plane.measure_sides(self.flags) if plane else []
-        for window in remeasured([*self._changed, *repainted, *sides]):
+        for window in remeasured([*self._changed, *self._repainted, *sides]):
             measure_uniformity(self.cells, self.uniform_radius, window)
         old_regions = previous.regions if self.is_update else None
         self.regions = Regions(self.flags, ANY_FLAG, old_regions, self._changed)

@@ -18,15 +18,15 @@ TILE = 256  # cells; a tile's work stays in the cache, and its memory stays smal
 class RulePlane:
     """`bordered` holds `CELL_RULES`. It is finished once `measure_sides` has been called.
 
-    `previous` is that of a costmap of the same floor, whose flags differ only in these windows.
+    `previous` is that of a costmap of the same floor, that `fits` the rules, and whose flags differ
+    only in these windows. `repainted` and `scanned` hold all that may differ from it, or from a
+    blank plane.
     """
 
     def __init__(
         self, rules: SiteRules, previous: "RulePlane | None", flags_changed: Sequence[Window]
     ) -> None:
         self.rules, whole, sides = rules, Window.whole(rules.setting.shape), rules.sides
-        if previous and previous.rules.setting != rules.setting:
-            previous = None
         if previous is None:
             self.repainted, flags_changed = rules.painted_windows(), [whole]
         else:
@@ -36,13 +36,12 @@ class RulePlane:
             for changed in flags_changed
             for axis, window in enumerate(sides.affected_by(changed) if sides else ())
         ]
-        # Windows that hold all that may differ from the previous plane, or from a blank one.
-        self.may_differ = self.repainted + [window for window, _ in self._scans]
+        self.scanned = [window for window, _ in self._scans]
         self._revision: Revision
         if previous is None:
             self._revision = Revision(np.zeros(whole.grown(1).shape, np.uint64))
-        elif self.may_differ:
-            bordered = [window.moved(1, 1) for window in self.may_differ]
+        elif may_differ := self.repainted + self.scanned:
+            bordered = [window.moved(1, 1) for window in may_differ]
             self._revision = previous._revision.successor(bordered)
         else:
             self._revision = previous._revision
@@ -53,6 +52,9 @@ class RulePlane:
     @property
     def cells(self) -> NDArray[Any]:
         return self.bordered[1:-1, 1:-1]
+
+    def fits(self, rules: SiteRules) -> bool:
+        return rules.setting == self.rules.setting
 
     def measure_sides(self, flags: NDArray[np.uint8]) -> list[Window]:
         """Returns windows that hold what this has changed."""

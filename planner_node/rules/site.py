@@ -69,6 +69,11 @@ class SiteRules:
     def is_of(self, zones: ZoneSet | None, speed_mask: SpeedMask | None, setting: Setting) -> bool:
         return zones is self.zones and speed_mask is self.speed_mask and setting == self.setting
 
+    def on(self, grid: OccupancyMap) -> "SiteRules":
+        """The same, over another map of this resolution."""
+        setting = self.setting._replace(shape=grid.data.shape, origin=grid.origin)
+        return SiteRules(self.zones, self.speed_mask, setting)
+
     @property
     def is_empty(self) -> bool:
         return not (self._placed or self.speed_mask or self.sides)
@@ -95,13 +100,13 @@ class SiteRules:
         return self._on_map([], list(self._placed.values()))
 
     def differences(self, old: "SiteRules") -> list[Window]:
-        """Windows that hold all that the two paint differently, on maps of one shape."""
+        """Windows that hold all that the two paint differently, for one setting."""
         whole = Window.whole(self.setting.shape)
         windows: list[Window] | None = []
         if self.speed_mask is not old.speed_mask:
             both = self.speed_mask and old.speed_mask and (self.speed_mask, old.speed_mask)
             windows = both[0].differences_on(self._frame, both[1]) if both else None
-        if windows is None or (self.setting, self._elsewhere) != (old.setting, old._elsewhere):
+        if windows is None or self._elsewhere != old._elsewhere:
             return [whole]
         either = self._placed | old._placed
         return self._on_map(windows, [either[z] for z in self._placed.keys() ^ old._placed.keys()])

@@ -135,7 +135,9 @@ def _surroundings(model: RobotModel, inner: Window, outer: Window) -> tuple[Cost
     if view.keepout:
         view.keepout.filled(outer.grown(view.inflation.reach))
     values = np.where(view.terrain.read(outer)[0] & OBSTACLE, OCCUPIED, view.grid.data[outer])
-    unmasked = Costmap(OccupancyMap(values, view.grid.resolution), view.inflation)
+    corner = view.grid.to_world(outer.columns.start, outer.rows.start)
+    part = OccupancyMap(values, view.grid.resolution, (*corner, view.grid.origin[2]))
+    unmasked = Costmap(part, view.inflation, rules=view.rules.on(part) if view.rules else None)
     masked_flags, _ = view.inflation.apply(*view.terrain.read(context))
     is_target = unmasked.flags == 0
     is_target[inner.within(outer)] = masked_flags[inner.within(context)] == 0

@@ -31,48 +31,44 @@ class TurnError(PlanningError):
 
 
 class _Line:
-    """A polyline whose places are told by their distance along it."""
+    """A polyline whose places are told by their distance along it.
 
-    def __init__(self, points: list[Point]) -> None:
+    A robot must drive each leg that is longer than `least_leg`. It may cut across shorter ones.
+    """
+
+    def __init__(self, points: list[Point], least_leg: float) -> None:
         distinct = np.array(without_repeats(points))
         headings = np.unwrap(np.arctan2(*np.diff(distinct, axis=0).T[::-1]))
         is_new = np.abs(np.diff(headings, prepend=math.inf)) > STRAIGHT_ON
         self._points, self._headings = distinct[np.append(is_new, True)], headings[is_new]
         self._corners = distances_along(self._points)
+        self._is_long = np.diff(self._corners) > least_leg
+        self._middles = (self._corners[:-1] + self._corners[1:]) / 2
+        self.middles: list[float] = self._middles[self._is_long].tolist()  # of the long legs
         self.length = float(self._corners[-1])
 
-    def pose(self, distance: float) -> GridPose:
-        leg = self._leg_at(distance)
+    def pose(self, distance: float, is_arriving: bool = False) -> GridPose:
+        """At a corner it faces along the next leg, unless it is arriving there."""
+        leg = int(self._corners[1:-1].searchsorted(distance, "left" if is_arriving else "right"))
         (u, v), heading = self._points[leg].tolist(), float(self._headings[leg])
         onward = float(distance - self._corners[leg])
         return u + onward * math.cos(heading), v + onward * math.sin(heading), heading
 
-    def is_short_at(self, distance: float, length: float) -> bool:
-        """Whether the leg there is shorter than this."""
-        leg = self._leg_at(distance)
-        return bool(self._corners[leg + 1] - self._corners[leg] < length)
+    def straights(self, robot: Robot) -> list[tuple[float, float]]:
+        """What the robot's arcs at the corners leave of it.
 
-    def straights(self, radius: float) -> list[tuple[float, float]]:
-        """What arcs of this radius at its corners leave of it. Of a leg that is longer than the
-        radius, that is at least its middle.
+        Where they would leave nothing of a long leg, a robot that can spin does so at both its
+        ends. Any other is given its middle.
         """
         half_turns = np.minimum(np.abs(np.diff(self._headings)) / 2, math.atan(MAX_CUT))
-        cuts = np.pad(np.tan(half_turns) * radius * 1.001, 1)
+        cuts = np.pad(np.tan(half_turns) * robot.turning_radius * 1.001, 1)
+        if robot.can_spin and len(self._headings):
+            is_squeezed = self._is_long & (cuts[:-1] + cuts[1:] >= np.diff(self._corners))
+            cuts[:-1][is_squeezed] = cuts[1:][is_squeezed] = 0
         begins = np.maximum.accumulate(self._corners + cuts)[:-1]
         ends = np.minimum.accumulate((self._corners - cuts)[::-1])[::-1][1:]
-        legs = zip(begins, ends, pairwise(self._corners.tolist()), strict=False)
-        return [
-            (begin, end) if begin < end else ((a + b) / 2,) * 2
-            for begin, end, (a, b) in legs
-            if begin < end or b - a > radius
-        ]
-
-    def middles(self, radius: float) -> list[float]:
-        """Of the legs that are longer than the radius."""
-        return [(a + b) / 2 for a, b in pairwise(self._corners.tolist()) if b - a > radius]
-
-    def _leg_at(self, distance: float) -> int:
-        return min(int(self._corners.searchsorted(distance, "right")), len(self._headings)) - 1
+        legs = zip(begins, ends, self._middles, self._is_long, strict=False)
+        return [(a, b) if a < b else (at, at) for a, b, at, is_long in legs if a < b or is_long]
 
 
 def run_up_of(robot: Robot) -> float:
@@ -85,8 +81,8 @@ def along(
 ) -> Track | None:
     """From the start, near the first of the points, to the goal, near the last."""
     robot, validator = connector.robot, connector.model.validator
-    line, track = _Line(points), Track([start])
-    run_up = run_up_of(robot)
+    width, run_up = LANE_WIDTH / connector.grid.resolution, run_up_of(robot)
+    line, track = _Line(points, min(robot.turning_radius, 2 * width)), Track([start])
     done: float | None = None  # how far along the line the track has come
     missed: list[GridPose] = []
 
@@ -96,12 +92,11 @@ def along(
         longest = math.inf if done is None else LONGER * (distance - done) + slack
         return way if way and way.length() <= longest else None
 
-    for begin, end in _to_keep(connector, line, run_up):
+    for begin, end, is_squeezed in _to_keep(connector, line, run_up):
         if not validator.fits(first := line.pose(begin)):
             continue
-        is_squeezed = begin == end and line.is_short_at(begin, run_up)  # not worth a loop
         if way := onto(Goal([first]), begin, BRIEFLY, 0 if is_squeezed else 4 * run_up):
-            straight, missed = Track([first, line.pose(end)]), []
+            straight, missed = Track([first, line.pose(end, is_arriving=begin < end)]), []
             is_clear = validator.is_clear(straight)
             track, done = (track + way + straight, end) if is_clear else (track + way, begin)
         elif not is_squeezed and len(missed := [*missed, first]) > MAX_MISSES:
@@ -112,34 +107,29 @@ def along(
     way = onto(goal, line.length, BRIEFLY if missed else math.inf, 4 * run_up)
     if way is None and not missed:
         return None
-    skipped = _skipped(connector, line, track + way) if way else missed
+    near, track = max(width, robot.turning_radius / 2), track + way if way else track
+    middles = (line.pose(at) for at in line.middles if run_up < at < line.length - run_up)
+    skipped = [at for at in middles if nearest_on(track, at)[1] > near] if way else missed
     if skipped:
         raise TurnError(connector.grid.to_world(*skipped[0][:2]))
-    return way and track + way
+    return track
 
 
-def _skipped(connector: Connector, line: _Line, track: Track) -> list[GridPose]:
-    """The middles of the legs that a track leaves out, other than near its ends."""
-    radius, run_up = connector.robot.turning_radius, run_up_of(connector.robot)
-    near = max(LANE_WIDTH / connector.grid.resolution, radius / 2)
-    middles = (line.pose(at) for at in line.middles(radius) if run_up < at < line.length - run_up)
-    return [middle for middle in middles if nearest_on(track, middle)[1] > near]
+def _to_keep(connector: Connector, line: _Line, run_up: float) -> list[tuple[float, float, bool]]:
+    """The straights, less a run-up for the ends and for any corner where no plain arc fits.
 
-
-def _to_keep(connector: Connector, line: _Line, run_up: float) -> list[tuple[float, float]]:
-    """The straights, less a run-up for the ends and for any corner where no plain arc fits."""
+    Each says whether it is only the middle of a leg that is too short, and so is not worth a loop.
+    """
     robot, validator = connector.robot, connector.model.validator
     straights = [
         (begin, end)
-        for begin, end in line.straights(robot.turning_radius)
+        for begin, end in line.straights(robot)
         if end > run_up and begin < line.length - run_up and line.length > 2 * run_up
     ]
 
     def is_arc(end: float, begin: float) -> bool:
-        arc = (
-            validator.fits(line.pose(end))
-            and connector.local.curve(line.pose(end), line.pose(begin))[0]
-        )
+        last = line.pose(end, is_arriving=True)
+        arc = validator.fits(last) and connector.local.curve(last, line.pose(begin))[0]
         return bool(arc and arc.length() < begin - end + 1)
 
     is_plain = [True, *(is_arc(a[1], b[0]) for a, b in pairwise(straights)), True]
@@ -148,7 +138,7 @@ def _to_keep(connector: Connector, line: _Line, run_up: float) -> list[tuple[flo
         first = max(begin + run_up * (not is_plain[index]), run_up)
         last = min(end - run_up * (not is_plain[index + 1]), line.length - run_up)
         if first <= last:
-            kept.append((first, last))
+            kept.append((first, last, begin == end))
         elif end - begin > robot.turning_radius or end == begin:  # or the robot would skip this leg
-            kept.append(((begin + end) / 2,) * 2)
+            kept.append(((begin + end) / 2, (begin + end) / 2, begin == end))
     return kept
