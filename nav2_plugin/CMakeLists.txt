@@ -15,6 +15,9 @@ find_package(std_msgs REQUIRED)
 
 add_library(planner_node_nav2 SHARED planner.cpp python.cpp)
 target_compile_features(planner_node_nav2 PRIVATE cxx_std_17)
+if(TARGET nav2_ros_common::nav2_ros_common)  # Lyrical, whose costmap's headers need it
+  target_compile_features(planner_node_nav2 PRIVATE cxx_std_20)
+endif()
 target_compile_options(planner_node_nav2 PRIVATE -O2 -Wall -Wextra -fvisibility=hidden)
 target_compile_definitions(planner_node_nav2 PRIVATE PYTHON="${PYTHON}")
 # Before Kilted, nav2_core exports its headers but no target.

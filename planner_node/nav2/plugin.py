@@ -152,7 +152,8 @@ class Plugin:
         Returns the seconds to rest. A large inflation goes on by itself meanwhile.
         """
         now = time.monotonic()
-        with suppress(PlanningError, MemoryError):  # a request meets the same, and reports it
+        # A request meets the same errors, and reports them.
+        with suppress(PlanningError, MemoryError), logging_to(self._write):
             self._speed_filters.update(self._planner)
             self._sources.planner.begin(lambda: time.monotonic() > now + MAX_WAIT)
         return REST_ON_TRIP if now < self._last_request + TRIP_PAUSE else REST_WHEN_IDLE
@@ -173,10 +174,10 @@ class Plugin:
         if self._settings.use_final_approach_orientation:
             goals = [goal[:2] for goal in goals]
         planner = self._sources.ready_planner(self._server.frame)
-        self._speed_filters.update(self._planner)
         # Through poses, Nav2 asks for one leg at a time and does not say which belong together.
         # And it takes the path's end for the goal, so only the log tells of one that was moved.
         with logging_to(self._write):
+            self._speed_filters.update(self._planner)
             return join_plans(self._routes.plan(planner, start, goals, cancelled=cancelled))
 
     def _on_zones(self, zones: ZoneSet | None) -> None:

@@ -10,6 +10,7 @@ import numpy as np
 from planner_node.maps.occupancy import OccupancyMap
 from planner_node.nav2.costmap import Layout
 from planner_node.planner import Planner
+from planner_node.search.algorithms import BY_NAME
 from planner_node.sources.zone_feed import Subscription
 
 log = logging.getLogger("planner_node")
@@ -79,13 +80,21 @@ class SpeedFilters:
     def __init__(self, layers: Sequence[Filter], frame: str, listen: Listen) -> None:
         ours = [layer for layer in layers if layer.plugin.endswith("SpeedFilter")]
         self._filters = [SpeedFilter(layer, frame, listen) for layer in ours]
+        self._unable = ""  # the algorithm that was last warned of
         if len(ours) > 1:
             log.warning("of the costmap's speed filters, only the first that is enabled is weighed")
 
     def update(self, planner: Planner) -> None:
-        """Give it the newest mask. That takes no time if it has it already."""
+        """Give it the newest mask. That takes no time if it has it already.
+
+        An algorithm that cannot weigh it plans without, since the controller still slows down.
+        """
         live = ((each.mask, each.scale) for each in self._filters if each.is_enabled())
         mask, scale = next(live, (None, {}))
+        if mask is not None and not BY_NAME[algorithm := planner.config.algorithm].obeys_rules:
+            if algorithm != self._unable:
+                log.warning("not weighing the speed limits, since algorithm %s cannot", algorithm)
+            mask, self._unable = None, algorithm
         planner.update_speed_mask(mask, **scale)
 
     def close(self) -> None:

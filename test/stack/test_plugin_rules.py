@@ -130,6 +130,9 @@ def test_a_speed_filter_is_weighed_by_its_own_info_while_it_is_enabled(make, cli
     for is_on, way in (False, "south"), (True, "north"):
         client.call(SetBool, "global_costmap/speed/toggle_filter", data=is_on)
         assert aisle(server) == way
+    assert not refusal(server, algorithm="jps") and aisle(server) == "south"
+    server.process.says("not weighing the speed limits, since algorithm jps cannot")
+    assert not refusal(server, algorithm="astar") and aisle(server) == "north"
     assert not refusal(server, max_speed=0.1) and aisle(server) == "south"
     publish_mask("site")
     server.process.says("it is in the frame 'site', and the costmap in 'map'")

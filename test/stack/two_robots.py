@@ -41,7 +41,7 @@ def scan(robot, other):
 
 def swaps(folder, block, count):
     """With this block for both planners."""
-    with Client("/robot1") as one, Client("/robot2") as other, ThreadPoolExecutor() as threads:
+    with Client() as one, Client() as other, ThreadPoolExecutor() as threads:
         starts = (one, (*ENDS[0], 0)), (other, (*ENDS[1], math.pi))
         robots = [Robot(client, AISLE, start, own_laser=False) for client, start in starts]
         gaps = []
@@ -55,7 +55,7 @@ def swaps(folder, block, count):
             goal = pose(*ENDS[end], 0 if end else math.pi)
             return robot.drive(robot.to_pose, PATIENCE, pose=goal)
 
-        timer = one.node.create_timer(0.1, look)
+        other.callback(one.node.create_timer(0.1, look).cancel)
         for robot in robots:
             tree = light_parameters(robot.client.namespace)
             tree["planner_server"]["ros__parameters"]["GridBased"] = block
@@ -65,4 +65,3 @@ def swaps(folder, block, count):
             trips = list(threads.map(drive, robots, (1 - number % 2, number % 2)))
             arrivals, recoveries = np.sum([trip[:2] for trip in trips], axis=0).tolist()
             yield Swap(arrivals, recoveries, min(gaps))
-        timer.cancel()
