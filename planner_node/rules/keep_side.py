@@ -34,6 +34,9 @@ FROM_WALL = 0.1  # that is kept on the robot's own side, even if the gap is then
 # the distance over which it rises to that. In a narrow one it must outweigh the wall's soft cost.
 # In a wide one, as much would make the robot cross at right angles.
 SPARE, WRONG_SIDE, RAMP = (0.7, 1.6), (1.875, 1.0), (0.2, 0.8)
+# The cost rises in steps, since the search leaps over floor of one cost. Finer ones take it twice
+# as long, and keep the two directions no farther apart.
+STEP, ROUNDS_UP = 3 * SIDE_UNIT, 0.7
 MAX_SIGHT = 400  # cells, which bounds the table
 
 
@@ -123,7 +126,7 @@ def _tables(side: str, half_width: float, resolution: float, sight: int) -> tupl
     in_aisle = short * np.interp(spare, SPARE, WRONG_SIDE) * (spare >= PASSING_GAP)
     # In the open the cost falls evenly, so that even a short trip bows away from the other's side.
     cost = np.where(near > in_an_aisle, 1 - far / farthest, in_aisle) * (far < farthest)
-    cost = np.ceil(cost / SIDE_UNIT).astype(np.uint8)
+    cost = (np.floor(cost / STEP + ROUNDS_UP) * STEP / SIDE_UNIT).astype(np.uint8)
     # Going up a column, the left comes before the cell in its row. Going along a row, it is after.
     wall_before, wall_after = (cost | cost.T << 4), (cost.T | cost << 4)
     tables = (wall_after, wall_before) if side == "right" else (wall_before, wall_after)

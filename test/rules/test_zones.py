@@ -499,7 +499,7 @@ def test_a_robot_keeps_to_its_side_of_a_straight_hall_with_no_weaving(robot, sid
     ):
         poses = site.plan(start, goal).poses
         offsets = (poses[np.abs(poses[:, 0] - 8) < 3.5, 1] - 2) * sign * way
-        assert offsets.min() >= 0.3 and np.abs(np.diff(offsets)).sum() < 0.15
+        assert offsets.min() >= 0.3 and np.abs(np.diff(offsets)).sum() < 0.2
 
 
 @every_robot

@@ -74,8 +74,10 @@ class Connector:
             guide = Track.facing_along(route.corners)
             for end in goal.ends:
                 stations = guide.rounded_stations(start, end, robot.stride)
-                smooth = self._found(smoother.through(stations, False, NUDGES), gear)
-                best = _cheapest([best, smooth])
+                smooth = smoother.through(stations, False, NUDGES)
+                if smooth is None and (spun := self._with_spins(start, guide, end)):
+                    smooth = smoother.through(spun.stations(robot.stride), True, NUDGES)
+                best = _cheapest([best, self._found(smooth, gear)])
             if best.cost <= GOOD_ENOUGH * config.weight * least + 2 * robot.turning_radius:
                 return best
 
@@ -112,6 +114,14 @@ class Connector:
         request = self._request if obeys_rules else self._request.bound_by(None, None)
         robot = replace(self.robot, can_reverse=can_reverse or self.robot.can_reverse)
         return Connector(request, self._algorithm, robot)
+
+    def _with_spins(self, start: GridPose, guide: Track, end: GridPose) -> Track | None:
+        """The grid's route as it is. A zone may allow only the very directions that it has."""
+        if not (self.robot.can_spin and self.model.view.one_way):
+            return None
+        corners = [start[:2], *(pose[:2] for pose in guide.part(1, len(guide) - 1)), end[:2]]
+        track = Track.joined([Track([start]), Track.facing_along(corners), Track([end])])
+        return track if self.model.validator.is_clear(track) else None
 
     def _found(self, track: Track | None, gear: int) -> Found:
         return Found(track, self.model.cost.of_track(track, gear) if track else math.inf)
