@@ -1,23 +1,28 @@
 """The figures for the rules of a site that need no ROS.
 
-PLANNER_DATA=... python benchmarks/rules.py [sides] [one_way] [change]
+PLANNER_DATA=... python benchmarks/rules.py [promises] [sides] [one_way] [change]
 """
 
 import sys
 import time
+from collections import Counter
 from collections.abc import Callable
+from itertools import count
 
 import live  # noqa: F401  (it puts the tests on the path)
 import numpy as np
 from numpy.typing import NDArray
+from rule_worlds import RandomSite
 from scipy.spatial import cKDTree
 from shaped import COMPARED, public_map
+from tqdm import tqdm
 from zone_sets import EAST, NORTH, SOUTH, WEST, blocked, one_way, slow, zone_set
 
 from planner_node import OccupancyMap, Planner, PlannerConfig, PlanningError
 from planner_node.bench.scenarios import ROBOT_MAPS, pairs_for
 from planner_node.bench.tables import markdown
 
+REQUESTS = 10_000
 PAIRS, REPEATS = 40, 3
 ROBOTS = {"round": {}, **COMPARED}
 RADIUS = 0.3  # metres, of the robot that keeps to a side
@@ -98,6 +103,16 @@ def shared_metres(grid: OccupancyMap, there: NDArray, back: NDArray) -> tuple[fl
     return steps[counts & is_near].sum(), steps[counts].sum()
 
 
+def promises() -> None:
+    """A broken one raises AssertionError."""
+    outcomes: Counter[tuple[str, str]] = Counter()
+    for seed in tqdm(count(), unit="site", disable=None):
+        outcomes += RandomSite(seed).check()
+        if outcomes.total() - outcomes["optimum", "met"] >= REQUESTS:
+            break
+    print(dict(sorted(outcomes.items())))
+
+
 def sides() -> None:
     rows = []
     for name in ROBOT_MAPS:
@@ -173,7 +188,7 @@ def change() -> None:
 
 
 if __name__ == "__main__":
-    sections = {"sides": sides, "one_way": one_way_aisles, "change": change}
+    sections = {"promises": promises, "sides": sides, "one_way": one_way_aisles, "change": change}
     for chosen in sys.argv[1:] or sections:
         print(f"\n## {chosen}", flush=True)
         sections[chosen]()

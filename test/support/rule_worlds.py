@@ -194,14 +194,16 @@ class RandomSite:
             if self.oracle.are_open(np.array([goal]))[0]:
                 self.request("any", start, goal[: pick(self.random, 2, 3, 3)])
 
+    def as_circle(self):
+        """The parameters. A shaped robot becomes a circle in which it can spin, with room."""
+        radius = self.oracle.reach + self.oracle.padding + self.oracle.spare
+        circle = replace(self.config, footprint=None, robot_radius=radius)
+        return self.config if self.oracle.is_round else circle
+
     def between_centres(self):
-        """Against Dijkstra. A shaped robot is held to a circle in which it can turn, with room."""
-        oracle, config, spare = self.oracle, self.config, 0.0
-        if not oracle.is_round:
-            spare = oracle.spare
-            radius = oracle.reach + oracle.padding + spare
-            config = replace(config, footprint=None, robot_radius=radius)
-        steps = DirectedGrid(self.grid, config, self.zones, spare)
+        """Against Dijkstra."""
+        oracle, config = self.oracle, self.as_circle()
+        steps = DirectedGrid(self.grid, config, self.zones, oracle.spare * (not oracle.is_round))
         if not len(cells := np.argwhere(steps.free)):
             return
         first = tuple(self.random.choice(cells))
@@ -234,8 +236,8 @@ class RandomSite:
             self.request("driven", start, goal, has_path=True)
 
     def along_lanes(self):
-        """From lane to lane. A round robot gets there if wholly free lanes lead there."""
-        graph, oracle = self.graph, self.oracle
+        """From lane to lane. Any robot but a car gets there if wholly free lanes lead there."""
+        graph, oracle = self.graph, RuleOracle(self.grid, self.as_circle(), self.zones)
         lanes = [lane[:2] for lane in graph.lanes()]
 
         def is_free(a, b):
@@ -249,7 +251,7 @@ class RandomSite:
             place = line.interpolate(self.random.uniform(0.05, 0.95), normalized=True)
             return place.x, place.y, math.atan2(*np.subtract(graph.nodes[b], graph.nodes[a])[::-1])
 
-        free = [lane for lane in lanes if oracle.is_round and is_free(*lane)]
+        free = [lane for lane in lanes if oracle.model != "ackermann" and is_free(*lane)]
         for _ in range(REQUESTS):
             first, last = pick(self.random, *lanes), pick(self.random, *lanes)
             reached = {first[1]} if first in free else set()
