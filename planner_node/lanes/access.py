@@ -91,8 +91,15 @@ class Access:
         lanes = {point.lane[:2] for point in self._under(goal, AT_AN_END)}
         return bool(lanes) and lanes <= self._graph.closed
 
-    def ramps(self, end: Pose, name: str, slack: float = SLACKS[0]) -> list[Ramp]:
-        """From the START or to the GOAL, by lanes that are open or that the robot may finish."""
+    def ramps(
+        self, end: Pose, name: str, slack: float = SLACKS[0], stays_on_lane: bool = False
+    ) -> list[Ramp]:
+        """From the START or to the GOAL, by lanes that are open or that the robot may finish.
+
+        If it `stays_on_lane`, an end that is on a lane has no more slack than that lane is wide.
+        """
+        if stays_on_lane and self._under(end, 0):
+            slack = min(slack, LANE_WIDTH)
         finishing = self.closed_under(end) if name == START else []
         shut = self._graph.closed - {lane[:2] for lane in finishing}
         ramps = self._ramps(end, name, slack)

@@ -106,6 +106,11 @@ class RouteGraph:
         graph.closed = self.closed.union(lanes)
         return graph
 
+    def all_open(self) -> "RouteGraph":
+        graph = copy.copy(self)
+        graph.closed = frozenset()
+        return graph
+
     def lanes_named(self, lanes: Iterable[Any]) -> frozenset[tuple[Node, Node]]:
         named = []
         for lane in lanes:

@@ -72,17 +72,19 @@ class LaneRouter(PathPlanner):
 
         failures: list[PlanningError] = []
         drive = partial(self._drive, start, goal, tolerance, failures)
-        trips = Trips(self._weighed, self._options, request, self._detours)
-        for slack in SLACKS:
-            onto = self._access.ramps(first, START, slack)
-            off = self._access.ramps(last, GOAL, slack)
-            direct = slack == SLACKS[0] and self._shorter_than_ramps(first, last, onto, off)
-            if direct and (route := drive(direct, [])):
-                self.nodes = None
-                return route
-            self._add_trips(trips, start, goal, onto, off)
-            if trips:
-                break
+        onto, off = self._access.ramps(first, START), self._access.ramps(last, GOAL)
+        direct = self._shorter_than_ramps(first, last, onto, off)
+        if direct and (route := drive(direct, [])):
+            self.nodes = None
+            return route
+        trips = self._trips(self._weighed, start, goal, onto, off)
+        # A robot is not sent across the floor to get round a closure, as it is from a dead end.
+        is_cut = not trips and bool(self._trips(self._graph.all_open(), start, goal, onto, off))
+        for slack in SLACKS[1:]:
+            if not trips:
+                onto = self._access.ramps(first, START, slack, stays_on_lane=is_cut)
+                off = self._access.ramps(last, GOAL, slack, stays_on_lane=is_cut)
+                trips = self._trips(self._weighed, start, goal, onto, off)
         if route := self._best_of(trips, drive, failures):
             return route
 
@@ -140,17 +142,19 @@ class LaneRouter(PathPlanner):
         route = self._circle.reach(first, last) if math.dist(first, last) <= most else None
         return route if route and route.cost * self.request.view.grid.resolution <= most else None
 
-    def _add_trips(
-        self, trips: Trips, start: Pose, goal: Pose, onto: list[Ramp], off: list[Ramp]
-    ) -> None:
+    def _trips(
+        self, graph: RouteGraph, start: Pose, goal: Pose, onto: list[Ramp], off: list[Ramp]
+    ) -> Trips:
         def turning(end: Pose, ramp: Ramp, sense: int) -> float:
             (ax, ay), (bx, by) = (self._graph.nodes[node] for node in ramp.point.lane[:2])
             on_lane = *ramp.point.place, math.atan2(by - ay, bx - ax)
             return self._floor.turning_cost_between(end, on_lane, sense)
 
+        trips = Trips(graph, self._options, self.request, self._detours)
         for entry, leaving in polled(product(onto, off), self.request.budget.poll):
             cost = turning(start, entry, 1) + turning(goal, leaving, -1)
             trips.route(Trip(entry, leaving, cost, entry.point.lane[:2] in self._graph.closed))
+        return trips
 
     def _best_of(self, trips: Trips, drive: Drive, failures: list[PlanningError]) -> Route | None:
         """A trip that has been driven goes back in at its true cost, and wins if it comes first."""

@@ -181,3 +181,11 @@ def test_a_tour_keeps_the_lanes_rules_on_every_leg(robot):
     tour = site.lanes.tour((8, 2, EAST), stops)
     site.oracle.check_clearance(tour.plan.poses * np.array([1, 1, robot != "round"]))
     assert tour.order == [2, 3, 1, 0] and tour.plan.length < 33.1
+
+
+def test_a_closure_is_not_got_round_by_the_floor_between_two_lanes():
+    nodes = {"A": (1, 4), "B": (7, 4), "C": (9, 4), "D": (15, 4), "P": (1, 6), "Q": (15, 6)}
+    graph = closed(RouteGraph(nodes, ["AB", "BC", "CD", "PQ", "QD"]), "BC")
+    site = Site(OPEN, graph, "round")
+    site.refuses((3, 4, EAST), (13, 4, EAST), "closed")
+    site.refuses((13, 4, WEST), (3, 4, WEST), "closed")

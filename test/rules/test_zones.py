@@ -518,3 +518,14 @@ def test_keeping_to_a_side_has_no_effect_in_an_aisle_that_is_too_narrow_for_two(
     grid, ends = floor(12, 3, (0, 0, 12, 1), (0, 2.05, 12, 3)), ((1, 1.525), (11, 1.525))
     plain, kept = (Site(grid, keep_side=s, robot_radius=0.3).plan(*ends) for s in ("none", "right"))
     assert kept.cost == pytest.approx(plain.cost) and kept.length == pytest.approx(10)
+
+
+@pytest.mark.parametrize("degrees", [-2, 2, 43])
+def test_an_obstacle_in_a_slanted_strict_aisle_is_passed_on_either_side(degrees):
+    turn = complex(math.cos(math.radians(degrees)), math.sin(math.radians(degrees)))
+    for side in 1, -1:
+        wall = [6 + 6j + (3 + side * 1j * aside) * turn for aside in np.arange(-0.3, 5, 0.05)]
+        grid = floor(16, 16, *[(at.real, at.imag, at.real + 0.1, at.imag + 0.1) for at in wall])
+        site = Site(grid, one_way((0, 0, 16, 16), math.radians(degrees), "STRICT"))
+        goal = 6 + 6j + 6 * turn
+        assert site.plan((6, 6, 0), (goal.real, goal.imag, 0)).length < 6.5

@@ -28,12 +28,13 @@ class WrongWayError(PlanningError):
             "goal; check its direction, and that there is a way round"
         )
         super().__init__(Reason.NO_PATH, message, place)
+        self.culprit = culprit
 
     def __reduce__(self) -> tuple:
         return PlanningError, self.args
 
 
-def wrong_way(request: Request, workspace: Workspace, first: int, last: int) -> PlanningError:
+def wrong_way(request: Request, workspace: Workspace, first: int, last: int) -> WrongWayError:
     """For two cells of one region, by their numbers. It blames the zone at which a path that
     ignores the rules last leaves the cells that the robot can reach.
     """

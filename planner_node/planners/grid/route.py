@@ -8,8 +8,11 @@ from planner_node.planners.grid.failures import Cell, wrong_way
 from planner_node.planners.grid.smoothing import smoothed
 from planner_node.planners.grid.snapping import join_ends
 from planner_node.planners.request import Request, Watch
+from planner_node.rules.zones import Zone
 from planner_node.search.algorithms import Algorithm, may_accelerate
 from planner_node.search.core.events import in_metres
+from planner_node.search.core.workspace import Workspace
+from planner_node.search.knight_moves import KnightSearch
 
 
 class Ends(NamedTuple):
@@ -44,11 +47,11 @@ def find_route(
         first, last = costmap.cells.cell(*ends.first), costmap.cells.cell(*ends.last)
         watch_raw = watch and (lambda raw: watch(in_metres(costmap, raw)))
         chain, expanded = algorithm.find(workspace, first, last, poll, watch_raw)
-        if not chain:
-            if straight:
-                return straight, expanded
-            raise wrong_way(request, workspace, first, last)
-        route = joined(request, ends, chain, algorithm.any_angle)
+        if straight and not chain:
+            return straight, expanded
+        any_angle = algorithm.any_angle or not chain
+        chain = chain or _by_knight_moves(request, workspace, first, last)
+        route = joined(request, ends, chain, any_angle)
         if is_smoothed and first != last:
             is_weighted = config.weight > 1 and config.algorithm == "astar"
             chain = smoothed(costmap.cells, workspace, chain, is_weighted and may_hurry, poll)
@@ -65,6 +68,16 @@ def joined(request: Request, ends: Ends, chain: list[int], any_angle: bool) -> P
     model = request.model
     corners = join_ends(model, ends.start, chain, ends.goal, any_angle, request.budget.poll)
     return Polyline(corners, model.cost.of_polyline(corners))
+
+
+def _by_knight_moves(request: Request, workspace: Workspace, first: int, last: int) -> list[int]:
+    """After the grid's own steps have failed. It raises if these fail too, or could not help."""
+    failure = wrong_way(request, workspace, first, last)
+    if isinstance(zone := failure.culprit, Zone) and zone.max_deviation < math.pi / 2:
+        search = KnightSearch(request.costmap.cells, workspace, first, last)
+        if chain := search.run(request.budget.poll):
+            return chain
+    raise failure
 
 
 def _open_cost(ends: Ends) -> float:
