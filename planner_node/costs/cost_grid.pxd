@@ -48,13 +48,15 @@ cdef inline bint is_barred(CostGrid grid, int cell, int direction) noexcept nogi
     return grid.rules[cell + grid.offset[direction]].barred >> (direction ^ 2) & 1
 
 
-cdef inline bint can_step(CostGrid grid, int cell, int direction) noexcept nogil:
-    """Whether no rule bars it, and the neighbour is free, and for a diagonal both cells beside."""
+cdef inline bint is_step_free(CostGrid grid, int cell, int direction) noexcept nogil:
+    """Whether the neighbour is free and, for a diagonal, both cells beside the step."""
     cdef int sideways = grid.column_step[direction]
     cdef int neighbour = cell + grid.offset[direction]
-    if grid.flags[neighbour] | grid.flags[cell + sideways] | grid.flags[neighbour - sideways]:
-        return False
-    return not is_barred(grid, cell, direction)
+    return not (grid.flags[neighbour] | grid.flags[cell + sideways] | grid.flags[neighbour - sideways])
+
+
+cdef inline bint can_step(CostGrid grid, int cell, int direction) noexcept nogil:
+    return is_step_free(grid, cell, direction) and not is_barred(grid, cell, direction)
 
 
 cdef inline unsigned long long rules_word(CostGrid grid, int cell) noexcept nogil:
@@ -82,6 +84,12 @@ cdef inline long long half_step_cost(CostGrid grid, int cell, int direction) noe
     cdef int eighths = (rules.side_u >> grid.side_shift[0][direction] & 15) + (rules.side_v >> grid.side_shift[1][direction] & 15)
     cost += grid.arrow_half_step[rules.arrow * 8 + direction] + eighths * (STRAIGHT // 16)
     return <long long>(cost * factor_of(rules)) if rules.slowness | rules.penalty else cost
+
+
+cdef inline long long plain_step_cost(CostGrid grid, int cell, int direction) noexcept nogil:
+    """As `step_cost`, on a grid with no rules."""
+    cdef long long* half = grid.half_step[direction >= STRAIGHT_DIRECTIONS]
+    return half[grid.levels[cell]] + half[grid.levels[cell + grid.offset[direction]]]
 
 
 cdef inline long long step_cost(CostGrid grid, int cell, int direction) noexcept nogil:

@@ -115,7 +115,14 @@ class Terrain:
             if not 0 <= row < self.cells.height:
                 return stop
         values: cython.p_uchar = row_of(self.cells, row)
-        for column in range(max(left, 0), min(stop, self.cells.width)):
+        first: cython.int = max(left, 0)
+        word: cython.ulonglong = 0
+        while first + 8 <= self.cells.width and first < stop:  # past free cells, eight at a time
+            memcpy(cython.address(word), values + first, 8)
+            if word:
+                break
+            first += 8
+        for column in range(first, min(stop, self.cells.width)):
             found: cython.int = self.kind_of_value[values[column]] & kinds
             if found and (found != UNMAPPED or not self.is_speck(row, column)):
                 return column

@@ -33,14 +33,21 @@ class PathPlanner(ABC):
         tolerance: float | None = None,
         watch: Watch = None,
         onward: Pose | None = None,
+        may_back_up: bool = True,
     ) -> Plan:
         """The ends must have passed `checked_pose`. `tolerance` overrides the parameter.
 
-        `onward` is the stop after this one, which may bear on the heading to arrive in.
+        `onward` is the stop after this one, which may bear on the heading to arrive in. Only
+        a robot that stands at the start can have just passed the goal, and so `may_back_up`.
         """
         began, metres = time.monotonic(), checked_tolerance(self.request.view.config, tolerance)
         request = self.request_for(start, goal)
-        route = self._hop(request, start, goal) or self.find(start, goal, metres, watch, onward)
+        hop = self._hop(request, start, goal)
+        route = (
+            hop
+            if hop and (may_back_up or not hop.leeway)
+            else self.find(start, goal, metres, watch, onward)
+        )
         return checked_plan(request, route, start, goal, began, self.made_by)
 
     def rejoin(

@@ -17,6 +17,8 @@ from cython.cimports.planner_node.costs.cost_grid import (
     can_step,
     half_step_cost,
     is_barred,
+    is_step_free,
+    plain_step_cost,
     step_cost,
 )
 from cython.cimports.planner_node.search.core.best_first import note_opened, settle
@@ -113,19 +115,22 @@ def expand_all_ways(search: Pruned, cell: cython.int) -> cython.void:
     row: cython.int = cell // search.grid.stride
     column: cython.int = cell % search.grid.stride
     direction: cython.int
+    up: cython.int
+    right: cython.int
+    if not search.grid.rules:
+        for direction in range(8):
+            if is_step_free(search.grid, cell, direction):
+                up, right = search.grid.row_step[direction], search.grid.column_step[direction]
+                onward: cython.longlong = g + plain_step_cost(search.grid, cell, direction)
+                offer(search, cell, row + up, column + right, onward)
+        return
     for direction in range(8):
         # Rules make a step's cost slow to work out, and most neighbours could not gain by it.
-        neighbour: cython.int = cell + search.grid.offset[direction]
-        if search.grid.rules and not improves(search.workspace, neighbour, g + STRAIGHT):
-            continue
-        if can_step(search.grid, cell, direction):
-            offer(
-                search,
-                cell,
-                row + search.grid.row_step[direction],
-                column + search.grid.column_step[direction],
-                g + step_cost(search.grid, cell, direction),
-            )
+        may_gain = improves(search.workspace, cell + search.grid.offset[direction], g + STRAIGHT)
+        if may_gain and can_step(search.grid, cell, direction):
+            up, right = search.grid.row_step[direction], search.grid.column_step[direction]
+            onward = g + step_cost(search.grid, cell, direction)
+            offer(search, cell, row + up, column + right, onward)
 
 
 @cython.cfunc

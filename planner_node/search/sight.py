@@ -5,13 +5,22 @@ obstacle at every point. So a line is safe when the centres around each point of
 no distance needs measuring.
 """
 
+# mypy does not know fused types.
+# mypy: disable-error-code="attr-defined, valid-type"
+
 import cython
 from cython.cimports.libc.math import INFINITY, sqrt
 from cython.cimports.libc.stdlib import abs as magnitude
 from cython.cimports.planner_node.costs.cost_grid import CostGrid, rules_word
+from cython.cimports.planner_node.geometry.motion import norm
 from cython.cimports.planner_node.geometry.segment import Spot
 from cython.cimports.planner_node.rules.cell_rules import cost_of_heading, factor_of
 from cython.cimports.planner_node.search.sight import Heading, HeadingPointer
+
+
+# The compiler makes a copy of each function that takes one of these: for a grid with rules, and for
+# one without, which has no use for a heading.
+Way = cython.fused_type(HeadingPointer, cython.bint)
 
 
 def line_cost(
@@ -21,6 +30,32 @@ def line_cost(
 
     Infinite when the line is unsafe or forbidden, and possibly when it costs more than `budget`.
     """
+    if not grid.rules:
+        return integral(grid, origin, target, budget, cython.cast(cython.bint, False))
+    a: Spot = Spot(origin % grid.stride - 0.5, origin // grid.stride - 0.5)
+    b: Spot = Spot(target % grid.stride - 0.5, target // grid.stride - 0.5)
+    if grid.sense < 0:
+        a, b = b, a
+    length: cython.double = max(norm(b.u - a.u, b.v - a.v), 1.0)
+    heading: Heading = Heading(Spot((b.u - a.u) / length, (b.v - a.v) / length), 0, 0, 1)
+    way: HeadingPointer = cython.address(heading)
+    cost: cython.double = integral(grid, origin, target, budget, way)
+    if cost < INFINITY and grid.one_way is not None and not grid.one_way.allows_line(a, b):
+        return INFINITY
+    return cost
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def integral(
+    grid: CostGrid,
+    origin: cython.int,
+    target: cython.int,
+    budget: cython.double,
+    way: Way,
+) -> cython.double:
     # It is walked from the target: what blocks a line is mostly the corner that was just passed.
     origin, target = target, origin
     columns: cython.int = target % grid.stride - origin % grid.stride
@@ -38,10 +73,6 @@ def line_cost(
     affordable: cython.double = budget / step_length - run
     if affordable < 0:
         return INFINITY
-
-    length: cython.double = -grid.sense * step_length * run
-    heading: Heading = Heading(Spot(columns / length, rows / length), 0, 0, 1)
-    way: HeadingPointer = cython.address(heading)
 
     # The line is `offset / run` of the way from the centre of `cell` to the next one aside.
     cell: cython.int = origin
@@ -69,8 +100,6 @@ def line_cost(
         if offset >= run:
             cell += aside
             offset -= run
-    if grid.one_way is not None and not is_allowed(grid, target, origin):
-        return INFINITY
     return step_length * (run + extra)
 
 
@@ -78,24 +107,15 @@ def line_cost(
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def weight_in(grid: CostGrid, cell: cython.int, heading: HeadingPointer) -> cython.double:
+def weight_in(grid: CostGrid, cell: cython.int, heading: Way) -> cython.double:
     """As `weight_along`, but quicker where one cell's rules are mostly those of the last."""
     weight: cython.double = grid.weight[grid.levels[cell]]
-    if not grid.rules:
-        return weight
-    if rules_word(grid, cell) != heading.rules:
-        heading.rules, heading.factor = rules_word(grid, cell), factor_of(grid.rules[cell])
-        heading.cost = cost_of_heading(grid.rules[cell], grid.arrows, heading.way)
-    return (weight + heading.cost) * heading.factor
-
-
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
-def is_allowed(grid: CostGrid, origin: cython.int, target: cython.int) -> cython.bint:
-    a: Spot = Spot(origin % grid.stride - 0.5, origin // grid.stride - 0.5)
-    b: Spot = Spot(target % grid.stride - 0.5, target // grid.stride - 0.5)
-    return grid.one_way.allows_line(a, b) if grid.sense > 0 else grid.one_way.allows_line(b, a)
+    if Way is HeadingPointer:
+        if rules_word(grid, cell) != heading.rules:
+            heading.rules, heading.factor = rules_word(grid, cell), factor_of(grid.rules[cell])
+            heading.cost = cost_of_heading(grid.rules[cell], grid.arrows, heading.way)
+        weight = (weight + heading.cost) * heading.factor
+    return weight
 
 
 @cython.cfunc
@@ -119,6 +139,7 @@ def step_is_safe(
 
 
 @cython.cfunc
+@cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
 def step_weight(
@@ -129,7 +150,7 @@ def step_weight(
     offset: cython.int,
     rise: cython.int,
     run: cython.int,
-    way: HeadingPointer,
+    way: Way,
 ) -> cython.double:
     """The mean weight over a step, whose halves lie in two successive cells ahead."""
     total: cython.double = 0

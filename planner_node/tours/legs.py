@@ -45,7 +45,7 @@ def replan_legs(
     all_kept, poses = True, 1
     for goal, onward, route in zip_longest(goals, goals[1:], current):
         try:
-            afresh = partial(planner.plan, start, goal, tolerance, watch, onward)
+            afresh = partial(planner.plan, start, goal, tolerance, watch, onward, not legs)
             rejoined = route and planner.rejoin(start, goal, route, progress, tolerance)
             leg, kept = _chosen(rejoined, afresh, planner.request.view.config.robot)
         except PlanningError as error:
