@@ -11,7 +11,7 @@ from planner_node.concurrency.budget import polled
 from planner_node.geometry.poses import Point, Pose, between
 from planner_node.geometry.track import Track
 from planner_node.lanes.detours import Detours, is_open
-from planner_node.lanes.route_graph import RouteGraph
+from planner_node.lanes.route_graph import Edge, Lane, RouteGraph
 from planner_node.lanes.search.problem import Node
 from planner_node.planners.grid.planner import GridPlanner
 from planner_node.planners.plan import Route
@@ -27,8 +27,6 @@ WRONG_WAY = {START: LEEWAY, GOAL: AT_AN_END}  # metres that a ramp may run so
 ONE_BY_ONE = 6  # places that are planned to, before one search is made for all of the rest
 GRID_EXCESS = 1.09  # a path on the grid may cost this many times a smoothed one
 SLIDE = 2.0  # metres along a lane that an access point may move, to be in reach
-
-Edge = tuple[Node, Node, float]
 
 
 class AccessPoint(NamedTuple):
@@ -55,33 +53,19 @@ class Ramp(NamedTuple):
 class Access:
     """That of one request. `floor` plans the ramps."""
 
-    def __init__(self, graph: RouteGraph, floor: GridPlanner, detours: Detours) -> None:
-        self._graph, self._floor, self._detours = graph, floor, detours
+    def __init__(
+        self, graph: RouteGraph, rule: LaneRule | None, floor: GridPlanner, detours: Detours
+    ) -> None:
+        self._graph, self._rule, self._floor, self._detours = graph, rule, floor, detours
         self._view, self._poll = floor.request.view, floor.request.budget.poll
-        self._lanes = [lane[:2] for lane in graph.lanes()]
-        self._has_one_way_lanes = any(a not in graph.edges[b] for a, b in self._lanes)
         self._points: dict[Point, list[AccessPoint]] = {}
-        self._rule = self.rule_for((math.inf, math.inf), (math.inf, math.inf), [])
 
-    def rule_for(self, start: Point, goal: Point, finishing: list[Edge]) -> LaneRule | None:
-        """None if every lane is open both ways. The robot may be `finishing` some closed ones."""
-        graph = self._graph
-        closed = graph.closed - {lane[:2] for lane in finishing}
-        if not (closed or self._has_one_way_lanes):
-            return None
-        rows = (
-            ((a, b), graph.nodes[a], graph.nodes[b], (a, b) not in closed) for a, b in self._lanes
-        )
-        return LaneRule(
-            list(polled(rows, self._poll)), graph.describe, self._view.grid, start, goal
-        )
-
-    def closed_under(self, start: Pose) -> list[Edge]:
+    def closed_under(self, start: Pose) -> list[Lane]:
         """The closed lanes that the robot is on, and may drive out of."""
         places = self._graph.nodes
         return [
-            point.lane
-            for point in self._under(start, 1e-6)
+            point.lane[:2]
+            for point in self._under(start, AT_AN_END)
             if point.lane[:2] in self._graph.closed
             and point.share < 1
             and math.dist(point.place, places[point.lane[0]]) > AT_AN_END
@@ -101,7 +85,7 @@ class Access:
         if stays_on_lane and self._under(end, 0):
             slack = min(slack, LANE_WIDTH)
         finishing = self.closed_under(end) if name == START else []
-        shut = self._graph.closed - {lane[:2] for lane in finishing}
+        shut = self._graph.closed.difference(finishing)
         ramps = self._ramps(end, name, slack)
         return _without_twins([each for each in ramps if each.point.lane[:2] not in shut], name)
 

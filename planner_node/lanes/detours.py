@@ -15,6 +15,7 @@ from planner_node.maps.occupancy import OCCUPIED, OccupancyMap
 from planner_node.maps.windows import Window
 from planner_node.planner import Planner
 from planner_node.planners.request import Request
+from planner_node.rules.lane_rule import LaneRule
 from planner_node.rules.zones import ZoneSet
 from planner_node.validity.guards import ROUNDINGS
 from planner_node.validity.model import RobotModel
@@ -33,8 +34,8 @@ def is_open(model: RobotModel, a: Point, b: Point) -> bool:
 class Detours:
     """Those of one request. Each is planned once."""
 
-    def __init__(self, request: Request) -> None:
-        self.model, self._request = request.model, request
+    def __init__(self, request: Request, rule: LaneRule | None) -> None:
+        self.model, self._request, self._rule = request.model, request, rule
         self._by_stretch: dict[bytes, list[Point]] = {}
 
     def is_passable(self, a: Point, b: Point) -> bool:
@@ -55,7 +56,7 @@ class Detours:
             along = np.linspace(begin, end, 2 + int(2 * (end - begin) / grid.resolution))
             stretch = points_at(points, along)
             if (key := stretch.tobytes()) not in self._by_stretch:
-                self._by_stretch[key] = _detour(self._request, stretch)
+                self._by_stretch[key] = _detour(self._request, self._rule, stretch)
             failed += [] if self._by_stretch[key] else legs
             way += [point for point, at in zip(points, corners, strict=True) if done < at < begin]
             way, done = way + self._by_stretch[key], end
@@ -80,17 +81,34 @@ class Detours:
         return stretches
 
 
-def _detour(request: Request, stretch: np.ndarray) -> list[Point]:
+def _out_of_bounds(
+    rule: LaneRule | None, stretch: np.ndarray, window: Window, limit: float
+) -> np.ndarray:
+    """The cells that are over the limit from a row of points (u, v), or in which a robot that goes
+    the same way would be driving along another lane that forbids it.
+    """
+    nearest = np.full(window.shape, -1)
+    columns, rows = (np.floor(stretch) - (window.columns.start, window.rows.start)).astype(int).T
+    nearest[rows, columns] = np.arange(len(stretch))
+    distances, cells = ndimage.distance_transform_edt(nearest < 0, return_indices=True)
+    if rule is None:
+        return distances > limit
+    nearest, ways = nearest[tuple(cells)], np.gradient(stretch, axis=0)
+    centres = np.dstack(np.meshgrid(np.r_[window.columns], np.r_[window.rows])) + 0.5
+    is_wrong = rule.forbids(centres.reshape(-1, 2), ways[nearest.ravel()]).reshape(window.shape)
+    is_finishing = rule.forbids(stretch, ways)  # a lane that has closed under the robot
+    return (distances > limit) | (is_wrong & ~is_finishing[nearest])
+
+
+def _detour(request: Request, rule: LaneRule | None, stretch: np.ndarray) -> list[Point]:
     """Between the ends of a row of close points, and within `lane_detour` of it; else none."""
     grid, config, inflation = request.view.grid, request.view.config, request.view.inflation
-    columns, rows = (np.floor(axis).astype(int) for axis in grid.to_grid(*stretch.T))
+    us, vs = grid.to_grid(*stretch.T)
     limit = config.lane_detour / grid.resolution
-    around = Window(slice(rows.min(), rows.max() + 1), slice(columns.min(), columns.max() + 1))
+    around = Window.spanning([(us.min(), vs.min()), (us.max(), vs.max())])
     window = around.grown(math.ceil(limit) + inflation.reach)
-    off_lane = np.ones(window.shape, bool)
-    off_lane[rows - window.rows.start, columns - window.columns.start] = False
     kinds, values = request.view.terrain.read(window)
-    is_closed = (kinds > 0) | (ndimage.distance_transform_edt(off_lane) > limit - 1)
+    is_closed = (kinds > 0) | _out_of_bounds(rule, np.column_stack([us, vs]), window, limit - 1)
     values = np.select([kinds & inflation.solid > 0, is_closed], [OCCUPIED, CLOSED], values)
     corner = grid.to_world(window.columns.start, window.rows.start)
     circle = replace(

@@ -5,9 +5,8 @@ from typing import Any
 
 from planner_node.concurrency.budget import Budget, Cancelled
 from planner_node.geometry.poses import Pose, checked_pose
-from planner_node.lanes.access import Edge
 from planner_node.lanes.detours import is_open
-from planner_node.lanes.route_graph import GraphRoute, RouteGraph, checked_options
+from planner_node.lanes.route_graph import Edge, GraphRoute, RouteGraph, checked_options
 from planner_node.lanes.router import LaneRouter
 from planner_node.planner import Planner
 from planner_node.planners.plan import Plan

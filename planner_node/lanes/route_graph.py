@@ -26,6 +26,8 @@ from planner_node.lanes.search.sma import sma
 
 MAX_ALL_PAIRS = 10_000  # nodes
 
+Lane = tuple[Node, Node]  # from and to
+Edge = tuple[Node, Node, float]  # and its cost
 Heuristic = str | Callable[[Node, Node], float]
 
 
@@ -67,8 +69,8 @@ class RouteGraph:
         self.nodes: dict[Node, Point] = {name: _place(name, nodes[name]) for name in nodes}
         self.edges: dict[Node, dict[Node, float]] = {name: {} for name in nodes}
         self.frame = frame
-        self.closed: frozenset[tuple[Node, Node]] = frozenset()  # as (from, to)
-        self._by_id: dict[Any, list[tuple[Node, Node]]] = {}
+        self.closed: frozenset[Lane] = frozenset()  # as (from, to)
+        self._by_id: dict[Any, list[Lane]] = {}
         rates = []
         for edge in edges:
             a, b, cost = self._checked(edge)
@@ -78,6 +80,7 @@ class RouteGraph:
                     self._by_id.setdefault(plain_name(str(edge[3])), []).append((origin, target))
             if length := math.dist(self.nodes[a], self.nodes[b]):
                 rates.append(cost / length)
+        self.has_one_way_lanes = any(a not in self.edges[b] for a, b, _ in self.lanes())
         # At this rate the straight line is consistent, whatever the costs' unit.
         self._least_rate = min(rates, default=0.0)
 
@@ -100,7 +103,7 @@ class RouteGraph:
     def open(self, *lanes: Any) -> None:
         self.closed -= self.lanes_named(lanes)
 
-    def without(self, lanes: Iterable[tuple[Node, Node]] = ()) -> "RouteGraph":
+    def without(self, lanes: Iterable[Lane] = ()) -> "RouteGraph":
         """A copy in which these are closed too, and which later closures do not change."""
         graph = copy.copy(self)
         graph.closed = self.closed.union(lanes)
@@ -111,7 +114,7 @@ class RouteGraph:
         graph.closed = frozenset()
         return graph
 
-    def lanes_named(self, lanes: Iterable[Any]) -> frozenset[tuple[Node, Node]]:
+    def lanes_named(self, lanes: Iterable[Any]) -> frozenset[Lane]:
         named = []
         for lane in lanes:
             is_pair = isinstance(lane, tuple) and len(lane) == 2
@@ -195,18 +198,18 @@ class RouteGraph:
             (costs, (origins.astype(int), targets.astype(int))), (count, count)
         )
 
-    def lanes(self) -> list[tuple[Node, Node, float]]:
+    def lanes(self) -> list[Edge]:
         """Each edge, once for each way that it runs."""
         return [(a, b, cost) for a, targets in self.edges.items() for b, cost in targets.items()]
 
-    def unclosed_lanes(self) -> list[tuple[Node, Node, float]]:
+    def unclosed_lanes(self) -> list[Edge]:
         closed = self.closed
         return [lane for lane in self.lanes() if lane[:2] not in closed]
 
     def nearest(self, point: Sequence[float]) -> Node:
         return min(self.nodes, key=lambda name: math.dist(self.nodes[name], point[:2]))
 
-    def _checked(self, edge: Sequence[Any]) -> tuple[Node, Node, float]:
+    def _checked(self, edge: Sequence[Any]) -> Edge:
         if len(edge) not in (2, 3, 4):
             raise MapError(
                 f"an edge is (from, to), and then perhaps a cost and an id, not {edge!r}"

@@ -13,18 +13,21 @@ from planner_node.errors import PlanningError, Reason
 from planner_node.geometry.poses import Pose
 from planner_node.geometry.progress import nearest_on
 from planner_node.geometry.track import Track
-from planner_node.lanes.access import GOAL, SLACKS, START, Access, Edge, Ramp
+from planner_node.lanes.access import GOAL, SLACKS, START, Access, Ramp
+from planner_node.lanes.binding import rule_of
 from planner_node.lanes.detours import Detours
-from planner_node.lanes.route_graph import GraphRoute, RouteGraph
+from planner_node.lanes.route_graph import GraphRoute, Lane, RouteGraph
 from planner_node.lanes.tour_costs import lane_costs
-from planner_node.lanes.trips import Lane, Trip, Trips
+from planner_node.lanes.trips import Trip, Trips
 from planner_node.lanes.weighing import weighed
 from planner_node.planners.grid.failures import WrongWayError
 from planner_node.planners.grid.planner import GridPlanner
 from planner_node.planners.interface import PathPlanner
 from planner_node.planners.plan import Plan, Route
 from planner_node.planners.request import Request, Watch
+from planner_node.planners.shaped.corners import LONGER
 from planner_node.planners.shaped.planner import ShapedPlanner
+from planner_node.rules.lane_rule import AT_AN_END
 from planner_node.rules.traffic import LEEWAY
 from planner_node.rules.zones import named
 from planner_node.tours.matrix import departure
@@ -32,7 +35,7 @@ from planner_node.validity.obstruction import zones_across
 
 MAX_NAMED = 5  # lanes, in a message
 
-Drive = Callable[[Route, list[Edge]], Route | None]
+Drive = Callable[[Route, list[Lane]], Route | None]
 
 
 class LaneRouter(PathPlanner):
@@ -52,8 +55,9 @@ class LaneRouter(PathPlanner):
         self.nodes: GraphRoute | None = None
         self._graph, self._options = graph, options
         self._floor, self._circle = floor, GridPlanner(floor.request.for_circle, floor.algorithm)
-        self._detours = Detours(floor.request)
-        self._access = Access(graph, self._circle, self._detours)
+        rule = self._rule = rule_of(graph, floor.request)
+        self._detours = Detours(floor.request, rule)
+        self._access = Access(graph, rule, self._circle, self._detours)
 
     def request_for(self, start: Pose, goal: Pose) -> Request:
         return self._bound(start, goal, self._access.closed_under(start))
@@ -119,14 +123,16 @@ class LaneRouter(PathPlanner):
             for lane in polled(self._weighed.unclosed_lanes(), poll)
             if self._detours.is_passable(places[lane[0]], places[lane[1]])
         ]
-        return lane_costs(self._weighed, lanes, self._access, poses, by_floor, poll)
+        return lane_costs(self._weighed, lanes, self._access, poses, by_floor, self.request)
 
     @cached_property
     def _weighed(self) -> RouteGraph:
         return weighed(self._graph, self.request)
 
-    def _bound(self, start: Pose, goal: Pose, finishing: list[Edge]) -> Request:
-        rule = self._access.rule_for((start[0], start[1]), (goal[0], goal[1]), finishing)
+    def _bound(
+        self, start: Pose, goal: Pose, finishing: list[Lane], at_start: float = AT_AN_END
+    ) -> Request:
+        rule = rule_of(self._graph, self.request, (start, goal), finishing, at_start)
         return self.request.bound_by(self.request.view.one_way, rule)
 
     def _driver(self, request: Request) -> GridPlanner | ShapedPlanner:
@@ -164,7 +170,7 @@ class LaneRouter(PathPlanner):
                 return trip.driven
             if (line := trips.line_of(trip)) is None:
                 continue
-            if route := drive(line, [trip.onto.point.lane] * trip.is_finishing):
+            if route := drive(line, [trip.onto.point.lane[:2]] * trip.is_finishing):
                 turning = self._floor.turning_cost_of(route.track, line.track)
                 trip.driven, trip.turning = route, max(trip.turning, turning)
                 trips.put(trip)
@@ -179,21 +185,37 @@ class LaneRouter(PathPlanner):
         tolerance: float,
         failures: list[PlanningError],
         line: Route,
-        finishing: list[Edge],
+        finishing: list[Lane],
     ) -> Route | None:
         """The robot's own route along the circle's. If it has none, `failures` is told why."""
-        request = self._bound(start, goal, finishing)
-        try:
-            route = self._driver(request).find_along(start, goal, tolerance, line)
-            extent, culprit = request.model.first_breach(route.track)
-            if culprit:
-                raise WrongWayError(request, route.track, extent, culprit)
-        except PlanningError as error:
-            if error.reason is not Reason.NO_PATH:
-                raise
-            failures.append(error)
-            return None
-        return route
+        # A car that faces the wrong way along a lane needs its leeway to steer off it.
+        for at_start in [AT_AN_END, LEEWAY - AT_AN_END][: 2 - self.request.model.robot.can_spin]:
+            request = self._bound(start, goal, finishing, at_start)
+            try:
+                route = self._driver(request).find_along(start, goal, tolerance, line)
+                extent, culprit = self._first_breach(request, route.track, finishing)
+                if not culprit:
+                    return route
+                failures.append(WrongWayError(request, route.track, extent, culprit))
+            except PlanningError as error:
+                if error.reason is not Reason.NO_PATH:
+                    raise
+                failures.append(error)
+            if request.model.lanes is None:
+                break
+        return None
+
+    def _first_breach(
+        self, request: Request, track: Track, finishing: list[Lane]
+    ) -> tuple[float, object]:
+        """A closed lane is excused only for as long as it takes to turn round and finish it."""
+        breach, grid = request.model.first_breach(track), request.view.grid
+        if breach[1] or not (finishing and self._rule):
+            return breach
+        to_end = math.dist(track[0][:2], grid.to_grid(*self._graph.nodes[finishing[0][1]]))
+        excused = track.extent_at(LONGER * to_end + math.pi * request.model.robot.turning_radius)
+        extent, culprit = self._rule.first_breach(track.between(excused), LEEWAY / grid.resolution)
+        return math.floor(excused) + extent, culprit
 
     def _no_route(
         self, message: str, blocked: Sequence[Lane] = (), place: Pose | None = None

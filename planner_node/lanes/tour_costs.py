@@ -2,15 +2,18 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse.csgraph import dijkstra
 
-from planner_node.concurrency.budget import Poll, polled
+from planner_node.concurrency.budget import polled
 from planner_node.geometry.poses import Pose
-from planner_node.lanes.access import GOAL, START, Access, Edge, Ramp
-from planner_node.lanes.route_graph import RouteGraph
+from planner_node.lanes.access import GOAL, START, Access, Ramp
+from planner_node.lanes.route_graph import Edge, RouteGraph
+from planner_node.lanes.weighing import part_cost
+from planner_node.planners.request import Request
 
 
 def lane_costs(
@@ -19,28 +22,31 @@ def lane_costs(
     access: Access,
     poses: Sequence[Pose],
     by_floor: NDArray[np.float64],
-    poll: Poll,
+    request: Request,
 ) -> NDArray[np.float64]:
     """Over these `lanes` of the graph; infinite where there is no way."""
-    places, edges = dict(graph.nodes), list(lanes)
-    by_lane: dict[tuple, dict[str, list[tuple[int, Ramp]]]] = {}
+    places, edges, poll = dict(graph.nodes), list(lanes), request.budget.poll
+    by_lane: dict[Edge, dict[str, list[tuple[int, Ramp]]]] = {}
     joining = {START: np.full(len(poses), math.inf), GOAL: np.full(len(poses), math.inf)}
     for index, pose in polled(enumerate(poses), poll):
         for name in START, GOAL:
             places[name, index] = pose[0], pose[1]
             for ramp in access.ramps(pose, name):
-                ends = by_lane.setdefault(ramp.point.lane[:2], {START: [], GOAL: []})
+                ends = by_lane.setdefault(ramp.point.lane, {START: [], GOAL: []})
                 ends[name].append((index, ramp))
                 joining[name][index] = min(joining[name][index], ramp.cost)
-    for (a, b), ends in polled(by_lane.items(), poll):
-        whole = graph.edges[a][b]
-        edges += [(a, (GOAL, n), whole * off.point.share + off.cost) for n, off in ends[GOAL]]
+    for lane, ends in polled(by_lane.items(), poll):
+        part = partial(part_cost, request, graph, lane)
+        exits = [((GOAL, n), off, part(0, off.point.share)) for n, off in ends[GOAL]]
+        edges += [(lane[0], goal, before + off.cost) for goal, off, before in exits]
         for first, onto in polled(ends[START], poll):
-            edges.append(((START, first), b, onto.cost + whole * (1 - onto.point.share)))
+            start, share = (START, first), onto.point.share
+            edges.append((start, lane[1], onto.cost + part(share, 1)))
+            passed = part(0, share)
             edges += [
-                ((START, first), (GOAL, last), onto.cost + whole * along + off.cost)
-                for last, off in ends[GOAL]
-                if (along := off.point.share - onto.point.share) >= 0
+                (start, goal, onto.cost + max(before - passed, 0) + off.cost)
+                for goal, off, before in exits
+                if off.point.share >= share
             ]
 
     number = {name: index for index, name in enumerate(places)}

@@ -14,16 +14,14 @@ from planner_node.geometry.progress import nearest_on
 from planner_node.geometry.track import Track
 from planner_node.lanes.access import Ramp
 from planner_node.lanes.detours import Detours, is_open
-from planner_node.lanes.route_graph import GraphRoute, RouteGraph
-from planner_node.lanes.search.problem import Node
+from planner_node.lanes.route_graph import GraphRoute, Lane, RouteGraph
+from planner_node.lanes.weighing import part_cost
 from planner_node.planners.plan import Route
 from planner_node.planners.request import Request
 from planner_node.rules.traffic import LEEWAY
 
 FLOOR_COST = 2.0  # of a metre of ramp, in metres of lane: a robot is to keep to the lanes
 MAX_DETOURS = 8  # lanes on which detours may fail, before every obstructed lane is taken as blocked
-
-Lane = tuple[Node, Node]
 
 
 @dataclass
@@ -100,13 +98,13 @@ class Trips:
 
     def put(self, trip: Trip) -> None:
         entry, leaving, places = trip.onto.point, trip.off.point, self._graph.nodes
-        first, last = (self._graph.edges[a][b] for a, b, _ in (entry.lane, leaving.lane))
-        cost = (
-            trip.nodes.cost + first * (bool(trip.nodes.nodes) - entry.share) + last * leaving.share
-        )
+        parts = [(entry.lane, entry.share, 1.0), (leaving.lane, 0.0, leaving.share)]
+        if not trip.nodes.nodes:
+            parts = [(entry.lane, entry.share, leaving.share)]
+        cost = trip.nodes.cost + sum(part_cost(self._request, self._graph, *each) for each in parts)
         # The graph's costs may be in any unit.
         length = sum(math.dist(places[a], places[b]) for a, b, _ in (entry.lane, leaving.lane))
-        rate = (first + last) / length if length else 1.0
+        rate = (entry.lane[2] + leaving.lane[2]) / length if length else 1.0
         cost += rate * (FLOOR_COST * (trip.onto.cost + trip.off.cost) + trip.turning)
         heapq.heappush(self._queue, (trip.is_finishing, cost, next(self._serial_numbers), trip))
 

@@ -16,6 +16,8 @@ from planner_node.planners.plan import Plan, Route, UnsafeError, checked_plan
 from planner_node.planners.request import Request, Watch, checked_tolerance
 from planner_node.rules.traffic import LEEWAY
 
+ON_THE_ROUTE = 0.2  # metres by which a robot may be from its place; a controller makes that up
+
 
 class PathPlanner(ABC):
     """Serves one request. Its methods raise `PlanningError`.

@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any
 
 import cython
+import numpy as np
 from cython.cimports.libc.math import INFINITY, ceil, fabs, floor, sqrt
 from cython.cimports.libc.stdlib import free
 from cython.cimports.planner_node.geometry.motion import norm
@@ -41,26 +42,29 @@ class LaneRule(TrafficRule):
     lanes: Lanes
     width: cython.double
     ends: Spot[2]
-    at_an_end: cython.double
+    excused: cython.double[2]  # about each of them
     rows: cython.int  # of tiles
     columns: cython.int
     first_listed: cython.p_int  # of each tile, and then the number of all
     listed: cython.p_int
 
     def __init__(
-        self, lanes: list, describe: Callable, grid: Any, start: tuple, goal: tuple
+        self, lanes: list, describe: Callable, grid: Any, ends: tuple, at_start: float
     ) -> None:
         """Each lane, one for each way, is its name, its two ends, and whether it is open.
 
-        All points are in the world. `describe` puts a name into words.
+        All points are in the world. `describe` puts a name into words. Planning is not bound within
+        `at_start` metres of the first of the `ends`.
         """
-        self.width, self.at_an_end = LANE_WIDTH / grid.resolution, AT_AN_END / grid.resolution
-        self.ends[0], self.ends[1] = spot_of(grid.to_grid(*start)), spot_of(grid.to_grid(*goal))
+        self.width = LANE_WIDTH / grid.resolution
+        index: cython.int
+        for index, metres in enumerate((at_start, AT_AN_END)):
+            self.ends[index] = spot_of(grid.to_grid(*ends[index][:2]))
+            self.excused[index] = metres / grid.resolution
         self.rows, self.columns = (side // TILE + 1 for side in grid.data.shape)
         self.culprit = partial(_described, describe, lanes)
         count: cython.int = len(lanes)
         self.lanes = cython.cast(Lanes, zeroed(count + 1, cython.sizeof(Lane)))
-        index: cython.int
         for index, (_, origin, target, is_open) in enumerate(lanes):
             a: Spot = spot_of(grid.to_grid(*origin))
             b: Spot = spot_of(grid.to_grid(*target))
@@ -80,6 +84,16 @@ class LaneRule(TrafficRule):
         free(self.lanes)
         free(self.first_listed)
         free(self.listed)
+
+    def forbids(self, points: Any, velocities: Any) -> np.ndarray:
+        """For each row (u, v) of the one, and that of the other."""
+        rows = np.hstack([points, velocities]).tolist()
+        return np.array(
+            [
+                self.culprit_at(Spot(u, v), Spot(du / norm(du, dv), dv / norm(du, dv))) >= 0
+                for u, v, du, dv in rows
+            ]
+        )
 
     @cython.cfunc
     @cython.exceptval(check=False)
@@ -154,7 +168,7 @@ class LaneRule(TrafficRule):
     def is_at_an_end(self, point: Spot) -> cython.bint:
         to_start: cython.double = norm(point.u - self.ends[0].u, point.v - self.ends[0].v)
         to_goal: cython.double = norm(point.u - self.ends[1].u, point.v - self.ends[1].v)
-        return min(to_start, to_goal) < self.at_an_end
+        return to_start < self.excused[0] or to_goal < self.excused[1]
 
 
 def _described(describe: Callable, lanes: list, index: int) -> str:

@@ -17,7 +17,6 @@ from cython.cimports.planner_node.geometry.segment import Spot
 from cython.cimports.planner_node.rules.cell_rules import cost_of_heading, factor_of
 from cython.cimports.planner_node.search.sight import Heading, HeadingPointer
 
-
 # The compiler makes a copy of each function that takes one of these: for a grid with rules, and for
 # one without, which has no use for a heading.
 Way = cython.fused_type(HeadingPointer, cython.bint)

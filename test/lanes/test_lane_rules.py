@@ -189,3 +189,27 @@ def test_a_closure_is_not_got_round_by_the_floor_between_two_lanes():
     site = Site(OPEN, graph, "round")
     site.refuses((3, 4, EAST), (13, 4, EAST), "closed")
     site.refuses((13, 4, WEST), (3, 4, WEST), "closed")
+
+
+@pytest.mark.parametrize("robot", ["round", "differential"])
+def test_a_detour_keeps_out_of_the_oncoming_lane(robot):
+    grid = floor(20, 6, (0, 0, 20, 1.4), (9.75, 0, 10.25, 2.15))
+    nodes = {"A": (2, 2), "B": (18, 2), "C": (18, 3.3), "D": (2, 3.3)}
+    site = Site(grid, RouteGraph(nodes, pairwise("ABCDA"), directed=True), robot)
+    assert site.plan((3, 2, EAST), (17, 2, EAST)).length < 14.5
+
+
+def test_a_zone_weighs_only_on_the_part_of_a_lane_that_is_driven():
+    site = Site(OPEN, ring(), "round", slow((3, 0, 5, 4), 0.1))
+    assert site.plan((6, 2, EAST), (10, 8, WEST)).cost == pytest.approx(18)
+
+
+def test_a_closed_lane_is_finished_where_an_open_one_crosses_it():
+    nodes = {"W": (1, 5), "M": (12, 5), "E": (15, 5), "S": (8, 1), "N": (8, 9)}
+    graph = closed(RouteGraph(nodes, ["WM", "ME", "SN"]), "WM")
+    assert Site(OPEN, graph, "round").plan((8.02, 5.05, EAST), (14, 5, EAST)).length < 6.1
+
+
+def test_a_car_that_faces_against_its_lane_steers_off_it_within_the_half_metre():
+    graph = RouteGraph({"W": (1, 3), "E": (15, 3)}, ["WE"], directed=True)
+    assert Site(OPEN, graph, "forward car").plan((6, 3, WEST - 0.25), (13, 3, EAST)).length < 14

@@ -29,7 +29,7 @@ from zone_sets import (
 )
 
 from planner_node import OccupancyMap, Planner, PlannerConfig, PlanningError, Reason
-from planner_node.tracking import replan
+from planner_node.tracking import Itinerary, replan
 
 CAR = box(-0.2, 0.8, 0.3)
 ROBOTS = {
@@ -529,3 +529,27 @@ def test_an_obstacle_in_a_slanted_strict_aisle_is_passed_on_either_side(degrees)
         site = Site(grid, one_way((0, 0, 16, 16), math.radians(degrees), "STRICT"))
         goal = 6 + 6j + 6 * turn
         assert site.plan((6, 6, 0), (goal.real, goal.imag, 0)).length < 6.5
+
+
+def test_only_the_first_of_several_goals_can_have_just_been_passed():
+    planner = Planner(HALL)
+    planner.update_zones(zone_set([one_way((0, 0, 16, 4), EAST)]))
+    assert len(Itinerary().plan(planner, (9, 2), [(8.6, 2)])) == 1
+    with pytest.raises(PlanningError, match="goal 2 of 2: the DIRECTED zone"):
+        Itinerary().plan(planner, (9, 2), [(8.6, 2), (8.2, 2)])
+
+
+def test_a_robot_a_little_off_its_route_in_a_strict_zone_is_not_sent_round():
+    planner, goal = Planner(RING), (8, 1)
+    planner.update_zones(zone_set([one_way(SOUTH_SIDE, EAST, "STRICT")]))
+    route = planner.plan((7, 1.95), goal)
+    assert planner.plan((7.7, 1.35), goal).length > 20
+    plan, kept = replan(planner, (7.7, 1.35), goal, route)
+    assert kept and plan.length < 0.5 and planner.is_clear(plan)
+
+
+def test_a_round_robot_is_led_out_of_a_keepout_mask_along_the_arrow():
+    planner = Planner(HALL)
+    planner.update_zones(zone_set([one_way((0, 0, 16, 4), EAST)]))
+    planner.update_keepout(floor(16, 4, (6, 0, 8.5, 4)))
+    assert planner.plan((6.3, 2), (12, 2)).length == pytest.approx(5.7, abs=0.1)

@@ -11,6 +11,7 @@ from planner_node.geometry.track import Track
 from planner_node.maps.windows import Window
 from planner_node.planners.request import Request
 from planner_node.rules.zones import PlacedZone, named
+from planner_node.search.astar import AStar
 from planner_node.search.core.workspace import Workspace
 from planner_node.search.dijkstra import cost_to_all
 from planner_node.search.pruned_astar import PrunedAStar
@@ -40,7 +41,9 @@ def wrong_way(request: Request, workspace: Workspace, first: int, last: int) -> 
     """
     costmap, view, poll = request.costmap, request.view, request.budget.poll_cancel
     unruled = CostGrid(costmap.bordered, costmap.inflation.cost_penalty)
-    corners = PrunedAStar(unruled, workspace, first, last, "octile").run(poll)
+    ends = unruled, workspace, first, last
+    is_fast = view.config.connectivity == 8
+    corners = (PrunedAStar(*ends, "octile") if is_fast else AStar(*ends, view.config)).run(poll)
     path = [first]
     for a, b in pairwise(corners):
         steps = int(np.abs(np.subtract(*map(unruled.row_and_column, (a, b)))).max())

@@ -8,7 +8,7 @@ from planner_node.geometry.progress import nearest_on
 from planner_node.geometry.track import Track
 from planner_node.planners.grid.ends import choose_ends, depart
 from planner_node.planners.grid.route import find_route
-from planner_node.planners.interface import PathPlanner
+from planner_node.planners.interface import ON_THE_ROUTE, PathPlanner
 from planner_node.planners.plan import Plan, Route
 from planner_node.planners.request import Request, Watch, on_map
 from planner_node.search.algorithms import Algorithm
@@ -69,15 +69,34 @@ class GridPlanner(PathPlanner):
     def merge(
         self, start: Pose, earlier: Plan, progress: float, at_once: bool = False
     ) -> Route | None:
-        """At a point some way ahead, or `at_once` at the nearest."""
+        """At a point some way ahead, or `at_once` at the nearest.
+
+        A robot that is all but on the route, where a zone forbids the step onto it, is given the
+        rest as it is. Otherwise a few centimetres of error would send it round the block.
+        """
         # If that is on a later pass, the approach to it is planned and checked like any path.
         grid, (along, gap) = self.request.view.grid, nearest_on(earlier.track, start, progress)
-        along += 0 if at_once else max(REJOIN_AHEAD, REJOIN_SLOPE * gap)
-        rest = earlier.track.between(earlier.track.extent_at(max(along, earlier.way_out)))
+
+        def rest_from(metres: float) -> Track:
+            return earlier.track.between(earlier.track.extent_at(max(metres, earlier.way_out)))
+
+        rest = rest_from(along + (0 if at_once else max(REJOIN_AHEAD, REJOIN_SLOPE * gap)))
+        onward = rest.on_grid(grid.origin, grid.resolution)
+        if gap <= min(ON_THE_ROUTE, earlier.length - along) and self._is_barred(start, onward[0]):
+            return Route(rest_from(along).on_grid(grid.origin, grid.resolution))
         if (approach := self.reach(start, rest[0])) is None:
             return None
-        track = approach.track + rest.on_grid(grid.origin, grid.resolution)
-        return approach._replace(track=track, cost=math.nan)
+        return approach._replace(track=approach.track + onward, cost=math.nan)
+
+    def _is_barred(self, start: Pose, place: Pose) -> bool:
+        """Whether a zone, and nothing else, forbids the line to a place on the grid."""
+        if self.request.view.one_way is None:
+            return False
+        line = Track.facing_along([self.request.view.grid.to_grid(*start[:2]), place[:2]])
+        model = self.request.model
+        return bool(model.first_breach(line)[1]) and model.bound_by(None, None).validator.is_clear(
+            line
+        )
 
     def reach(self, start: Pose, place: Pose) -> Route | None:
         """To exactly that place, or None if it is blocked or cut off."""

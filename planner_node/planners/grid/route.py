@@ -73,7 +73,8 @@ def joined(request: Request, ends: Ends, chain: list[int], any_angle: bool) -> P
 def _by_knight_moves(request: Request, workspace: Workspace, first: int, last: int) -> list[int]:
     """After the grid's own steps have failed. It raises if these fail too, or could not help."""
     failure = wrong_way(request, workspace, first, last)
-    if isinstance(zone := failure.culprit, Zone) and zone.max_deviation < math.pi / 2:
+    is_narrow = isinstance(zone := failure.culprit, Zone) and zone.max_deviation < math.pi / 2
+    if is_narrow and request.view.config.connectivity == 8:
         search = KnightSearch(request.costmap.cells, workspace, first, last)
         if chain := search.run(request.budget.poll):
             return chain

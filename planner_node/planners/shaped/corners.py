@@ -96,8 +96,8 @@ def along(
         if not validator.fits(first := line.pose(begin)):
             continue
         if way := onto(Goal([first]), begin, BRIEFLY, 0 if is_squeezed else 4 * run_up):
-            straight, missed = Track([first, line.pose(end, is_arriving=begin < end)]), []
-            is_clear = validator.is_clear(straight)
+            straight, missed = Track([first, line.pose(end, is_arriving=True)]), []
+            is_clear = begin < end and validator.is_clear(straight)
             track, done = (track + way + straight, end) if is_clear else (track + way, begin)
         elif not is_squeezed and len(missed := [*missed, first]) > MAX_MISSES:
             raise TurnError(connector.grid.to_world(*missed[0][:2]))

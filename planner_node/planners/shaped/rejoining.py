@@ -7,13 +7,13 @@ import numpy as np
 from planner_node.config.robot import Robot
 from planner_node.geometry.poses import GridPose
 from planner_node.geometry.track import Track
+from planner_node.planners.interface import ON_THE_ROUTE
 from planner_node.planners.shaped.steer import LocalPlanner
 
 TRIES = 24  # places ahead, each about a quarter farther than the last
 SLOPE = 4  # the first is this many times as far ahead as the robot is off the path
 SKIP_COST = 0.01  # cells of gap for each cell along, so that of two passes the earlier counts
 DETOUR = 1.1  # a way onto the path costs at most this many times the stretch that it replaces
-ON_THE_ROUTE = 0.2  # metres by which a corner may be from its place; a controller makes that up
 PAST_CUSP = 0.25  # metres; a controller turns back within this of a cusp
 
 
