@@ -80,7 +80,8 @@ cdef inline long long half_step_cost(CostGrid grid, int cell, int direction) noe
     if not (grid.rules and rules_word(grid, cell)):
         return cost
     cdef CellRules rules = grid.rules[cell]
-    direction ^= grid.sense & 2
+    if grid.sense < 0:
+        direction ^= 2  # as the robot drives it
     cdef int eighths = (rules.side_u >> grid.side_shift[0][direction] & 15) + (rules.side_v >> grid.side_shift[1][direction] & 15)
     cost += grid.arrow_half_step[rules.arrow * 8 + direction] + eighths * (STRAIGHT // 16)
     return <long long>(cost * factor_of(rules)) if rules.slowness | rules.penalty else cost

@@ -126,7 +126,9 @@ class Costmap:
         old, rules = previous.rule_plane, self.rules
         basis = old if self.is_update and old and rules and old.fits(rules) else None
         plane = self.rule_plane = RulePlane(rules, basis, self._changed) if rules else None
-        self._repainted = [whole] if old and not basis else plane.repainted if plane else []
+        self._repainted = plane.repainted if plane else []
+        if old and not basis:  # its rules may have been anywhere
+            self._repainted = [whole]
 
         def remeasured(windows: Sequence[Window]) -> list[Window]:
             grown = [window.grown(MAX_UNIFORM_RADIUS) & whole for window in windows]

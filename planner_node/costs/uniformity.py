@@ -89,9 +89,8 @@ def mark_rules(
     for at in range(width):
         if marks[at]:
             cell: cython.int = first + at
-            unlike: cython.ulonglong = grid.rules[cell].barred * (
-                grid.rules[cell].arrow >= FIRST_AXIS
-            )
+            is_about_axis: cython.bint = grid.rules[cell].arrow >= FIRST_AXIS
+            unlike: cython.ulonglong = is_about_axis and grid.rules[cell].barred
             for beside in range(8):
                 unlike |= rules_word(grid, cell + grid.offset[beside]) ^ rules_word(grid, cell)
             marks[at] *= not unlike

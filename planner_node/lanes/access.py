@@ -2,7 +2,7 @@
 
 import heapq
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -76,18 +76,15 @@ class Access:
         return bool(lanes) and lanes <= self._graph.closed
 
     def ramps(
-        self, end: Pose, name: str, slack: float = SLACKS[0], stays_on_lane: bool = False
+        self, end: Pose, name: str, slack: float = SLACKS[0], finishing: Collection[Lane] = ()
     ) -> list[Ramp]:
-        """From the START or to the GOAL, by lanes that are open or that the robot may finish.
-
-        If it `stays_on_lane`, an end that is on a lane has no more slack than that lane is wide.
-        """
-        if stays_on_lane and self._under(end, 0):
-            slack = min(slack, LANE_WIDTH)
-        finishing = self.closed_under(end) if name == START else []
+        """From the START or to the GOAL, by lanes that are open or that the robot is finishing."""
         shut = self._graph.closed.difference(finishing)
-        ramps = self._ramps(end, name, slack)
-        return _without_twins([each for each in ramps if each.point.lane[:2] not in shut], name)
+        ramps = [each for each in self._ramps(end, name, slack) if each.point.lane[:2] not in shut]
+        return _without_twins(ramps, name)
+
+    def is_on_a_lane(self, end: Pose) -> bool:
+        return any(point.gap <= LANE_WIDTH for point in self._nearest_points(end)[:1])
 
     def _ramps(self, end: Pose, name: str, slack: float) -> list[Ramp]:
         """The cheapest, and those that are within the slack of it. A start also has those of
@@ -192,6 +189,6 @@ class Access:
 
 def _without_twins(ramps: list[Ramp], name: str) -> list[Ramp]:
     """A start at a node needs only the lanes that leave it, and a goal those that come to it."""
-    far = int(name == START)
-    nodes = {ramp.point.lane[1 - far] for ramp in ramps if ramp.point.share == 1 - far}
-    return [each for each in ramps if each.point.share != far or each.point.lane[far] not in nodes]
+    near, far = (0, 1) if name == START else (1, 0)  # a lane's two nodes, and their shares of it
+    served = {ramp.point.lane[near] for ramp in ramps if ramp.point.share == near}
+    return [each for each in ramps if each.point.share != far or each.point.lane[far] not in served]

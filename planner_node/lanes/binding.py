@@ -28,3 +28,16 @@ def rule_of(
         for a, b, _ in polled(graph.lanes(), request.budget.poll)
     ]
     return LaneRule(rows, graph.describe, request.view.grid, ends, at_start)
+
+
+def bound_request(
+    graph: RouteGraph,
+    request: Request,
+    ends: tuple[Pose, Pose],
+    finishing: Collection[Lane],
+    at_start: float = AT_AN_END,
+) -> Request:
+    """The same request, under that rule too."""
+    return request.bound_by(
+        request.view.one_way, rule_of(graph, request, ends, finishing, at_start)
+    )

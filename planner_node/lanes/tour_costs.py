@@ -31,7 +31,8 @@ def lane_costs(
     for index, pose in polled(enumerate(poses), poll):
         for name in START, GOAL:
             places[name, index] = pose[0], pose[1]
-            for ramp in access.ramps(pose, name):
+            finishing = access.closed_under(pose) if name == START else []
+            for ramp in access.ramps(pose, name, finishing=finishing):
                 ends = by_lane.setdefault(ramp.point.lane, {START: [], GOAL: []})
                 ends[name].append((index, ramp))
                 joining[name][index] = min(joining[name][index], ramp.cost)

@@ -2,7 +2,6 @@
 
 import heapq
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import count, pairwise
 from typing import Any
@@ -14,6 +13,7 @@ from planner_node.geometry.progress import nearest_on
 from planner_node.geometry.track import Track
 from planner_node.lanes.access import Ramp
 from planner_node.lanes.detours import Detours, is_open
+from planner_node.lanes.driver import LaneDriver
 from planner_node.lanes.route_graph import GraphRoute, Lane, RouteGraph
 from planner_node.lanes.weighing import part_cost
 from planner_node.planners.plan import Route
@@ -31,7 +31,7 @@ class Trip:
     onto: Ramp
     off: Ramp
     turning: float  # metres of cost that the robot's headings add; an estimate until it is driven
-    is_finishing: bool  # a lane that closed under the robot, which is the last resort
+    finishing: list[Lane]  # its first lane, if that has closed under the robot: a last resort
     avoids: set[Lane] = field(default_factory=set)  # which the robot cannot turn onto on this trip
     nodes: GraphRoute = field(default_factory=lambda: GraphRoute([], 0.0, 0, 0))
     driven: Route | None = None
@@ -72,10 +72,20 @@ class Trips:
     def __bool__(self) -> bool:
         return bool(self._queue)
 
-    def __iter__(self) -> Iterator[Trip]:
-        """Each is taken out. More may be put in meanwhile."""
+    def best(self, driver: LaneDriver) -> Trip | None:
+        """A trip that has been driven goes back in at its true cost, and wins if it comes first."""
         while self._queue:
-            yield heapq.heappop(self._queue)[-1]
+            if (trip := heapq.heappop(self._queue)[-1]).driven:
+                return trip
+            if (line := self._line_of(trip)) is None:
+                continue
+            if route := driver.along(line, trip.finishing):
+                turning = driver.floor.turning_cost_of(route.track, line.track)
+                trip.driven, trip.turning = route, max(trip.turning, turning)
+                self._put(trip)
+            elif place := driver.failures[-1].place:
+                self._avoid(trip, place)
+        return None
 
     def route(self, trip: Trip) -> None:
         """Find its nodes anew, and put it in if there are any that lead its way.
@@ -94,9 +104,9 @@ class Trips:
                 if error.reason is Reason.NO_PATH:
                     return
                 raise
-        self.put(trip)
+        self._put(trip)
 
-    def put(self, trip: Trip) -> None:
+    def _put(self, trip: Trip) -> None:
         entry, leaving, places = trip.onto.point, trip.off.point, self._graph.nodes
         parts = [(entry.lane, entry.share, 1.0), (leaving.lane, 0.0, leaving.share)]
         if not trip.nodes.nodes:
@@ -106,9 +116,9 @@ class Trips:
         length = sum(math.dist(places[a], places[b]) for a, b, _ in (entry.lane, leaving.lane))
         rate = (entry.lane[2] + leaving.lane[2]) / length if length else 1.0
         cost += rate * (FLOOR_COST * (trip.onto.cost + trip.off.cost) + trip.turning)
-        heapq.heappush(self._queue, (trip.is_finishing, cost, next(self._serial_numbers), trip))
+        heapq.heappush(self._queue, (bool(trip.finishing), cost, next(self._serial_numbers), trip))
 
-    def line_of(self, trip: Trip) -> Route | None:
+    def _line_of(self, trip: Trip) -> Route | None:
         """The circle's route, with its detours. If a lane is blocked, the trip is routed again."""
         points, legs = self._detours.passable(trip.line(self._graph))
         if not legs:
@@ -120,7 +130,7 @@ class Trips:
             self.route(trip)
         return None
 
-    def avoid(self, trip: Trip, place: Pose) -> None:
+    def _avoid(self, trip: Trip, place: Pose) -> None:
         """Route a trip again without its lane at this place, unless it must take that one."""
         legs = [Track.facing_along([*leg]) for leg in pairwise(trip.line(self._graph))]
         gap, leg = min((nearest_on(each, place)[1], index) for index, each in enumerate(legs))

@@ -118,8 +118,8 @@ def scan_line(
 def _tables(side: str, half_width: float, resolution: float, sight: int) -> tuple:
     """Of `side_u` and `side_v`, by the free cells before a cell in its scan, and after it."""
     farthest = sight * resolution
-    room = np.append((np.arange(sight) + 0.5) * resolution, farthest)
-    far, near = room[:, np.newaxis], room  # on the oncoming side, and on the robot's own
+    free = np.append((np.arange(sight) + 0.5) * resolution, farthest)
+    far, near = free[:, np.newaxis], free  # on the oncoming side, and on the robot's own
     spare, in_an_aisle = far + near - 2 * half_width, OPEN + 2 * half_width
     wanted = np.minimum((far + near + WANTED_GAP) / 2 + half_width, far + near - FROM_WALL)
     short = np.clip((np.minimum(wanted, in_an_aisle) - far) / np.interp(spare, SPARE, RAMP), 0, 1)

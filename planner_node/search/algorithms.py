@@ -95,8 +95,8 @@ class Algorithm:
     def _use_landmarks(self, previous: "Algorithm | None", cost_penalty: float) -> None:
         costmap, config = self.costmap, self.config
         if may_accelerate(config) and config.landmark_memory and costmap.flags.size > SMALL_MAP:
-            rules = (costmap.rules.is_directed, config.keep_side) if costmap.rules else None
-            kind = LandmarkKind(cost_penalty, config.landmark_memory, rules)
+            rules = bool(costmap.rules), bool(costmap.rules and costmap.rules.is_directed)
+            kind = LandmarkKind(cost_penalty, config.landmark_memory, *rules, config.keep_side)
             if previous and previous.landmarks and previous.landmarks.kind == kind:
                 self.landmarks = previous.landmarks.follow(previous.costmap, costmap)
             else:

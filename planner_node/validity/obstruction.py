@@ -75,5 +75,6 @@ def _closed_zones_beside(model: RobotModel, pose: GridPose) -> list[Zone]:
         CollisionChecker(terrain, OBSTACLE, body.outline, model.guard.on(body.padding)).fits(pose)
         for terrain in (view.terrain, terrain_of(view.grid, view.inflation, None))
     )
-    is_the_cause = fits_without and not fits_with
-    return zones_near(view.keepout.placed, pose[:2], body.reach + 2)[:is_the_cause]
+    if fits_with or not fits_without:
+        return []
+    return zones_near(view.keepout.placed, pose[:2], body.reach + 2)[:1]

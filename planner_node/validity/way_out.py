@@ -47,6 +47,8 @@ def ways_out(model: RobotModel, start: GridPose, poll: Poll) -> list[Track]:
         corners = None if under == ZONE else _straight(model, contact, start, poll)
         if not corners and contact.touched & ZONE:
             corners = _through_zones(model, start, poll)
+        if not corners and under != ZONE:
+            corners = _along_a_limit(model, contact, start)
         if corners and model.first_breach(way := Track.facing_along(corners))[1] is None:
             out = model.first_fit(way, PLANNED_OUT, math.inf)
             ways = [way if model.validator.is_clear(way.between(out)) else way.between(0, out)]
@@ -88,6 +90,21 @@ def _straight(
 
     centre = nearest_centre(model.view.grid, origin, contact.range, candidates, first_good, poll)
     return centre and [origin, centre]
+
+
+def _along_a_limit(model: RobotModel, contact: Contact, start: GridPose) -> list[Point] | None:
+    """Just within what a one-way zone allows, where that leads to no cell's centre."""
+    one_way, ways = model.view.one_way, []
+    for each in one_way.placed if one_way else ():
+        for side in (1, -1) if each.polygon.distance_to(start[:2]) <= 0 else ():
+            heading = each.direction + side * each.zone.max_deviation
+            line = Track([(*start[:2], heading)]).then(contact.range, 0, 0)
+            end = line.pose_at(
+                model.first_fit(line, PLANNED_OUT, min(contact.first_breach(line), 1))
+            )
+            if model.validator.fits(end):
+                ways.append([start[:2], end[:2]])
+    return min(ways, key=lambda way: math.dist(*way), default=None)
 
 
 def _through_zones(model: RobotModel, start: GridPose, poll: Poll) -> list[Point] | None:

@@ -29,10 +29,8 @@ class World:
         self.zones: ZoneSet | None = None
         self.speed_mask: SpeedMask | None = None
         self.config = PlannerConfig()
-        self._viewed: tuple[tuple[object, ...], View | None] = (
-            (),
-            None,
-        )  # the fields, and their view
+        # The fields as they were last viewed, and that view.
+        self._viewed: tuple[tuple[object, ...], View | None] = ((), None)
         self._costmap: Prepared[Costmap] = Prepared()
 
     def view(self) -> View:

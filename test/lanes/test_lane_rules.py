@@ -213,3 +213,9 @@ def test_a_closed_lane_is_finished_where_an_open_one_crosses_it():
 def test_a_car_that_faces_against_its_lane_steers_off_it_within_the_half_metre():
     graph = RouteGraph({"W": (1, 3), "E": (15, 3)}, ["WE"], directed=True)
     assert Site(OPEN, graph, "forward car").plan((6, 3, WEST - 0.25), (13, 3, EAST)).length < 14
+
+
+def test_a_car_at_the_mouth_of_a_closed_lane_is_not_on_it():
+    nodes = {"W": (1, 2), "A": (9, 2), "B": (11, 2), "E": (15, 2)}
+    graph = closed(RouteGraph(nodes, pairwise("WABE")), "AB")
+    Site(OPEN, graph, "car").refuses((9, 2, EAST), (13, 2, EAST), "closed")

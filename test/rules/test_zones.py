@@ -553,3 +553,10 @@ def test_a_round_robot_is_led_out_of_a_keepout_mask_along_the_arrow():
     planner.update_zones(zone_set([one_way((0, 0, 16, 4), EAST)]))
     planner.update_keepout(floor(16, 4, (6, 0, 8.5, 4)))
     assert planner.plan((6.3, 2), (12, 2)).length == pytest.approx(5.7, abs=0.1)
+
+
+def test_a_robot_just_too_near_a_box_ahead_steps_aside_in_a_one_way_aisle():
+    planner = Planner(floor(16, 5, (11.75, 0, 12.5, 2.2)), PlannerConfig(robot_radius=0.3))
+    planner.update_zones(zone_set([one_way((0, 0, 16, 5), EAST)]))
+    plan = planner.plan((11.455, 2.2), (15, 3))
+    assert 0 < plan.way_out < 0.5 and np.diff(plan.poses[:, 0]).min() > -1e-9

@@ -26,7 +26,7 @@ class WrongWayError(PlanningError):
         x, y = place = request.view.grid.to_world(*track.pose_at(extent)[:2])
         message = (
             f"the {culprit} forbids the way at ({x:.2f}, {y:.2f}), and no other leads to the "
-            "goal; check its direction, and that there is a way round"
+            "goal; check its direction, and what blocks the ways that it allows"
         )
         super().__init__(Reason.NO_PATH, message, place)
         self.culprit = culprit

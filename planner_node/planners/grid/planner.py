@@ -24,6 +24,10 @@ class GridPlanner(PathPlanner):
         super().__init__(request, f"grid {request.view.config_checksum}")
         self.algorithm = algorithm
 
+    def serving(self, request: Request) -> "GridPlanner":
+        """Another, for a request on the same costmap."""
+        return GridPlanner(request, self.algorithm)
+
     def find(
         self, start: Pose, goal: Pose, tolerance: float, watch: Watch, onward: Pose | None = None
     ) -> Route:

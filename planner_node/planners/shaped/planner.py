@@ -37,6 +37,10 @@ class ShapedPlanner(PathPlanner):
         super().__init__(request, f"shaped {request.view.config_checksum}")
         self.algorithm, self._model, self._robot = algorithm, request.model, request.model.robot
 
+    def serving(self, request: Request) -> "ShapedPlanner":
+        """Another, for a request on the same costmap."""
+        return ShapedPlanner(request, self.algorithm)
+
     def find(
         self, start: Pose, goal: Pose, tolerance: float, watch: Watch, onward: Pose | None
     ) -> Route:

@@ -40,7 +40,9 @@ class _AbandonedError(Exception):
 class LandmarkKind(NamedTuple):
     cost_penalty: float
     megabytes: float
-    rules: tuple[bool, str] | None  # if there are any: whether they are directed, and keep_side
+    has_rules: bool
+    is_directed: bool
+    keep_side: str
 
 
 class Landmarks:
@@ -148,8 +150,7 @@ class Landmarks:
 
     def _count(self, box: Window) -> int:
         most = self.kind.megabytes * 1e6 / (box.area() * LANDMARK_BYTES)
-        is_directed = self.kind.rules and self.kind.rules[0]
-        most = min(most, MOST_LANDMARKS * (2 if is_directed else 1))
+        most = min(most, MOST_LANDMARKS * (2 if self.kind.is_directed else 1))
         return next((count for count in COUNTS if count <= most), 0)
 
     def _filled_table(self, costmap: Costmap) -> LandmarkTable | None:
@@ -171,7 +172,7 @@ class Landmarks:
         workspace.expect_wide_searches()
         plane, count = costmap.rule_plane, self._count(self._box)
         grid = CostGrid(costmap.bordered, self.kind.cost_penalty, plane and plane.bordered)
-        grids = [grid, grid.backwards()] if plane and plane.rules.is_directed else [grid]
+        grids = [grid, grid.backwards()] if self.kind.is_directed else [grid]
         cells = largest_region(costmap)
         if plane:  # or else all would lie in one zone that is a last resort
             penalties = plane.cells[cells]["penalty"]
@@ -186,7 +187,7 @@ class Landmarks:
         middle, farthest = len(candidates) // 2 if plane else 0, 0
         for each in grids:
             remoteness, farthest = spread(each, middle), max(farthest, workspace.dearest())
-        table = LandmarkTable(*self._box, count, 2 * farthest, is_directed=len(grids) > 1)
+        table = LandmarkTable(*self._box, count, 2 * farthest, self.kind.is_directed)
         for landmark in range(landmarks := count // len(grids)):
             index = int(remoteness.argmax())
             for turn, each in enumerate(grids):
