@@ -100,6 +100,14 @@ def test_a_closed_stretch_on_open_floor_is_left_for_its_bypass(robot):
 
 
 @every_robot
+def test_a_lane_that_a_closure_cuts_off_is_not_joined_across_the_floor(robot):
+    nodes = {"A": (2, 2), "B": (8, 2), "C": (10.5, 2), "D": (8, 8), "E": (10.5, 8)}
+    site = Site(OPEN, closed(RouteGraph(nodes, ["AB", "BC", "BD", "CE"]), "BC"), robot)
+    site.refuses((3, 2, EAST), (10.5, 6, NORTH), "closed")
+    site.refuses((10.5, 6, SOUTH), (3, 2, WEST), "closed")
+
+
+@every_robot
 @pytest.mark.parametrize("start", [(8, 3, SOUTH), (7, 3, EAST), (14, 5, SOUTH)], ids=str)
 def test_a_goal_on_a_closed_lane_is_refused(robot, start):
     with pytest.raises(PlanningError, match="closed"):

@@ -333,6 +333,12 @@ def test_a_start_in_a_blocked_zone_is_refused_but_one_in_a_keepout_mask_is_led_o
     assert site.planner.plan(*ends).way_out > 0
 
 
+def test_the_way_out_of_a_keepout_mask_keeps_to_the_arrow():
+    site = Site(OPEN, one_way((0, 0, 16, 10), WEST))
+    site.planner.update_keepout(floor(16, 10, (3.5, 0, 6, 10), resolution=0.1))
+    assert site.plan((5.7, 5), (1, 5)).way_out > 2.2
+
+
 @every_robot
 def test_a_blocked_zone_that_holds_the_goal_or_bars_the_way_is_named(robot):
     site = Site(HALL, blocked((7, 0, 10, 4), "spill"), robot=robot)

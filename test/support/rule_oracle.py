@@ -19,6 +19,7 @@ CLOSED = "BLOCKED", "RELEASE", "LINE_GUIDED", "COORDINATED_REPLANNING"
 BACKING = 0.5  # to a goal that the robot has just passed
 LANE_REACH, LANE_ANGLE = 0.75, math.radians(30)
 HALO = 0.25  # or the radius, round a hard directed zone, in which its arrow still has a cost
+LAST_RESORT = 1000  # a metre at a penalty of 1; other factors need not raise it further
 ONCOMING = math.radians(120)  # between two arrows; a metre in each other's halo then costs double
 
 PIECE = 0.004  # of an arc or of a step near lanes; on a radius of 0.2 m its chord is 1e-5 m off
@@ -151,8 +152,9 @@ class RuleOracle(ShapeOracle):
             angles = np.abs(wrapped(pieces.headings - heading))
             gaps = shapely.distance(line, points)
             permits = np.full(len(points), (a, b) in lanes - graph.closed)
-            if (a, b) in graph.closed and line.project(shapely.Point(pieces.places[0])) > 0:
-                permits = np.minimum.accumulate(gaps <= LANE_REACH)  # it closed under the robot
+            if (a, b) in graph.closed and gaps[0] <= LANE_REACH:  # it closed under the robot
+                is_on_it = (shapely.line_locate_point(line, points) > 0) & (gaps <= 2 * LANE_REACH)
+                permits = np.minimum.accumulate(is_on_it)
             is_along = angles <= LANE_ANGLE + np.where(permits, pieces.slacks, -pieces.slacks)
             permitting = np.minimum(permitting, np.where(is_along & permits, gaps, math.inf))
             forbidding = np.minimum(forbidding, np.where(is_along & ~permits, gaps, math.inf))
@@ -208,7 +210,8 @@ class DirectedGrid(Oracle):
         for zone in preferred:  # the last to be laid wins
             penalty[self._within(outline(zone))] = elsewhere / (1 + 2 * zone["priorityFactor"])
         for zone in sorted(of_type(self.zones, "PENALTY"), key=lambda z: z["penaltyFactor"]):
-            penalty[self._within(outline(zone))] = elsewhere / max(1 - zone["penaltyFactor"], 1e-3)
+            spared = max(1 - zone["penaltyFactor"], 1 / LAST_RESORT)
+            penalty[self._within(outline(zone))] = elsewhere / spared
 
         def rounded(values, steps):
             least, most = np.broadcast_to(values * steps, (2, *shape))
@@ -221,7 +224,9 @@ class DirectedGrid(Oracle):
                 is_oncoming |= (
                     halo & [inside, inside | near[1]] & (angles > ONCOMING)[:, None, None]
                 )
-        return rounded(slowness, 256) * rounded(penalty, 64) * (1 + is_oncoming)
+        penalties = rounded(penalty, 64) * (1 + is_oncoming)
+        penalties[0] = penalties[0].clip(max=LAST_RESORT)
+        return rounded(slowness, 256) * penalties
 
     @cached_property
     def arrows(self):
