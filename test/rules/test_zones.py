@@ -83,6 +83,14 @@ def turning(plan):
     return sum(turns(places[np.append(True, np.diff(places, axis=0).any(axis=1))]))
 
 
+def least_cost(planner, ends):
+    try:
+        return planner.plan(*ends).cost
+    except PlanningError as error:
+        assert error.reason is Reason.NO_PATH
+        return math.inf
+
+
 def y_at(plan, x):
     return plan.poses[np.abs(plan.poses[:, 0] - x).argmin(), 1]
 
@@ -480,6 +488,32 @@ def test_a_planner_whose_zones_changed_plans_as_a_fresh_one_does(robot, seed):
         assert list(answers(site.planner)) == list(answers(fresh.planner))
     site.planner.update_zones(None)
     assert list(answers(site.planner)) == list(answers(Planner(grid, site.planner.config)))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_landmarks_cost_nothing_while_the_map_and_every_rule_change(seed):
+    """The oracle has no costs for a side, so textbook A* on a fresh planner is the measure."""
+    random, zones, mask = np.random.default_rng(seed), [], None
+    grid, side = random_map(random, True, 8), ["right", "left", "none"][seed % 3]
+    planner = Site(grid, keep_side=side, smoothing="none").planner
+    planner.prepare()
+    for step in range(4):
+        cells, (row, column) = grid.data.copy(), random.integers(200, size=2)
+        cells[row : row + 60, column : column + 30] = random.choice([0, 100])
+        grid = OccupancyMap(cells, grid.resolution, grid.origin)
+        zones = random_zones(random, grid, step % 2, [z for z in zones if random.random() < 0.7])
+        if random.random() < 0.5:
+            mask = OccupancyMap(random.choice([0, 0, 60], (7, 7)), 2.0, grid.origin)
+        textbook = Site(grid, keep_side=side, smoothing="none", accelerate=False).planner
+        for each in planner, textbook:
+            each.update_map(grid)
+            each.update_zones(zone_set(zones))
+            each.update_speed_mask(mask)
+        if side != "none":  # the tables hold a side's cost as it was when they were built
+            planner.prepare()
+        rows, columns = random.choice(np.argwhere(textbook.costmap().flags == 0), 6).T
+        for ends in np.reshape(np.transpose(grid.to_world(columns + 0.5, rows + 0.5)), (3, 2, 2)):
+            assert least_cost(planner, ends) == pytest.approx(least_cost(textbook, ends), rel=2e-4)
 
 
 def test_zones_stay_where_they_are_when_the_map_grows_and_shifts():
