@@ -183,6 +183,18 @@ def test_zones_bind_and_weigh_on_lanes_too(robot, zone):
 
 
 @every_robot
+@pytest.mark.parametrize("degrees", [65, 80, 90])
+def test_a_lane_that_crosses_a_one_way_aisle_leads_to_a_goal_in_it(robot, degrees):
+    yaw = math.radians(degrees)
+    first, start, goal, last = (
+        (5 + along * math.cos(yaw), 1.5 + along * math.sin(yaw), yaw) for along in (0, 0.7, 4, 7)
+    )
+    graph = RouteGraph({"A": first, "B": last}, ["AB"], directed=True)
+    site = Site(OPEN, graph, robot, one_way((0, 4, 16, 7), EAST))
+    assert site.plan(start, goal).length == pytest.approx(3.3, abs=0.1)
+
+
+@every_robot
 def test_a_tour_keeps_the_lanes_rules_on_every_leg(robot):
     site = Site(OPEN, ring(directed=True), robot)
     stops = [(5, 2, EAST), (6, 8, WEST), (11, 2, EAST), (14, 5, NORTH)]

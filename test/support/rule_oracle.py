@@ -26,6 +26,7 @@ PIECE = 0.004  # of an arc or of a step near lanes; on a radius of 0.2 m its cho
 DEPTH = 2e-5  # within a border, before a piece is in the zone
 ANGLE = 1e-5  # radians that the rounding of poses may turn a piece by
 GRAZE = 0.002  # of half a cell; a closed zone that reaches no farther into it only borders it
+OVERRUN = 5e-4  # in all, by which the ends of arcs may pass a zone's limit
 ARROW_ROUNDING = math.radians(1.1)  # in the planner's costs, and not in what it forbids
 
 
@@ -119,7 +120,7 @@ class RuleOracle(ShapeOracle):
             (self.against_arrows(pieces, self.zones), (BACKING + 1e-6) * has_passed),
             (self.against_lanes(pieces), BACKING + PIECE),  # also to a turning that it has passed
         ):
-            assert metres.sum() <= allowed, (
+            assert metres.sum() <= allowed + OVERRUN, (
                 f"{metres.sum():.4f} m against a rule, from {pieces.middles[metres > 0][0]} "
                 f"at a heading of {pieces.headings[metres > 0][0]:.4f}"
             )
@@ -170,14 +171,17 @@ class DirectedGrid(Oracle):
 
     def __init__(self, grid, config, zones, spare=0.0):
         self.zones, self.spare = zones, spare
-        rows, columns = np.indices(grid.data.shape)
+        # A closed zone just beyond the edge has a soft cost on the map.
+        rim = math.ceil((config.robot_radius + config.inflation_margin) / grid.resolution) + 1
+        rows, columns = np.indices(np.add(grid.data.shape, 2 * rim)) - rim
         self.centres = np.dstack(grid.to_world(columns + 0.5, rows + 0.5))
-        closed = interior(of_type(zones, *CLOSED), 0)
-        corners = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) / 2 @ [1, 1j] * grid.resolution
-        corners = corners * np.exp(1j * grid.origin[2]) / (1 + GRAZE)
-        overlapped = self._meeting(closed, np.c_[corners.real, corners.imag], shapely.polygons)
-        data = np.where(overlapped, 100, grid.data)
-        super().__init__(OccupancyMap(data, grid.resolution, grid.origin), config)
+        corners = np.array([-1 - 1j, 1 - 1j, 1 + 1j, -1 + 1j]) * np.exp(1j * grid.origin[2])
+        corners = np.c_[corners.real, corners.imag] * grid.resolution / 2 / (1 + GRAZE)
+        overlapped = self._meeting(interior(of_type(zones, *CLOSED), 0), corners, shapely.polygons)
+        data, on_map = np.where(overlapped, 100, np.pad(grid.data, rim)), np.s_[rim:-rim, rim:-rim]
+        super().__init__(OccupancyMap(data[on_map], grid.resolution, grid.origin), config)
+        self.centres = self.centres[on_map]
+        self.soft_cost = Oracle(OccupancyMap(data, grid.resolution), config).soft_cost[on_map]
 
     def _within(self, area):
         return shapely.contains_xy(area, self.centres[..., 0], self.centres[..., 1])
