@@ -108,7 +108,10 @@ class Track:
         return track
 
     def in_world(self, origin: tuple, resolution: cython.double) -> Track:
-        """From a map's grid. `origin` is the map's x, y and yaw."""
+        """From a map's grid. `origin` is the map's x, y and yaw.
+
+        A move that is too short to tell in metres is left out, or it would be taken for a spin.
+        """
         frame: Place = place_of(origin)
         track: Track = Track()
         index: cython.Py_ssize_t
@@ -116,6 +119,10 @@ class Track:
             place: Place = turned(self.places[index], frame.heading, frame.cosine, frame.sine)
             spot: Spot = on_floor(frame, Spot(place.u * resolution, place.v * resolution))
             place.u, place.v = spot.u, spot.v
+            if index and is_same(track.places[track.count - 1], place):
+                if track.count == 1:
+                    continue
+                track.count -= 1
             track.add(place)
         return track
 
@@ -293,3 +300,10 @@ class Track:
 
     def move(self, index: cython.Py_ssize_t) -> Move:
         return move_between(self.places[index], self.places[index + 1])
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def is_same(a: Place, b: Place) -> cython.bint:
+    is_there: cython.bint = fabs(a.u - b.u) + fabs(a.v - b.v) < 1e-7  # as for `move_between`
+    return is_there and fabs(wrapped(a.heading - b.heading)) < ROUNDING

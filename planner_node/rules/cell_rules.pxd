@@ -1,5 +1,7 @@
 # What the site's rules say of one cell. cell_rules.py has the same layout, and writes it.
 
+from libc.math cimport fabs
+
 from planner_node.geometry.segment cimport Spot
 
 cdef enum:
@@ -23,7 +25,8 @@ cdef inline double factor_of(CellRules rules) noexcept nogil:
 cdef inline double cost_of_heading(CellRules rules, const Spot* arrows, Spot way) noexcept nogil:
     """What a metre in this direction, a unit vector, costs on top of its weight.
 
-    With the weight it is convex in the velocity, so a zigzag never beats the straight line.
+    With the weight it is convex in the velocity, so a zigzag never beats the straight line. An
+    arrow's cost is level at a right angle, so a robot that crosses an aisle gains nothing by a slant.
     """
     cdef double along = way.u * arrows[rules.arrow].u + way.v * arrows[rules.arrow].v
     cdef double cost = (
@@ -31,5 +34,5 @@ cdef inline double cost_of_heading(CellRules rules, const Spot* arrows, Spot way
         + (way.v * (rules.side_v & 15) if way.v > 0 else -way.v * (rules.side_v >> 4))
     ) * 0.125
     if rules.arrow:
-        cost += max(1 - (along if rules.arrow < FIRST_AXIS else along * along), 0.0)
+        cost += max(1 - along * (fabs(along) if rules.arrow < FIRST_AXIS else along), 0.0)
     return cost

@@ -15,7 +15,7 @@ CELL_RULES = np.dtype(
 SIDE_U_BYTE, SIDE_UNIT = 2, 1 / 8
 
 # A byte holds this many directions, which include the grid's own, and the half as many axes. An
-# arrow that is a degree off costs a robot that follows the true one 0.02% more.
+# arrow that is a degree off costs a robot that follows the true one 0.03% more.
 ARROW_COUNT = 168
 _ANGLES = np.arange(ARROW_COUNT * 3 // 2) * math.tau / ARROW_COUNT
 ARROWS = np.vstack([(0, 0), np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])])  # by their codes
@@ -30,8 +30,8 @@ def arrow_costs() -> Any:
     """What each arrow adds to the cost of a step in each of the DIRECTIONS, in cells."""
     lengths = np.hypot(*np.transpose(DIRECTIONS))
     along = ARROWS @ np.transpose(DIRECTIONS) / lengths
-    along[0], along[1 + ARROW_COUNT :] = 1, along[1 + ARROW_COUNT :] ** 2
-    return np.ascontiguousarray(np.round(1 - along, 12) * lengths)
+    along[0], along[1 + ARROW_COUNT :] = 1, np.abs(along[1 + ARROW_COUNT :])
+    return np.ascontiguousarray(np.round(1 - along * np.abs(along), 12) * lengths)
 
 
 def opposing_arrows(direction: float) -> Any:

@@ -248,7 +248,8 @@ class DirectedGrid(Oracle):
             is_exact = abs(math.remainder(zone["direction"] - heading, math.pi / 4)) < 1e-9
             angles = deviation(zone, heading) + np.array([-1, 1]) * ARROW_ROUNDING * (not is_exact)
             if zone["zoneType"] == "DIRECTED":
-                costs = 1 - np.cos(angles.clip(0, math.pi))
+                along = np.cos(angles.clip(0, math.pi))
+                costs = 1 - along * np.abs(along)
             else:
                 costs = np.sin(angles.clip(0, math.pi / 2)) ** 2
             least[perhaps] = np.minimum(least[perhaps], costs[0])

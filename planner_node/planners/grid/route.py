@@ -14,6 +14,8 @@ from planner_node.search.core.events import in_metres
 from planner_node.search.core.workspace import Workspace
 from planner_node.search.knight_moves import KnightSearch
 
+TINY_TRIP = 6  # cells; an end's own cell is under half of this from it
+
 
 class Ends(NamedTuple):
     """A path runs start, `first` cell, ..., `last` cell, goal; the two cells are in one region."""
@@ -39,8 +41,13 @@ def find_route(
     """A round robot's route, and the number of cells that the search expanded."""
     costmap, config, poll = request.costmap, algorithm.config, request.budget.poll
     is_smoothed, may_hurry = config.smoothing == "theta", may_accelerate(config)
-    straight = _straight_line(request, ends) if is_smoothed else None
-    if straight and may_hurry and straight.cost <= _open_cost(ends):
+    # In a one-way zone, the cell after a start may lie beyond the one before so near a goal.
+    is_tiny = request.view.one_way is not None and math.dist(ends.start, ends.goal) < TINY_TRIP
+    is_on_grid = (ends.start, ends.goal) == (centre(ends.first), centre(ends.last))
+    straight = (
+        _straight_line(request, ends) if is_smoothed or (is_tiny and not is_on_grid) else None
+    )
+    if straight and (is_tiny or (may_hurry and straight.cost <= _open_cost(ends))):
         poll()
         return straight, 0
     with request.workspaces.borrow(costmap.cells.size) as workspace:
@@ -93,7 +100,7 @@ def _straight_line(request: Request, ends: Ends) -> Polyline | None:
     """
     line, model = [ends.start, ends.goal], request.model
     if ends.start == ends.goal:
-        return None
+        return Polyline([ends.start], 0.0) if request.view.one_way else None
     cost = model.cost.of_polyline(line)
     is_of_use = cost <= _open_cost(ends) or request.view.one_way
     return Polyline(line, cost) if is_of_use and model.validator.is_line_clear(*line) else None
