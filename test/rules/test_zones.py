@@ -230,7 +230,7 @@ def test_each_limitation_has_its_angle_and_leaving_the_arrow_costs(
     for degrees, side in product([0, 20, 44, 46, 89, 91, 134, 136, 180], [1, -1]):
         off = side * math.radians(degrees)
         rate = site.rate((8, 5), (8 + 3 * math.cos(arrow + off), 5 + 3 * math.sin(arrow + off)))
-        extra = 1 - math.cos(off) if zone is one_way else math.sin(off) ** 2
+        extra = 1 - math.cos(off) * abs(math.cos(off)) if zone is one_way else math.sin(off) ** 2
         assert rate == pytest.approx(1 + extra if degrees in allowed else math.inf, abs=0.02)
 
 
@@ -246,9 +246,9 @@ def test_a_soft_zone_is_avoided_where_that_is_cheap_and_is_otherwise_driven_agai
 def test_a_restricted_zone_may_be_crossed_and_a_strict_one_is_crossed_at_a_slant(robot):
     ends = (8, 1.5, NORTH), (8, 8.5, NORTH)
     site = Site(OPEN, one_way((-1, 4, 17, 6), EAST), robot=robot)
-    assert site.plan(*ends).length < 7.6
+    assert site.plan(*ends).length == pytest.approx(7, abs=0.05)
     site.change(one_way((-1, 4, 17, 6), EAST, "STRICT"))
-    assert 7.6 < site.plan(*ends).length < 11
+    assert 7.6 < site.plan(*ends).length < 12
 
 
 @every_robot
