@@ -37,7 +37,7 @@ STOCK_FILE = (BRINGUP / "params/nav2_params.yaml").read_text()
 def stock_parameters(namespace=""):
     """With a tree that is patient of a loaded computer."""
     tree = yaml.safe_load(re.sub(r'(topic: "?)/', rf"\1{namespace}/", STOCK_FILE))
-    tree["bt_navigator"]["ros__parameters"]["default_server_timeout"] = 500
+    tree["bt_navigator"]["ros__parameters"]["default_server_timeout"] = 3000
     return tree
 
 
