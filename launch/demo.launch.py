@@ -14,6 +14,7 @@ from planner_node.maps import BUILTIN
 from planner_node.ros.demo.sim_robot import SHAPE
 from planner_node.ros.launching import actions as launching
 from planner_node.ros.launching.actions import argument
+from planner_node.search.algorithms import BY_NAME
 from planner_node.sim.placing import standing_at
 
 OBSTACLE_RADIUS = 0.4  # metres
@@ -39,7 +40,8 @@ def nodes(context: LaunchContext) -> list[Action]:
     parameters = launching.planner_parameters(context) | shape_of(context)
     config = changed(PlannerConfig(), parameters)
     map_file = context.launch_configurations["map"]
-    if map_file == BUILTIN and not (parameters.get("zones") or launching.given(context, "zones")):
+    has_zones = parameters.get("zones") or launching.given(context, "zones")
+    if map_file == BUILTIN and not has_zones and BY_NAME[config.algorithm].obeys_rules:
         parameters["zones"] = launching.config_file("builtin_zones.json")
     planner = Planner(load_map(map_file), config)
     robot = start_of(context, planner) | {name: config.written()[name] for name in SHAPE}
