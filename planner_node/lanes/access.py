@@ -133,11 +133,8 @@ class Access:
         """None if it is cut off, or runs the wrong way along a lane too far."""
         route = self._floor.reach(*(end, place)[:: 1 if name == START else -1])
         leeway = WRONG_WAY[name] / self._view.grid.resolution
-        return (
-            None
-            if route and self._rule and self._rule.first_breach(route.track, leeway)[1]
-            else route
-        )
+        is_wrong = route and self._rule and self._rule.first_breach(route.track, leeway)[1]
+        return None if is_wrong else route
 
     def _in_reach(self, point: AccessPoint, end: Pose, name: str) -> AccessPoint | None:
         """If its place is blocked, or a zone forbids the line to it, the next along its lane.

@@ -181,8 +181,7 @@ class LaneRouter(PathPlanner):
                 names = ", ".join(map(graph.describe, lanes[:MAX_NAMED]))
                 message += f"; {state}: {names}{', and more' * (len(lanes) > MAX_NAMED)}"
         ends = ([view.grid.to_grid(*graph.nodes[node]) for node in lane] for lane in blocked)
-        if zones := {
-            zone: None for a, b in ends for zone in zones_across(self.request.model, a, b)
-        }:
-            message += f"; see {named(zones)}"
+        zones = [zone for a, b in ends for zone in zones_across(self.request.model, a, b)]
+        if zones:
+            message += f"; see {named(dict.fromkeys(zones))}"
         return PlanningError(Reason.NO_PATH, message, place)

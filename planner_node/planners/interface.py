@@ -44,12 +44,9 @@ class PathPlanner(ABC):
         """
         began, metres = time.monotonic(), checked_tolerance(self.request.view.config, tolerance)
         request = self.request_for(start, goal)
-        hop = self._hop(request, start, goal)
-        route = (
-            hop
-            if hop and (may_back_up or not hop.leeway)
-            else self.find(start, goal, metres, watch, onward)
-        )
+        route = self._hop(request, start, goal)
+        if route is None or (route.leeway and not may_back_up):
+            route = self.find(start, goal, metres, watch, onward)
         return checked_plan(request, route, start, goal, began, self.made_by)
 
     def rejoin(

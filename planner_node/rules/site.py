@@ -23,6 +23,8 @@ PREFERENCE = 2.0  # at a priority of 1, a metre elsewhere costs this much more
 ARROW_MARGIN = 0.25
 ONCOMING = 2.0  # multiplies the cost within that margin, where the arrow there is an opposing one
 
+_Parts = dict[PlacedZone, Window]  # of a window, on which each zone bears
+
 
 class Setting(NamedTuple):
     """All that bears on the cells' rules, besides the zones, the speed mask and the walls."""
@@ -113,35 +115,36 @@ class SiteRules:
 
     def paint(self, cells: NDArray[Any], window: Window) -> None:
         """Write all but the sides into a window of the map's `CELL_RULES`."""
-        setting, part, parts = self.setting, cells[window], self._near(window)
+        near = self._near(window)
+        self._paint_factors(cells, window, near)
+        self._paint_arrows(cells, window, near)
 
-        def among(zones: list[PlacedZone]) -> list[tuple[PlacedZone, Window]]:
-            return [(each, parts[each]) for each in zones if each in parts]
-
-        part["barred"] = part["arrow"] = part["slowness"] = 0
-        part["penalty"] = penalty_code(self._elsewhere)
+    def _paint_factors(self, cells: NDArray[Any], window: Window, near: _Parts) -> None:
+        setting, slowness = self.setting, cells["slowness"]
+        slowness[window], cells["penalty"][window] = 0, penalty_code(self._elsewhere)
         if self.speed_mask:
             codes = slowness_code(self.speed_mask.slowness_of_value(setting.max_speed))
-            part["slowness"] = codes[self.speed_mask.values_at(self._frame, window)]
-
-        for each, near in among(self._slow):
+            slowness[window] = codes[self.speed_mask.values_at(self._frame, window)]
+        for each, part in _among(self._slow, near):
             code = slowness_code(setting.max_speed / each.zone.maximum_speed)
-            inside, known = each.polygon.covered(near, setting.half_width), cells[near]["slowness"]
-            np.maximum(known, code, out=known, where=inside)
-        for each, near in among(self._weighted):
-            cells[near]["penalty"][each.polygon.covered(near)] = self._penalty_in(each.zone)
+            is_inside = each.polygon.covered(part, setting.half_width)
+            np.maximum(slowness[part], code, out=slowness[part], where=is_inside)
+        for each, part in _among(self._weighted, near):
+            cells["penalty"][part][each.polygon.covered(part)] = self._penalty_in(each.zone)
+
+    def _paint_arrows(self, cells: NDArray[Any], window: Window, near: _Parts) -> None:
+        arrows, barred, penalties = cells["arrow"], cells["barred"], cells["penalty"][window]
+        arrows[window] = barred[window] = 0
         for zones, margin in (self._hard, self._arrow_margin), (self._directed, 0):
-            for each, near in among(zones):
+            for each, part in _among(zones, near):
                 code = arrow_code(each.direction, each.zone.type == "BIDIRECTED")
-                cells[near]["arrow"][each.polygon.covered(near, margin)] = code
+                arrows[part][each.polygon.covered(part, margin)] = code
         is_oncoming = np.zeros(window.shape, bool)
-        for each, near in among(self._hard):
-            cells[near]["barred"] |= OneWayZones([each]).barred_steps(near)
-            opposes = opposing_arrows(each.direction)[cells[near]["arrow"]]
-            is_oncoming[near.within(window)] |= opposes & each.polygon.covered(
-                near, self._arrow_margin
-            )
-        penalties = part["penalty"]
+        for each, part in _among(self._hard, near):
+            barred[part] |= OneWayZones([each]).barred_steps(part)
+            is_near = each.polygon.covered(part, self._arrow_margin)
+            opposes = opposing_arrows(each.direction)[arrows[part]]
+            is_oncoming[part.within(window)] |= is_near & opposes
         penalties[is_oncoming] = penalty_code(ONCOMING * (1 + penalties[is_oncoming] / 64))
 
     def _binds(self, zone: Zone) -> bool:
@@ -153,8 +156,7 @@ class SiteRules:
             return penalty_code(self._elsewhere / (1 + PREFERENCE * zone.factor))
         return penalty_code(self._elsewhere / max(1 - zone.factor, 1 / LAST_RESORT))
 
-    def _near(self, window: Window) -> dict[PlacedZone, Window]:
-        """The zones that bear on a window, each with the part that it bears on."""
+    def _near(self, window: Window) -> _Parts:
         rows, columns = window.grown(self._reach)
         lows, highs = self._bounds[:, 0], self._bounds[:, 1]
         meets = (lows < (columns.stop, rows.stop)) & (highs >= (columns.start, rows.start))
@@ -167,3 +169,7 @@ class SiteRules:
         windows = windows + [each.window.grown(self._reach) for each in zones]
         windows = [part for window in windows if not (part := window & whole).is_empty]
         return windows if sum(map(Window.area, windows)) < whole.area() else [whole]
+
+
+def _among(zones: list[PlacedZone], near: _Parts) -> list[tuple[PlacedZone, Window]]:
+    return [(each, near[each]) for each in zones if each in near]

@@ -40,13 +40,12 @@ def closed_zones_under(model: RobotModel, pose: GridPose) -> list[Zone]:
 
 def zones_across(model: RobotModel, a: Point, b: Point) -> list[Zone]:
     """Those that forbid a straight line for the widest circle in the body."""
-    view, line = model.view, Track.facing_along([a, b])
-    zones = [zone for zone in [model.first_breach(line)[1]] if isinstance(zone, Zone)]
-    reach = model.robot.body.half_width
-    for extent in line.extents(max(reach, 1), 0) if view.keepout and view.keepout.placed else ():
-        zones += zones_near(
-            view.keepout.placed if view.keepout else (), line.pose_at(extent)[:2], reach + 2
-        )
+    keepout, line = model.view.keepout, Track.facing_along([a, b])
+    culprit, reach = model.first_breach(line)[1], model.robot.body.half_width + 2
+    zones = [culprit] if isinstance(culprit, Zone) else []
+    if keepout and keepout.placed:
+        for extent in line.extents(reach, 0):
+            zones += zones_near(keepout.placed, line.pose_at(extent)[:2], reach)
     return zones
 
 

@@ -98,9 +98,8 @@ class GridPlanner(PathPlanner):
             return False
         line = Track.facing_along([self.request.view.grid.to_grid(*start[:2]), place[:2]])
         model = self.request.model
-        return bool(model.first_breach(line)[1]) and model.bound_by(None, None).validator.is_clear(
-            line
-        )
+        is_free = model.bound_by(None, None).validator.is_clear(line)
+        return is_free and model.first_breach(line)[1] is not None
 
     def reach(self, start: Pose, place: Pose) -> Route | None:
         """To exactly that place, or None if it is blocked or cut off."""

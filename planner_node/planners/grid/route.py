@@ -44,9 +44,8 @@ def find_route(
     # In a one-way zone, the cell after a start may lie beyond the one before so near a goal.
     is_tiny = request.view.one_way is not None and math.dist(ends.start, ends.goal) < TINY_TRIP
     is_on_grid = (ends.start, ends.goal) == (centre(ends.first), centre(ends.last))
-    straight = (
-        _straight_line(request, ends) if is_smoothed or (is_tiny and not is_on_grid) else None
-    )
+    is_wanted = is_smoothed or (is_tiny and not is_on_grid)
+    straight = _straight_line(request, ends) if is_wanted else None
     if straight and (is_tiny or (may_hurry and straight.cost <= _open_cost(ends))):
         poll()
         return straight, 0
@@ -66,8 +65,9 @@ def find_route(
             # Between the cell centres it is never dearer, but joining the ends could make it so.
             if smooth.cost <= route.cost * (1 + 1e-12):
                 route = smooth
-    is_beaten = straight and request.view.one_way and straight.cost < route.cost
-    return straight if straight and is_beaten else route, expanded
+    if straight and request.view.one_way and straight.cost < route.cost:
+        route = straight
+    return route, expanded
 
 
 def joined(request: Request, ends: Ends, chain: list[int], any_angle: bool) -> Polyline:
