@@ -7,7 +7,7 @@ from itertools import product
 
 import numpy as np
 import pytest
-from rule_oracle import BACKING, DirectedGrid, Pieces, RuleOracle, outline
+from rule_oracle import BACKING, DirectedGrid, Pieces, RuleOracle, hard, outline
 from shape_oracle import shapely
 from shapes import LONG, box, car
 from zone_sets import blocked, entry, one_way, penalty, priority, slow, strip, two_way, zone_set
@@ -169,7 +169,8 @@ class RandomSite:
             assert error.reason in REFUSALS and not has_path, error.summary
             self.outcomes[kind, error.reason.name] += 1
             return None
-        if current is not None and not self.oracle.is_round:  # it may begin beside the robot
+        may_begin_beside = not self.oracle.is_round or hard(self.zones)
+        if current is not None and may_begin_beside:
             assert math.dist(start[:2], plan.poses[0, :2]) <= 0.2
             start = plan.poses[0]
         self.oracle.check_path(plan, start, goal)
