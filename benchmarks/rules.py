@@ -23,7 +23,7 @@ from planner_node.bench.scenarios import ROBOT_MAPS, pairs_for
 from planner_node.bench.tables import markdown
 
 REQUESTS = 10_000
-PAIRS, REPEATS = 40, 3
+PAIRS, REPEATS = 100, 3
 ROBOTS = {"round": {}, **COMPARED}
 RADIUS = 0.3  # metres, of the robot that keeps to a side
 ENDS = 2.0  # metres at each end of a trip, where it must meet the trip back
