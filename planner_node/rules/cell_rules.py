@@ -12,7 +12,7 @@ CELL_RULES = np.dtype(
     [(name, "u1") for name in ("barred", "arrow", "side_u", "side_v")]
     + [("slowness", "u2"), ("penalty", "u2")]
 )
-SIDE_U_BYTE, SIDE_UNIT = 2, 1 / 8
+SIDE_UNIT = 1 / 8
 
 # A byte holds this many directions, which include the grid's own, and the half as many axes. An
 # arrow that is a degree off costs a robot that follows the true one 0.03% more.

@@ -21,7 +21,7 @@ from cython.cimports.planner_node.raster import (
 from cython.cimports.planner_node.rules.keep_side import Scan
 
 from planner_node.maps.windows import Window
-from planner_node.rules.cell_rules import CELL_RULES, SIDE_U_BYTE, SIDE_UNIT
+from planner_node.rules.cell_rules import CELL_RULES, SIDE_UNIT
 
 # Lengths are metres, of the floor that the robot's centre can use. The values were chosen by the
 # trade between shared path and extra length on five real maps: see `sides` in benchmarks/rules.py.
@@ -62,10 +62,9 @@ class KeepSide:
         Returns the least window that holds what has changed.
         """
         closed: Raster = raster_of(flags)
-        rules: Raster = raster_of(cells.view(np.uint8))
+        rules: Raster = raster_of(cells["side_v" if axis else "side_u"][:, :1])
         table: Raster = raster_of(self.tables[axis])
         size: cython.Py_ssize_t = CELL_RULES.itemsize
-        rules.cells += cython.cast(cython.int, SIDE_U_BYTE) + axis
         box: Box = box_of(window)
         if not axis:
             box = Box(box.left, box.right, box.bottom, box.top)
