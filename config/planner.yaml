@@ -17,7 +17,8 @@
     # One of astar, jps, bidirectional, theta, hierarchical.
     algorithm: astar
 
-    # theta straightens the grid path to any angle; none keeps its steps. One of theta, none.
+    # theta straightens the grid path to any angle; curves also rounds its corners; none keeps its
+    # steps. One of theta, curves, none.
     smoothing: theta
 
     # Speed-ups that keep the bound on the cost. Turn them off for textbook A*.
@@ -48,6 +49,18 @@
 
     # Whether a car, or a robot with a footprint, may drive backwards.
     allow_reversing: false
+
+    # Metres that a robot which may not otherwise reverse may back up, at the start only, to leave a
+    # station. A number from 0 to 100.
+    back_out_distance: 0.0
+
+    # The path ends with this many metres straight along the goal's heading, for a dock or a pallet.
+    # A number from 0 to 100.
+    approach_distance: 0.0
+
+    # Metres that a car drives while it steers from straight to full lock. Curvature changes no
+    # faster, but at a cusp. A number from 0 to 100.
+    steering_distance: 0.0
 
     # Multiplies the cost of a metre in reverse. A number from 1 to 1000.
     reverse_penalty: 2.0

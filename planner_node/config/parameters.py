@@ -60,8 +60,9 @@ class PlannerConfig(Settings):
     )
     smoothing: str = parameter(
         "theta",
-        "theta straightens the grid path to any angle; none keeps its steps.",
-        choices=("theta", "none"),
+        "theta straightens the grid path to any angle; curves also rounds its corners; none keeps "
+        "its steps.",
+        choices=("theta", "curves", "none"),
     )
     accelerate: bool = parameter(
         True, "Speed-ups that keep the bound on the cost. Turn them off for textbook A*."
@@ -96,6 +97,24 @@ class PlannerConfig(Settings):
     )
     allow_reversing: bool = parameter(
         False, "Whether a car, or a robot with a footprint, may drive backwards."
+    )
+    back_out_distance: float = parameter(
+        0.0,
+        "Metres that a robot which may not otherwise reverse may back up, at the start only, to "
+        "leave a station.",
+        bounds=(0, 100),
+    )
+    approach_distance: float = parameter(
+        0.0,
+        "The path ends with this many metres straight along the goal's heading, for a dock or a "
+        "pallet.",
+        bounds=(0, 100),
+    )
+    steering_distance: float = parameter(
+        0.0,
+        "Metres that a car drives while it steers from straight to full lock. Curvature changes no "
+        "faster, but at a cusp.",
+        bounds=(0, 100),
     )
     reverse_penalty: float = parameter(
         2.0, "Multiplies the cost of a metre in reverse.", bounds=(1, 1000)

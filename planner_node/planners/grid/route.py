@@ -40,7 +40,7 @@ def find_route(
 ) -> tuple[Polyline, int]:
     """A round robot's route, and the number of cells that the search expanded."""
     costmap, config, poll = request.costmap, algorithm.config, request.budget.poll
-    is_smoothed, may_hurry = config.smoothing == "theta", may_accelerate(config)
+    is_smoothed, may_hurry = config.smoothing != "none", may_accelerate(config)
     # In a one-way zone, the cell after a start may lie beyond the one before so near a goal.
     is_tiny = request.view.one_way is not None and math.dist(ends.start, ends.goal) < TINY_TRIP
     is_on_grid = (ends.start, ends.goal) == (centre(ends.first), centre(ends.last))
