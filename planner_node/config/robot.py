@@ -6,6 +6,7 @@ from functools import cached_property, lru_cache
 from planner_node.geometry.footprint import Body
 
 SPARE_CELLS, SPARE_METRES = 2.0, 0.1  # the manual promises a path with the greater to spare
+LEAST_STRETCH = 0.15  # metres; a controller cannot stop and turn back within less
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class Robot:
     cusp_penalty: float  # a length
     spin_penalty: float  # a length for each radian
     spare: float = SPARE_METRES  # clearance all round, with which a path is sure to be found
+    least_stretch: float = LEAST_STRETCH  # in one gear, beside a cusp
 
     @cached_property
     def is_round(self) -> bool:
@@ -44,5 +46,6 @@ def _in_cells(robot: Robot, resolution: float) -> Robot:
         turning_radius=robot.turning_radius / resolution,
         cusp_penalty=robot.cusp_penalty / resolution,
         spin_penalty=robot.spin_penalty / resolution,
+        least_stretch=robot.least_stretch / resolution,
         spare=max(SPARE_CELLS, robot.spare / resolution),
     )
