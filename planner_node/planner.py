@@ -3,6 +3,7 @@
 import logging
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -230,16 +231,8 @@ class Planner:
         if (model := self._last_model) is not None and model.view is view:
             return model
 
-        def measure(last: ClearanceField | None) -> ClearanceField:
-            return ClearanceField(costmap, view.robot, last)
-
-        def measure_at_once(last: ClearanceField | None) -> ClearanceField | None:
-            is_quick = last and last.changes_to(costmap, view.robot) is not None
-            return measure(last) if is_quick else None
-
-        field = None
-        if not view.robot.is_round:
-            field = self._field.get(view, measure, poll, measure_at_once)
+        measure = partial(ClearanceField, costmap, view.robot)
+        field = None if view.robot.is_round else self._field.get(view, measure, poll)
         model = self._last_model = RobotModel(view, costmap, field)
         return model
 

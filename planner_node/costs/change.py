@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from planner_node.maps.differences import differences
 from planner_node.maps.occupancy import MAX_CELLS, OccupancyMap
@@ -24,6 +25,11 @@ class Change(NamedTuple):
     def area(self, spread: int = 0) -> int:
         """In cells, with each window grown by `spread`. Overlaps count more than once."""
         return sum(window.area(spread) for window in self.windows)
+
+    def carry_over(self, old: NDArray[Any], new: NDArray[Any]) -> None:
+        """Copy the cells that the two maps share, which are the arrays' last two axes."""
+        shared = self.old & Window.whole(new.shape[-2:])
+        new[(..., *shared)] = old[(..., *shared.within(self.old))]
 
 
 def change_between(
@@ -48,7 +54,7 @@ def change_between(
         )
         windows += [window.moved(-rim, -rim) for window in differences(after, before)]
     if place != whole:
-        windows = [window.moved(shared.rows.start, shared.columns.start) for window in windows]
+        windows = [window.out_of(shared) for window in windows]
         # Obstacles that were cropped away have left their inflation along that edge.
         cropped = place.outside(shared)
         windows += whole.outside(shared) + [strip.grown(1) & shared for strip in cropped]
@@ -59,8 +65,7 @@ def _narrowed(patch: Window, old: OccupancyMap, new: OccupancyMap) -> list[Windo
     """A large patch may be mostly unchanged."""
     if max(patch.shape) <= SMALL_PATCH:
         return [patch]
-    parts = differences(new.data[patch], old.data[patch])
-    return [part.moved(patch.rows.start, patch.columns.start) for part in parts]
+    return [part.out_of(patch) for part in differences(new.data[patch], old.data[patch])]
 
 
 def _place_of(old: OccupancyMap, new: OccupancyMap) -> Window | None:

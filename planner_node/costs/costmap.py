@@ -1,5 +1,6 @@
 """One version of a map, inflated. It never changes, so a plan reads one whole map."""
 
+import weakref
 from collections.abc import Sequence
 
 import numpy as np
@@ -59,6 +60,7 @@ class Costmap:
         self.terrain = terrain_of(grid, inflation, keepout)
         # Whether it was made from an earlier one that covered the very same floor.
         self.is_update: bool = basis is not None and basis[1].old == self._whole
+        self._basis = basis and (weakref.ref(basis[0]), basis[1])
         self.regions: Regions
         if basis is None:
             self._inflate_whole()
@@ -72,16 +74,22 @@ class Costmap:
         if inflation is not self.inflation and inflation != self.inflation:
             return None
         change = change_between(self.grid, self.keepout, grid, keepout)
-        if change is None or change.area() > grid.data.size // 2:
-            return None
-        by_scipy = inflation.reach > MAX_STAMP_REACH
-        return None if by_scipy and change.area(inflation.reach) > grid.data.size else change
+        if change is None or inflation.reach <= MAX_STAMP_REACH:
+            return change
+        return change if change.area(inflation.reach) <= grid.data.size else None
+
+    def change_since(self, old: "Costmap") -> Change | None:
+        """The `change_to` this one of any earlier costmap."""
+        if self._basis and self._basis[0]() is old:
+            return self._basis[1]
+        return old.change_to(self.grid, self.inflation, self.keepout)
 
     def changes_since(self, old: "Costmap") -> Sequence[Window]:
         """Windows that hold every flag and level that differs from those of a like costmap."""
-        if self is old:
-            return []
-        return self._changed if self._revision.follows(old._revision) else [self._whole]
+        if self._revision.follows(old._revision):
+            return self._changed
+        change = self.change_since(old)
+        return self._touched_by(change) if change and change.old == self._whole else [self._whole]
 
     def rule_changes_since(self, old: "Costmap") -> Sequence[Window]:
         """The same for what the zones and the speed mask say of each cell."""
@@ -108,7 +116,7 @@ class Costmap:
     def _inflate_whole(self) -> None:
         self._changed: Sequence[Window] = [self._whole]
         self._repainted: Sequence[Window] = [self._whole]
-        self.rule_plane: RulePlane | None = RulePlane(self.rules, None, ()) if self.rules else None
+        self.rule_plane: RulePlane | None = RulePlane(self.rules) if self.rules else None
         self._hold(_blank_planes(self._whole))
         tiles = self._tiles(self._whole)
         for_each(tiles, self._inflate)
@@ -119,13 +127,11 @@ class Costmap:
         self.regions = Regions(self.flags, ANY_FLAG)
 
     def _inflate_change(self, previous: "Costmap", change: Change) -> None:
-        # A new cell may make or unmake a speck, and so bear on cells that are farther off.
-        whole, reach = self._whole, self.inflation.reach + self.inflation.speck_side
-        grown = (window.grown(reach) & whole for window in change.windows)
-        self._changed = [window for window in grown if not window.is_empty]
+        whole, self._changed = self._whole, self._touched_by(change)
         old, rules = previous.rule_plane, self.rules
-        basis = old if self.is_update and old and rules and old.fits(rules) else None
-        plane = self.rule_plane = RulePlane(rules, basis, self._changed) if rules else None
+        fits = old and rules and old.fits(rules)
+        basis = (old, Change(change.old, self._changed)) if old and fits else None
+        plane = self.rule_plane = RulePlane(rules, basis) if rules else None
         self._repainted = plane.repainted if plane else []
         if old and not basis:  # its rules may have been anywhere
             self._repainted = [whole]
@@ -141,8 +147,7 @@ class Costmap:
             self._hold(previous._revision.successor([window.moved(1, 1) for window in at_most]))
         else:
             self._hold(_blank_planes(whole))
-            shared = change.old & whole
-            self._planes[(..., *shared)] = previous._planes[(..., *shared.within(change.old))]
+            change.carry_over(previous._planes, self._planes)
         for window in self._changed:
             self._stamp(window)
         sides = plane.measure_sides(self.flags) if plane else []
@@ -150,6 +155,13 @@ class Costmap:
             measure_uniformity(self.cells, self.uniform_radius, window)
         old_regions = previous.regions if self.is_update else None
         self.regions = Regions(self.flags, ANY_FLAG, old_regions, self._changed)
+
+    def _touched_by(self, change: Change) -> list[Window]:
+        """Windows that hold every flag and level that a change bears on."""
+        # A new cell may make or unmake a speck, and so bear on cells that are farther off.
+        reach = self.inflation.reach + self.inflation.speck_side
+        grown = (window.grown(reach) & self._whole for window in change.windows)
+        return [window for window in grown if not window.is_empty]
 
     def _hold(self, revision: Revision) -> None:
         self._revision: Revision = revision

@@ -1,6 +1,7 @@
 """Rectangles of cells, so that whole-map work can be done in parts and on several cores."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -62,6 +63,18 @@ class Window(NamedTuple):
         """The same cells, counted from the corner of `outer`."""
         return self.moved(-outer.rows.start, -outer.columns.start)
 
+    def out_of(self, outer: "Window") -> "Window":
+        """The inverse of `within`."""
+        return self.moved(outer.rows.start, outer.columns.start)
+
+    def coarsened(self, side: int) -> "Window":
+        """The squares of `side` cells that it touches, counted in such squares."""
+        return Window(*(slice(axis.start // side, -(-axis.stop // side)) for axis in self))
+
+    def refined(self, side: int) -> "Window":
+        """The cells of such a window of squares."""
+        return Window(*(slice(axis.start * side, axis.stop * side) for axis in self))
+
     def __and__(self, other: "Window") -> "Window":
         (rows, columns), (other_rows, other_columns) = self, other
         return Window(
@@ -87,9 +100,28 @@ class Window(NamedTuple):
             return None
         rows, columns = np.flatnonzero(part.any(axis=1)), np.flatnonzero(part.any(axis=0))
         tight = Window(slice(rows[0], rows[-1] + 1), slice(columns[0], columns[-1] + 1))
-        return tight.moved(self.rows.start, self.columns.start)
+        return tight.out_of(self)
 
     def tiles(self, side: int) -> Iterator["Window"]:
         for row in range(self.rows.start, self.rows.stop, side):
             for column in range(self.columns.start, self.columns.stop, side):
                 yield self & Window(slice(row, row + side), slice(column, column + side))
+
+
+def by_tile(windows: Iterable[Window], whole: Window, side: int) -> list[list[Window]]:
+    """For each tile of `whole` that the windows touch, parts of it that hold their cells there.
+
+    However the windows overlap, a tile's parts add up to no more than the tile.
+    """
+    tiles = defaultdict(list)
+    for window in windows:
+        if not (window := window & whole).is_empty:
+            for tile in window.coarsened(side).refined(side).tiles(side):
+                tiles[tile.rows.start, tile.columns.start].append(tile & window)
+    return [_joined_if_smaller(parts) for parts in tiles.values()]
+
+
+def _joined_if_smaller(parts: list[Window]) -> list[Window]:
+    axes = zip(*parts, strict=True)
+    box = Window(*(slice(min(a.start for a in axis), max(a.stop for a in axis)) for axis in axes))
+    return parts if sum(map(Window.area, parts)) < box.area() else [box]

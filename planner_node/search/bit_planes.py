@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from planner_node.maps.windows import Window
 
 WORD_BYTES = 8
+TILE = 512  # cells; one stays in the cache while it is read along its columns
 
 
 def bit_planes(bordered_flags: NDArray[np.uint8]) -> list[NDArray[np.uint8]]:
@@ -15,7 +16,10 @@ def bit_planes(bordered_flags: NDArray[np.uint8]) -> list[NDArray[np.uint8]]:
 
     Each row ends in a spare word, so that a whole one can be read at any of its bytes.
     """
-    return [_packed(rows) for rows in _both_ways(bordered_flags, bordered_flags.T)]
+    shapes = [bordered_flags.shape, bordered_flags.T.shape] * 2
+    planes = [np.zeros((lines, -(-cells // 8) + WORD_BYTES), np.uint8) for lines, cells in shapes]
+    _pack(planes, bordered_flags, Window.whole(bordered_flags.shape))
+    return planes
 
 
 def repacked(
@@ -24,17 +28,20 @@ def repacked(
     """The same for flags that differ from those of `planes` only in some windows of the map."""
     planes = [plane.copy() for plane in planes] if changes else planes
     for window in changes:
-        rows, columns = window.moved(1, 1)
-        lines = _both_ways(bordered_flags[rows], bordered_flags[:, columns].T)
-        for plane, part, flags in zip(planes, (rows, columns) * 2, lines, strict=True):
-            plane[part] = _packed(flags)
+        _pack(planes, bordered_flags, window.moved(1, 1))
     return planes
 
 
-def _both_ways(rows: NDArray[np.uint8], columns: NDArray[np.uint8]) -> list[NDArray[np.uint8]]:
-    columns = np.ascontiguousarray(columns)
-    return [rows, columns, rows[:, ::-1], columns[:, ::-1]]
+def _pack(planes: list[NDArray[np.uint8]], flags: NDArray[np.uint8], window: Window) -> None:
+    for tile in window.tiles(TILE):
+        for axis, cells in enumerate((flags, flags.T)):
+            lines, along = tile[axis], tile[1 - axis]
+            back = slice(cells.shape[1] - along.stop, cells.shape[1] - along.start)
+            _pack_lines(planes[axis][lines], cells[lines], along)
+            _pack_lines(planes[axis + 2][lines], cells[lines, ::-1], back)
 
 
-def _packed(lines: NDArray[np.uint8]) -> NDArray[np.uint8]:
-    return np.pad(np.packbits(lines != 0, axis=1, bitorder="little"), ((0, 0), (0, WORD_BYTES)))
+def _pack_lines(bits: NDArray[np.uint8], cells: NDArray[np.uint8], along: slice) -> None:
+    first, stop = along.start // 8, -(-along.stop // 8)
+    part = np.ascontiguousarray(cells[:, 8 * first : 8 * stop])
+    bits[:, first:stop] = np.packbits(part, axis=1, bitorder="little")
