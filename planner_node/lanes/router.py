@@ -91,7 +91,7 @@ class LaneRouter(PathPlanner):
                 trips = self._trips(self._weighed, ends, onto, off)
         if (best := trips.best(driver)) and best.driven:
             self.nodes = best.route_in(self._graph)
-            return best.driven
+            return best.driven._replace(nodes=self.nodes)
 
         self._circle.find(ends.first, ends.last, 0, watch)  # it names a zone that leaves no way
         if driver.failures:
@@ -125,6 +125,12 @@ class LaneRouter(PathPlanner):
             if self._detours.is_passable(places[lane[0]], places[lane[1]])
         ]
         return lane_costs(self._weighed, lanes, self._access, poses, by_floor, self.request)
+
+    def _by_approach(self, *arguments: Any) -> Route:
+        """The route that is chosen need not be the last that was found."""
+        route = super()._by_approach(*arguments)
+        self.nodes = route.nodes
+        return route
 
     @cached_property
     def _weighed(self) -> RouteGraph:

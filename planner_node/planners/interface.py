@@ -5,6 +5,7 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Protocol
 
 import numpy as np
@@ -12,6 +13,7 @@ import numpy as np
 from planner_node.concurrency.budget import Cancelled
 from planner_node.geometry.poses import Pose
 from planner_node.geometry.track import Track
+from planner_node.planners.approach import by_approach, has_approach, up_to_approach
 from planner_node.planners.plan import Plan, Route, UnsafeError, checked_plan
 from planner_node.planners.request import Request, Watch, checked_tolerance
 from planner_node.rules.traffic import LEEWAY
@@ -44,8 +46,10 @@ class PathPlanner(ABC):
         """
         began, metres = time.monotonic(), checked_tolerance(self.request.view.config, tolerance)
         request = self.request_for(start, goal)
-        route = self._hop(request, start, goal)
-        if route is None or (route.leeway and not may_back_up):
+        route: Route | None
+        if has_approach(request, goal):
+            route = self._by_approach(request, start, goal, metres, watch)
+        elif not (route := self._hop(request, start, goal)) or (route.leeway and not may_back_up):
             route = self.find(start, goal, metres, watch, onward)
         return checked_plan(request, route, start, goal, began, self.made_by)
 
@@ -61,7 +65,7 @@ class PathPlanner(ABC):
         is_current = earlier.made_by == self.made_by and earlier.is_for(goal)
         if not is_current or earlier.goal_moved > metres:
             return None
-        route = self.merge(start, earlier, progress)
+        route = self._merge_before_approach(start, earlier, progress)
         finish = None if route else self.finish(start, earlier, progress, metres)
         if not (route := route or finish):
             return None
@@ -75,6 +79,23 @@ class PathPlanner(ABC):
     def request_for(self, start: Pose, goal: Pose) -> Request:
         """With all the rules that bind a trip between these."""
         return self.request
+
+    def _by_approach(
+        self, request: Request, start: Pose, goal: Pose, tolerance: float, watch: Watch
+    ) -> Route:
+        def find(entry: Pose) -> Route:
+            return self.find(start, entry, 0, watch, None)
+
+        direct = partial(self.direct, request, start)
+        return by_approach(request, start, goal, tolerance, find, direct)
+
+    def _merge_before_approach(self, start: Pose, earlier: Plan, progress: float) -> Route | None:
+        """So that the way onto the route cuts off none of that, unless the robot is at it."""
+        if parts := up_to_approach(self.request, start, earlier, progress):
+            before, line = parts
+            if route := self.merge(start, before, progress):
+                return route._replace(track=route.track + line, cost=math.nan)
+        return self.merge(start, earlier, progress)
 
     def _hop(self, request: Request, start: Pose, goal: Pose) -> Route | None:
         """To a goal within the leeway, which the robot may have just passed."""

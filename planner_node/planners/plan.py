@@ -31,6 +31,7 @@ class Plan(Path):
     seconds: float  # not counting the preparation of the map
     made_by: str  # equal for two plans of one kind of planner, with the same parameters
     spares_loop: bool = False  # it ends beside a free goal, which a car could reach only by a loop
+    driven: float = 0.0  # metres along earlier plans to the same goal, before this one begins
 
     def is_for(self, goal: Pose) -> bool:
         if len(goal) != len(self.goal):
@@ -50,7 +51,7 @@ class Plan(Path):
         return {
             name: value.tolist() if isinstance(value, np.ndarray) else value
             for name, value in vars(self).items()
-            if name not in ("track", "leeway")
+            if name not in ("track", "leeway", "driven")
         }
 
 
@@ -62,6 +63,7 @@ class Route(NamedTuple):
     way_out: float = 0.0
     expanded: int = 0
     leeway: float = 0.0
+    nodes: Any = None  # the route over the lanes' graph that it keeps to
 
 
 class UnsafeError(PlanningError):
@@ -99,6 +101,7 @@ def checked_plan(
         expanded=route.expanded,
         seconds=time.monotonic() - began,
         made_by=made_by,
+        driven=request.driven,
     )
 
 
@@ -124,6 +127,7 @@ def join_plans(legs: Sequence[Plan], keep_stop_yaws: bool = False) -> Plan:
         waypoints=joined([leg.waypoints for leg in legs]),
         length=sum(leg.length for leg in legs),
         way_out=legs[0].way_out,
+        driven=legs[0].driven,
         leeway=sum(leg.leeway for leg in legs),
         cost=sum(leg.cost for leg in legs),
         expanded=sum(leg.expanded for leg in legs),

@@ -33,6 +33,7 @@ class Request:
     model: RobotModel
     workspaces: WorkspacePool
     budget: Budget
+    driven: float = 0.0  # metres of the leg in hand, which count against `back_out_distance`
     _ways_out: dict[GridPose, list[Track]] = field(default_factory=dict)
 
     def start_on_grid(self, start: Pose) -> GridPose:

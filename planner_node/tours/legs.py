@@ -9,12 +9,14 @@ from itertools import zip_longest
 from planner_node.config.robot import Robot
 from planner_node.errors import PlanningError, Reason
 from planner_node.geometry.poses import SAME_PLACE, Pose, checked_pose
+from planner_node.geometry.progress import progress_along
 from planner_node.geometry.sampling import check_pose_count
 from planner_node.planners.interface import PathPlanner
 from planner_node.planners.plan import Plan
 from planner_node.planners.request import Watch
 
 WORTH_SWITCHING = 0.95  # a new route must cost less than this share of the current one
+SAME_TRIP = 0.5  # metres from its route; a robot that is farther has been put somewhere else
 
 
 class LegError(PlanningError):
@@ -44,6 +46,7 @@ def replan_legs(
     legs: list[Plan] = []
     all_kept, poses = True, 1
     for goal, onward, route in zip_longest(goals, goals[1:], current):
+        planner.request.driven = _driven(route, start, goal, progress)
         try:
             afresh = partial(planner.plan, start, goal, tolerance, watch, onward, not legs)
             rejoined = route and planner.rejoin(start, goal, route, progress, tolerance)
@@ -54,6 +57,14 @@ def replan_legs(
         start, progress, all_kept = leg.poses[-1].tolist(), 0.0, all_kept and kept
         check_pose_count(poses := poses + len(leg.poses) - 1)
     return legs, all_kept
+
+
+def _driven(route: Plan | None, start: Pose, goal: Pose, progress: float) -> float:
+    """Metres since the robot set out for this goal."""
+    if route is None or not route.is_for(goal):
+        return 0.0
+    along, gap = progress_along(route.track, start, progress)
+    return route.driven + along if gap <= SAME_TRIP else 0.0
 
 
 def _is_manoeuvring(plan: Plan, robot: Robot) -> bool:

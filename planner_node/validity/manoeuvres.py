@@ -60,12 +60,13 @@ def steering_away(
 
 
 def manoeuvres_out(
-    model: RobotModel, contact: Contact, start: GridPose, can_reverse: bool, poll: Poll
+    model: RobotModel, contact: Contact, start: GridPose, gears: list[int], poll: Poll
 ) -> list[Track]:
     """By one move or by steering away if that will do, and otherwise by two moves."""
     robot, here = model.robot, Track([start])
     arc = min(contact.range / robot.turning_radius, math.pi)
-    moves = moves_of(robot, can_reverse, contact.range, arc, math.pi)
+    moves = moves_of(robot, -1 in gears, contact.range, arc, math.pi)
+    moves = [move for move in moves if move[0] <= 0 or 1 in gears]
 
     def as_far_as_allowed(track: Track) -> tuple[Track, bool]:
         """Up to where it fits, or else to where it must stop; and which."""
@@ -84,7 +85,6 @@ def manoeuvres_out(
         poll()
         return contact.first_breach(arc) == math.inf
 
-    gears = [1, -1] if can_reverse else [1]
     tried = [as_far_as_allowed(here.then(*move)) for move in polled(moves, poll)]
     arcs = steering_away(robot, start, gears, is_allowed)  # the tail may need a line after them
     away = (as_far_as_allowed(arc.then(arc.last_gear(1) * contact.range, 0, 0)) for arc in arcs)

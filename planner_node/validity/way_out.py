@@ -42,7 +42,9 @@ def ways_out(model: RobotModel, start: GridPose, poll: Poll) -> list[Track]:
     contact, under = Contact(view, robot, start, model.guard, poll), view.terrain.under(start)
     ways: list[Track] = []
     if not robot.is_round:
-        ways = manoeuvres_out(model, contact, start, robot.can_reverse, poll)
+        ways = manoeuvres_out(model, contact, start, [1, -1] if robot.can_reverse else [1], poll)
+        if not ways and (metres := view.config.back_out_distance):
+            ways = ways_out_backwards(model, start, metres / view.grid.resolution, poll)
     elif under != OBSTACLE:
         corners = None if under == ZONE else _straight(model, contact, start, poll)
         if not corners and contact.touched & ZONE:
@@ -57,7 +59,7 @@ def ways_out(model: RobotModel, start: GridPose, poll: Poll) -> list[Track]:
 
     trouble, cure = obstruction_at(model, start)
     if not (robot.is_round or robot.can_reverse) and manoeuvres_out(
-        model, contact, start, True, poll
+        model, contact, start, [1, -1], poll
     ):
         cure = WITH_REVERSING
     others = "all else" if view.mask is None else "all else, the keepout mask's zones too"
@@ -68,6 +70,16 @@ def ways_out(model: RobotModel, start: GridPose, poll: Poll) -> list[Track]:
         f" m goes no deeper and keeps clear of {others}; check the robot's pose, or {cure}"
     )
     raise PlanningError(Reason.START_OCCUPIED, message)
+
+
+def ways_out_backwards(model: RobotModel, start: GridPose, limit: float, poll: Poll) -> list[Track]:
+    """Those of a shaped robot that only reverse, and by no more than the limit."""
+    if closed_zones_under(model, start):
+        return []
+    contact = Contact(model.view, model.robot, start, model.guard, poll)
+    ways = manoeuvres_out(model, contact, start, [-1], poll)
+    ways = [way.between(0, way.extent_at(limit)) for way in ways if way.gears() == [-1]]
+    return [way for way in ways if model.validator.fits(way[-1])]
 
 
 def _straight(

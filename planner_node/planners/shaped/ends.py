@@ -1,6 +1,7 @@
 """Where a shaped robot's path may end. Poses are (u, v, heading)."""
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,14 @@ LEAST_HEADINGS = 16  # so that they include the grid's axes and diagonals, along
 RINGS, BEARINGS = 8, 16  # of the places that may spare a loop: 6 cm apart, by default
 
 
+class ExactPose(NamedTuple):
+    """A goal in the world whose yaw binds, whatever `goal_heading_mode` says."""
+
+    x: float
+    y: float
+    yaw: float
+
+
 class Goal(NamedTuple):
     poses: list[GridPose]  # all at one point, and the body fits at each
     any_heading: bool = False  # if so, the poses are only a sample
@@ -35,7 +44,7 @@ class Goal(NamedTuple):
 
 def headings_for(view: View, goal: Pose) -> list[float] | None:
     """Those that a goal accepts; None for any."""
-    mode = view.config.goal_heading_mode
+    mode = "default" if isinstance(goal, ExactPose) else view.config.goal_heading_mode
     if len(goal) < 3 or mode == "all_direction":
         return None
     heading = math.remainder(goal[2] - view.grid.origin[2], math.tau)
@@ -50,7 +59,12 @@ def goal_at(model: RobotModel, point: Point, headings: list[float] | None) -> Go
 
 
 def moved_goal(
-    request: Request, start: GridPose, point: Point, headings: list[float] | None, tolerance: float
+    request: Request,
+    start: GridPose,
+    point: Point,
+    headings: list[float] | None,
+    tolerance: float,
+    will_do: Callable[[GridPose], bool] = lambda pose: True,
 ) -> Goal:
     """The nearest that is in sight, with clearance to spare if it can have that: one that only
     just fits may be out of a robot's reach.
@@ -60,13 +74,14 @@ def moved_goal(
     def nearest(spare: float) -> Point | None:
         def is_good(place: Point) -> bool:
             poses = ((*place, heading) for heading in sample)
-            return any(model.validator.fits(p, spare) and model.may_lead(start, p) for p in poses)
+            free = (pose for pose in poses if model.validator.fits(pose, spare))
+            return any(model.may_lead(start, pose) and will_do(pose) for pose in free)
 
         return nearest_in_sight(
             request, point, tolerance, lambda t: np.ones(t.shape, bool), is_good
         )
 
-    if moved := nearest(model.robot.spare) or nearest(0):
+    if moved := (not model.robot.is_round and nearest(model.robot.spare)) or nearest(0):
         return goal_at(model, moved, headings)
     where, cure = obstruction_at(model, (*point, sample[0]))
     why = f", which is {where}"

@@ -1,13 +1,24 @@
 """Saying why a shaped robot has no path, and what would give it one."""
 
+import math
+
 from planner_node.errors import PlanningError, Reason
 from planner_node.geometry.poses import GridPose
 from planner_node.geometry.track import Track
 from planner_node.planners.grid.failures import WrongWayError
 from planner_node.planners.request import Request
+from planner_node.planners.shaped.back_out import (
+    Connect,
+    backed_by,
+    backing_out,
+    can_turn_round,
+    is_nose_in,
+)
 from planner_node.planners.shaped.connecting import BRIEFLY, Connector
 from planner_node.planners.shaped.ends import Goal
 from planner_node.validity.obstruction import WITH_REVERSING
+
+MAX_SUGGESTED = 10.0  # metres of back-out; a robot that needs more should be able to reverse
 
 
 def no_path(request: Request, failed: Connector, start: GridPose, goal: Goal) -> PlanningError:
@@ -40,3 +51,32 @@ def no_path(request: Request, failed: Connector, start: GridPose, goal: Goal) ->
         cure = WITH_REVERSING
     message = f"the robot fits at the goal, but cannot turn or pass{where} to get there; {cure}"
     return PlanningError(Reason.NO_PATH, message, place)
+
+
+def with_back_out(
+    failure: PlanningError,
+    request: Request,
+    failed: Connector,
+    start: GridPose,
+    goal: Goal,
+    connect: Connect,
+) -> PlanningError:
+    """The same failure, with a `back_out_distance` that has been found to give a path, if any."""
+    model, resolution = request.model, request.view.grid.resolution
+    is_promising = WITH_REVERSING in failure.message or is_nose_in(model, start)
+    if failed.robot.can_reverse or not is_promising or can_turn_round(model, start):
+        return failure
+    try:
+        limit = MAX_SUGGESTED / resolution
+        route = backing_out(request, failed.with_freedom(), start, goal, connect, limit)
+    except PlanningError as error:
+        if error.reason not in (Reason.TIMEOUT, Reason.NO_PATH):
+            raise
+        return failure
+    if route is None:
+        return failure
+    metres = math.ceil(100 * backed_by(route.track) * resolution - 1e-6) / 100
+    cure = f"or set back_out_distance to {metres:g}, since backing out so far would do it"
+    if metres <= request.view.config.back_out_distance:
+        cure = "it may back out only at the start of a trip, and this one is under way"
+    return PlanningError(failure.reason, f"{failure.message}; {cure}", failure.place)

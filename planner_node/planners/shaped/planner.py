@@ -1,9 +1,8 @@
 """The planner for a robot with a footprint, or one that steers like a car."""
 
 import math
-from collections.abc import Callable
 
-from planner_node.errors import Reason
+from planner_node.errors import PlanningError, Reason
 from planner_node.geometry.curves import Steering
 from planner_node.geometry.poses import GridPose, Pose
 from planner_node.geometry.progress import progress_along
@@ -12,6 +11,13 @@ from planner_node.planners.interface import PathPlanner
 from planner_node.planners.plan import Plan, Route
 from planner_node.planners.request import Request, Watch, on_map
 from planner_node.planners.shaped import corners, passing
+from planner_node.planners.shaped.back_out import (
+    Connect,
+    backed_by,
+    backing_out,
+    can_turn_round,
+    is_nose_in,
+)
 from planner_node.planners.shaped.connecting import Connector
 from planner_node.planners.shaped.ends import (
     Goal,
@@ -20,14 +26,12 @@ from planner_node.planners.shaped.ends import (
     moved_goal,
     without_a_loop,
 )
-from planner_node.planners.shaped.failures import no_path
+from planner_node.planners.shaped.failures import no_path, with_back_out
 from planner_node.planners.shaped.rejoining import rejoined
 from planner_node.planners.shaped.steer import LocalPlanner
 from planner_node.search.algorithms import Algorithm
 
 MAX_WAYS_OUT = 3  # that are tried, since the cheapest may lead into a dead end
-
-Connect = Callable[[Connector, GridPose, int, Goal], Track | None]  # given a start and its gear
 
 
 class ShapedPlanner(PathPlanner):
@@ -123,17 +127,51 @@ class ShapedPlanner(PathPlanner):
         self.algorithm.check_is_suited()
         first, headings = self.request.start_on_grid(start), headings_for(request.view, goal)
         point = on_map(request.view.grid, "goal", goal, Reason.GOAL_OUTSIDE_MAP)
-        ways = [Track([first])]
-        if not model.validator.fits(first):
-            ways = request.ways_out(first)[:MAX_WAYS_OUT]
+        ways, failure = self._ways_out(first)
         end = goal_at(model, point, headings)
         if not end.poses:
-            end = moved_goal(request, ways[0][-1], point, headings, tolerance)
-        connector = Connector(request, self.algorithm, self._robot, watch)
+            end = moved_goal(request, ways[0][-1] if ways else first, point, headings, tolerance)
+        connector, route = Connector(request, self.algorithm, self._robot, watch), None
+        try:
+            route = self._onward_from(ways, connector, end, connect)
+        except corners.TurnError as error:
+            failure = error
+        limit = self._back_out_limit()
+        if limit > 0 and (is_nose_in(model, first) if route else not can_turn_round(model, first)):
+            backing = Connector(request, self.algorithm, self._robot, watch)
+            to_beat = model.cost.of_track(route.track) if route else math.inf
+            route = backing_out(request, backing, first, end, connect, limit, to_beat) or route
+            connector.expanded += backing.expanded
+        if route:
+            return route._replace(expanded=connector.expanded)
+        failure = failure or no_path(request, connector, ways[0][-1], end)
+        raise with_back_out(failure, request, connector, first, end, connect)
+
+    def _ways_out(self, start: GridPose) -> tuple[list[Track], PlanningError | None]:
+        """Those that need no back-out, or else why there are none."""
+        if self._model.validator.fits(start):
+            return [Track([start])], None
+        try:
+            return self.request.ways_out(start)[:MAX_WAYS_OUT], None
+        except PlanningError as error:
+            if error.reason is not Reason.START_OCCUPIED or self._robot.can_reverse:
+                raise
+            return [], error
+
+    def _onward_from(
+        self, ways: list[Track], connector: Connector, goal: Goal, connect: Connect
+    ) -> Route | None:
         for way in ways:
-            if track := connect(connector, way[-1], way.last_gear(0), end):
-                return Route(way + track, math.nan, way.length(), connector.expanded)
-        raise no_path(request, connector, ways[0][-1], end)
+            if not self._robot.can_reverse and backed_by(way):
+                continue
+            if track := connect(connector, way[-1], way.last_gear(0), goal):
+                return Route(way + track, math.nan, way.length())
+        return None
+
+    def _back_out_limit(self) -> float:
+        view = self.request.view
+        metres = 0 if self._robot.can_reverse else view.config.back_out_distance
+        return (metres - self.request.driven) / view.grid.resolution
 
     def _goal_if_free(self, stop: Pose | None) -> Goal | None:
         view = self.request.view
