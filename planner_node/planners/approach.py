@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from planner_node.config.robot import Robot
 from planner_node.errors import UNREACHABLE, PlanningError, Reason
-from planner_node.geometry.poses import GridPose, Pose
+from planner_node.geometry.poses import GridPose, Point, Pose
 from planner_node.geometry.progress import progress_along
 from planner_node.geometry.track import Track
 from planner_node.planners.plan import Plan, Route
@@ -90,6 +90,17 @@ def up_to_approach(
     entry = plan.track.extent_at(length)
     line = plan.track.between(entry).on_grid(grid.origin, grid.resolution)
     return replace(plan, track=plan.track.between(0, entry), length=length), line
+
+
+def stopping_short(request: Request, track: Track, goal: Point, tolerance: float) -> Track | None:
+    """A track whose end is blocked, as far as it is clear, if that is on its approach and within
+    the tolerance of the goal, in cells. It stops a cell sooner, since what is seen moves a little.
+    """
+    length = track.length(request.model.validator.first_contact(track)) - 1
+    short = track.between(0, track.extent_at(length))
+    approach = request.view.config.approach_distance / request.view.grid.resolution
+    is_near = math.dist(short[-1][:2], goal) <= tolerance
+    return short if is_near and track.length() - length <= approach else None
 
 
 def _approaches(

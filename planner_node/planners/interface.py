@@ -11,6 +11,7 @@ from typing import Protocol
 import numpy as np
 
 from planner_node.concurrency.budget import Cancelled
+from planner_node.config import PlannerConfig
 from planner_node.geometry.poses import Pose
 from planner_node.geometry.track import Track
 from planner_node.planners.approach import by_approach, has_approach, up_to_approach
@@ -19,6 +20,12 @@ from planner_node.planners.request import Request, Watch, checked_tolerance
 from planner_node.rules.traffic import LEEWAY
 
 ON_THE_ROUTE = 0.2  # metres by which a robot may be from its place; a controller makes that up
+
+
+def is_finishing(metres_left: float, config: PlannerConfig) -> bool:
+    """Whether it is a car so near the end of its route that another end may cost it a loop."""
+    robot, before_approach = config.robot, metres_left - config.approach_distance
+    return not robot.can_spin and before_approach < math.pi * robot.turning_radius
 
 
 class PathPlanner(ABC):
@@ -65,16 +72,20 @@ class PathPlanner(ABC):
         is_current = earlier.made_by == self.made_by and earlier.is_for(goal)
         if not is_current or earlier.goal_moved > metres:
             return None
-        route = self._merge_before_approach(start, earlier, progress)
-        finish = None if route else self.finish(start, earlier, progress, metres)
-        if not (route := route or finish):
-            return None
-        request = self.request_for(start, goal)
-        try:
-            plan = checked_plan(request, route, start, goal, began, self.made_by)
-        except UnsafeError:
-            return None
-        return replace(plan, spares_loop=True) if finish or earlier.spares_loop else plan
+
+        def checked(route: Route | None) -> Plan | None:
+            if route is None:
+                return None
+            request = self.request_for(start, goal)
+            try:
+                return checked_plan(request, route, start, goal, began, self.made_by)
+            except UnsafeError:
+                return None
+
+        if plan := checked(self._merge_before_approach(start, earlier, progress)):
+            return replace(plan, spares_loop=True) if earlier.spares_loop else plan
+        plan = checked(self.finish(start, earlier, progress, metres))
+        return plan and replace(plan, spares_loop=True)
 
     def request_for(self, start: Pose, goal: Pose) -> Request:
         """With all the rules that bind a trip between these."""
@@ -122,7 +133,7 @@ class PathPlanner(ABC):
         """None if the robot cannot get onto it. The rest of it is left to the check."""
 
     def finish(self, start: Pose, earlier: Plan, progress: float, tolerance: float) -> Route | None:
-        """To beside the goal, for a robot at the end of a route that it cannot get back onto."""
+        """To beside the goal, for a car at the end of a route that it can no longer keep to."""
         return None
 
     def costs_between(self, poses: Sequence[Pose], by_floor: np.ndarray) -> np.ndarray:

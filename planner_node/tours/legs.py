@@ -6,12 +6,13 @@ from dataclasses import replace
 from functools import partial
 from itertools import zip_longest
 
+from planner_node.config import PlannerConfig
 from planner_node.config.robot import Robot
 from planner_node.errors import PlanningError, Reason
 from planner_node.geometry.poses import SAME_PLACE, Pose, checked_pose
 from planner_node.geometry.progress import progress_along
 from planner_node.geometry.sampling import check_pose_count
-from planner_node.planners.interface import PathPlanner
+from planner_node.planners.interface import PathPlanner, is_finishing
 from planner_node.planners.plan import Plan
 from planner_node.planners.request import Watch
 
@@ -50,7 +51,7 @@ def replan_legs(
         try:
             afresh = partial(planner.plan, start, goal, tolerance, watch, onward, not legs)
             rejoined = route and planner.rejoin(start, goal, route, progress, tolerance)
-            leg, kept = _chosen(rejoined, afresh, planner.request.view.config.robot)
+            leg, kept = _chosen(rejoined, afresh, planner.request.view.config)
         except PlanningError as error:
             raise LegError(error, legs, len(goals)) from None
         legs.append(leg)
@@ -73,11 +74,13 @@ def _is_manoeuvring(plan: Plan, robot: Robot) -> bool:
     return -1 in plan.track.between(0, plan.track.extent_at(soon)).gears()
 
 
-def _chosen(rejoined: Plan | None, afresh: Callable[[], Plan], robot: Robot) -> tuple[Plan, bool]:
+def _chosen(
+    rejoined: Plan | None, afresh: Callable[[], Plan], config: PlannerConfig
+) -> tuple[Plan, bool]:
     """The current route, rejoined, or else a fresh plan; and whether it is the former."""
     if rejoined is None:
         return afresh(), False
-    if rejoined.spares_loop or _is_manoeuvring(rejoined, robot):
+    if _is_manoeuvring(rejoined, config.robot):
         return rejoined, True
     try:
         fresh = afresh()
@@ -87,7 +90,10 @@ def _chosen(rejoined: Plan | None, afresh: Callable[[], Plan], robot: Robot) -> 
         raise
     nearer = rejoined.goal_moved - fresh.goal_moved
     is_cheaper = fresh.cost < WORTH_SWITCHING * rejoined.cost
-    if nearer > SAME_PLACE or (is_cheaper and nearer > -SAME_PLACE):
+    is_a_loop = fresh.cost > rejoined.cost + math.pi / 2 * config.robot.turning_radius
+    if nearer > SAME_PLACE and is_a_loop and is_finishing(rejoined.length, config):
+        rejoined = replace(rejoined, spares_loop=True)
+    elif nearer > SAME_PLACE or (is_cheaper and nearer > -SAME_PLACE):
         return fresh, False
     seconds = fresh.seconds + rejoined.seconds
     return replace(rejoined, expanded=fresh.expanded, seconds=seconds), True

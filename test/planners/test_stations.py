@@ -238,3 +238,18 @@ def test_replanning_keeps_the_approach_and_does_not_loop(robot, remembers):
     track = driven(planner, start, goal, 0.01 * remembers, remembers)
     assert np.hypot(*steps_of(track)[:2]).sum() < planner.plan(start, goal).length + 0.2
     assert np.abs(track[np.hypot(*(track[:, :2] - goal[:2]).T) < 0.8, 1] - goal[1]).max() < 0.06
+
+
+@pytest.mark.parametrize("robot", ["car", "reversing car"])
+@pytest.mark.parametrize("approach", [0, 0.5])
+def test_a_car_stops_short_of_a_pallet_that_turns_out_nearer_rather_than_loop(robot, approach):
+    planner, goal = planner_for(robot, approach_distance=approach), nose_in(robot)
+    route = planner.plan((4.5, 1, PI / 2), goal)
+    start = tuple(route.poses[-30].tolist())
+    planner.update_map(floor(10, 8, np.subtract(PALLET, (0.1, 0, 0, 0))))
+    plan, _ = replan(planner, start, goal, route)
+    judged(planner, plan, start, goal)
+    assert plan.length < 1.5 and 0 < plan.goal_moved < 0.25 and plan.spares_loop
+    assert straight_end(plan.poses) > approach - plan.goal_moved - 1e-6
+    planner.update_map(HALL)
+    assert replan(planner, start, goal, plan)[0].goal_moved == 0

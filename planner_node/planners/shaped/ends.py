@@ -91,11 +91,11 @@ def moved_goal(
 
 
 def without_a_loop(
-    local: LocalPlanner, robot: Robot, start: GridPose, goal: Goal, tolerance: float
+    local: LocalPlanner, robot: Robot, start: GridPose, goal: Goal, tolerance: float, limit: float
 ) -> Track | None:
-    """A curve to the nearest place within `tolerance` of the goal that saves half a circle."""
+    """A curve that costs under the limit, to the nearest place within `tolerance` of the goal."""
     (u, v, _), radius = goal.poses[0], robot.turning_radius
-    if (limit := goal.least_cost(local, start) - math.pi * radius) < 0:
+    if limit < 0:
         return None
     ends = [
         (u + ring * math.cos(bearing), v + ring * math.sin(bearing), heading)
@@ -110,7 +110,8 @@ def without_a_loop(
         ahead = (u - bend[-1][0]) * math.cos(heading) + (v - bend[-1][1]) * math.sin(heading)
         ends.append(bend.then(max(ahead, 0), 0, 0)[-1])
     for gap, end in sorted((math.dist(end[:2], (u, v)), end) for end in ends):
-        if gap <= tolerance and (track := local.curve(start, end, 0, goal.any_heading, limit)[0]):
+        is_free = gap <= tolerance and local.validator.fits(end)
+        if is_free and (track := local.curve(start, end, 0, goal.any_heading, limit)[0]):
             return track
     return None
 

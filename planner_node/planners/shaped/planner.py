@@ -7,7 +7,8 @@ from planner_node.geometry.curves import Steering
 from planner_node.geometry.poses import GridPose, Pose
 from planner_node.geometry.progress import progress_along
 from planner_node.geometry.track import Track
-from planner_node.planners.interface import PathPlanner
+from planner_node.planners.approach import has_approach, stopping_short, up_to_approach
+from planner_node.planners.interface import PathPlanner, is_finishing
 from planner_node.planners.plan import Plan, Route
 from planner_node.planners.request import Request, Watch, on_map
 from planner_node.planners.shaped import corners, passing
@@ -108,16 +109,28 @@ class ShapedPlanner(PathPlanner):
         return Route(track) if track else None
 
     def finish(self, start: Pose, earlier: Plan, progress: float, tolerance: float) -> Route | None:
-        robot, resolution = self._robot, self.request.view.grid.resolution
+        request, robot, grid = self.request, self._robot, self.request.view.grid
         along, gap = progress_along(earlier.track, start, progress)
-        is_finishing = earlier.length - along < math.pi * robot.turning_radius * resolution
-        if robot.can_spin or robot.can_reverse or not is_finishing or gap > tolerance:
+        first, fits = request.start_on_grid(start), self._model.validator.fits
+        left = earlier.length - along
+        if not is_finishing(left, request.view.config) or gap > tolerance or not fits(first):
             return None
-        first, goal = self.request.start_on_grid(start), self._goal_if_free(earlier.goal)
-        if not (goal and self._model.validator.fits(first)):
-            return None
-        local = LocalPlanner(self._model, robot)
-        track = without_a_loop(local, robot, first, goal, tolerance / resolution)
+        rest = earlier.track.between(earlier.track.extent_at(along))
+        rest, local = rest.on_grid(grid.origin, grid.resolution), LocalPlanner(self._model, robot)
+        point, reach = grid.to_grid(*earlier.goal[:2]), tolerance / grid.resolution
+        if fits(rest[-1]):
+            goal = None if robot.can_reverse else self._goal_if_free(earlier.goal)
+            if not goal or up_to_approach(request, start, earlier, progress):
+                return None
+            limit = goal.least_cost(local, first) - math.pi * robot.turning_radius
+        elif has_approach(request, earlier.goal):
+            route = self._merge_before_approach(start, earlier, progress)
+            track = route and stopping_short(request, route.track, point, reach)
+            return Route(track) if track else None
+        else:
+            goal = Goal([(*point, rest[-1][2])], headings_for(request.view, earlier.goal) is None)
+            limit = self._model.cost.of_track(rest) + math.pi / 2 * robot.turning_radius
+        track = without_a_loop(local, robot, first, goal, reach, limit)
         return Route(track) if track else None
 
     def _route(
