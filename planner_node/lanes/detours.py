@@ -120,6 +120,7 @@ def _detour(request: Request, rule: LaneRule | None, stretch: np.ndarray) -> lis
         inscribed_threshold=CLOSED,
         landmark_memory=0,
         keep_side="none",
+        smoothing="none" if config.smoothing == "none" else "theta",  # the whole path is rounded
     )
     corridor = Planner(OccupancyMap(values, grid.resolution, (*corner, grid.origin[2])), circle)
     if rules := request.view.rules:

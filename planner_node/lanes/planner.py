@@ -63,4 +63,5 @@ class LanePlanner:
         start, goal = checked_pose("start", start), checked_pose("goal", goal)
         router = self.begin(cancelled)
         plan = router.plan(start, goal, tolerance, watch)
-        return router.nodes or GraphRoute([self.graph.nearest(start)], 0.0, 0, 0), plan
+        nodes = router.last_route and router.last_route.nodes
+        return nodes or GraphRoute([self.graph.nearest(start)], 0.0, 0, 0), plan

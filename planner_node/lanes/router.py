@@ -17,7 +17,7 @@ from planner_node.lanes.access import GOAL, SLACKS, START, Access, Ramp
 from planner_node.lanes.binding import bound_request, rule_of
 from planner_node.lanes.detours import Detours
 from planner_node.lanes.driver import LaneDriver
-from planner_node.lanes.route_graph import GraphRoute, Lane, RouteGraph
+from planner_node.lanes.route_graph import Lane, RouteGraph
 from planner_node.lanes.tour_costs import lane_costs
 from planner_node.lanes.trips import Trip, Trips
 from planner_node.lanes.weighing import weighed
@@ -44,10 +44,7 @@ class _Ends(NamedTuple):
 
 
 class LaneRouter(PathPlanner):
-    """The lanes are chosen for the widest circle in the robot's body. `floor` then drives them.
-
-    `nodes` is the graph's route for the last path that was found.
-    """
+    """The lanes are chosen for the widest circle in the robot's body. `floor` then drives them."""
 
     def __init__(
         self,
@@ -57,12 +54,14 @@ class LaneRouter(PathPlanner):
         made_by: str,
     ) -> None:
         super().__init__(floor.request, made_by)
-        self.nodes: GraphRoute | None = None
         self._graph, self._options = graph, options
         self._floor, self._circle = floor, GridPlanner(floor.request.for_circle, floor.algorithm)
         rule = self._rule = rule_of(graph, floor.request)
         self._detours = Detours(floor.request, rule)
         self._access = Access(graph, rule, self._circle, self._detours)
+
+    def serving(self, request: Request) -> "LaneRouter":
+        return LaneRouter(self._graph, self._options, self._floor.serving(request), self.made_by)
 
     def request_for(self, start: Pose, goal: Pose) -> Request:
         return bound_request(
@@ -79,7 +78,6 @@ class LaneRouter(PathPlanner):
         onto, off = self._ramps(ends, SLACKS[0])
         direct = self._shorter_than_ramps(ends, onto, off)
         if direct and (route := driver.along(direct)):
-            self.nodes = None
             return route
 
         trips = self._trips(self._weighed, ends, onto, off)
@@ -90,8 +88,7 @@ class LaneRouter(PathPlanner):
                 onto, off = self._ramps(ends, slack, stays_on_lanes=is_cut)
                 trips = self._trips(self._weighed, ends, onto, off)
         if (best := trips.best(driver)) and best.driven:
-            self.nodes = best.route_in(self._graph)
-            return best.driven._replace(nodes=self.nodes)
+            return best.driven._replace(nodes=best.route_in(self._graph))
 
         self._circle.find(ends.first, ends.last, 0, watch)  # it names a zone that leaves no way
         if driver.failures:
@@ -125,12 +122,6 @@ class LaneRouter(PathPlanner):
             if self._detours.is_passable(places[lane[0]], places[lane[1]])
         ]
         return lane_costs(self._weighed, lanes, self._access, poses, by_floor, self.request)
-
-    def _by_approach(self, *arguments: Any) -> Route:
-        """The route that is chosen need not be the last that was found."""
-        route = super()._by_approach(*arguments)
-        self.nodes = route.nodes
-        return route
 
     @cached_property
     def _weighed(self) -> RouteGraph:

@@ -12,14 +12,16 @@ import numpy as np
 
 from planner_node.concurrency.budget import Cancelled
 from planner_node.config import PlannerConfig
-from planner_node.geometry.poses import Pose
+from planner_node.geometry.poses import GridPose, Pose
 from planner_node.geometry.track import Track
 from planner_node.planners.approach import by_approach, has_approach, up_to_approach
 from planner_node.planners.plan import Plan, Route, UnsafeError, checked_plan
 from planner_node.planners.request import Request, Watch, checked_tolerance
+from planner_node.planners.shaped.ends import ExactPose
+from planner_node.planners.smooth.limits import ends_of, limits_of
+from planner_node.planners.smooth.rejoining import eased_onto, smoothed_onto
+from planner_node.planners.smooth.steering import smoothed
 from planner_node.rules.traffic import LEEWAY
-
-ON_THE_ROUTE = 0.2  # metres by which a robot may be from its place; a controller makes that up
 
 
 def is_finishing(metres_left: float, config: PlannerConfig) -> bool:
@@ -32,10 +34,12 @@ class PathPlanner(ABC):
     """Serves one request. Its methods raise `PlanningError`.
 
     A planner only finds routes. `plan` and `rejoin` put each to the check, and make a plan of it.
+    Where the parameters ask for continuous curvature, they smooth it first.
     """
 
     def __init__(self, request: Request, made_by: str) -> None:
         self.request, self.made_by = request, made_by
+        self.last_route: Route | None = None  # that `plan` made a plan of
 
     def plan(
         self,
@@ -58,6 +62,11 @@ class PathPlanner(ABC):
             route = self._by_approach(request, start, goal, metres, watch)
         elif not (route := self._hop(request, start, goal)) or (route.leeway and not may_back_up):
             route = self.find(start, goal, metres, watch, onward)
+        if limits := limits_of(request):
+            ends = ends_of(request.view, goal, not may_back_up, onward is not None)
+            find = partial(self._find_wider, start, goal, metres)
+            route = smoothed(request, limits, route, ends, find)
+        self.last_route = route
         return checked_plan(request, route, start, goal, began, self.made_by)
 
     def rejoin(
@@ -72,17 +81,23 @@ class PathPlanner(ABC):
         is_current = earlier.made_by == self.made_by and earlier.is_for(goal)
         if not is_current or earlier.goal_moved > metres:
             return None
+        request = self.request_for(start, goal)
+        limits = limits_of(request)
 
-        def checked(route: Route | None) -> Plan | None:
+        def checked(route: Route | None, is_smooth: bool = False) -> Plan | None:
+            if route and limits and not is_smooth:
+                route = smoothed_onto(request, limits, route, earlier)
             if route is None:
                 return None
-            request = self.request_for(start, goal)
             try:
                 return checked_plan(request, route, start, goal, began, self.made_by)
             except UnsafeError:
                 return None
 
-        if plan := checked(self._merge_before_approach(start, earlier, progress)):
+        eased = limits and eased_onto(request, limits, start, earlier, progress)
+        if plan := checked(
+            eased or self._merge_before_approach(start, earlier, progress), bool(eased)
+        ):
             return replace(plan, spares_loop=True) if earlier.spares_loop else plan
         plan = checked(self.finish(start, earlier, progress, metres))
         return plan and replace(plan, spares_loop=True)
@@ -108,6 +123,23 @@ class PathPlanner(ABC):
                 return route._replace(track=route.track + line, cost=math.nan)
         return self.merge(start, earlier, progress)
 
+    def _find_wider(
+        self,
+        start: Pose,
+        goal: Pose,
+        tolerance: float,
+        radius: float,
+        first: GridPose | None,
+        last: GridPose | None,
+    ) -> Route:
+        """With arcs of this radius, and with these poses in place of the ends."""
+        grid, planner = self.request.view.grid, self.serving(self.request.turning_at(radius))
+        start, goal = (
+            ExactPose(*Track([pose]).in_world(grid.origin, grid.resolution)[0]) if pose else end
+            for pose, end in ((first, start), (last, goal))
+        )
+        return planner.find(start, goal, 0 if last else tolerance, None, None)
+
     def _hop(self, request: Request, start: Pose, goal: Pose) -> Route | None:
         """To a goal within the leeway, which the robot may have just passed."""
         view, model = request.view, request.model
@@ -118,6 +150,10 @@ class PathPlanner(ABC):
         if track is None or model.first_unsafe(track, 0, leeway) < math.inf:
             return None
         return Route(track, leeway=leeway if model.first_breach(track)[1] else 0.0)
+
+    @abstractmethod
+    def serving(self, request: Request) -> "PathPlanner":
+        """Another, for a request on the same costmap."""
 
     @abstractmethod
     def direct(self, request: Request, start: Pose, goal: Pose) -> Track | None:

@@ -1,5 +1,6 @@
 """What all the stages of one request share."""
 
+import copy
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -55,6 +56,12 @@ class Request:
     def bound_by(self, one_way: TrafficRule | None, lanes: TrafficRule | None) -> "Request":
         """The same, planned under these rules of direction. The ways out stay as they are."""
         return replace(self, model=self.model.bound_by(one_way, lanes))
+
+    def turning_at(self, radius: float) -> "Request":
+        """The same, planned with arcs no tighter than so many cells."""
+        model = copy.copy(self.model)
+        model.robot = replace(model.robot, turning_radius=radius)
+        return replace(self, model=model)
 
     @cached_property
     def for_circle(self) -> "Request":

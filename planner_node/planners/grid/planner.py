@@ -8,7 +8,8 @@ from planner_node.geometry.progress import nearest_on
 from planner_node.geometry.track import Track
 from planner_node.planners.grid.ends import choose_ends, depart
 from planner_node.planners.grid.route import find_route
-from planner_node.planners.interface import ON_THE_ROUTE, PathPlanner
+from planner_node.planners.interface import PathPlanner
+from planner_node.planners.kept_route import ON_THE_ROUTE
 from planner_node.planners.plan import Plan, Route
 from planner_node.planners.request import Request, Watch, on_map
 from planner_node.search.algorithms import Algorithm
@@ -25,7 +26,6 @@ class GridPlanner(PathPlanner):
         self.algorithm = algorithm
 
     def serving(self, request: Request) -> "GridPlanner":
-        """Another, for a request on the same costmap."""
         return GridPlanner(request, self.algorithm)
 
     def find(

@@ -1,0 +1,1 @@
+"""Making a route's curvature continuous, for `smoothing: curves` and `steering_distance`."""
