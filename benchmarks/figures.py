@@ -7,10 +7,12 @@ import math
 import os
 import sys
 import time
+from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import product
 from pathlib import Path
 from statistics import geometric_mean, median
 from tempfile import TemporaryDirectory
@@ -23,6 +25,7 @@ from passers_by import with_people
 from PIL import Image
 from published import POINT_ROBOT, read_scenarios
 from scipy.sparse.csgraph import dijkstra
+from shapes import PARKING_CAR
 from tqdm import tqdm
 from worlds import floor
 
@@ -39,6 +42,17 @@ from planner_node.tours.ordering import visiting_order
 
 DATA = Path(os.environ.get("PLANNER_DATA", ""))
 SEED = int(os.environ.get("SEED", 0))
+MORE_MAPS = (
+    "adlink_f9/F9.yaml",
+    "f1tenth_columbia/columbia.yaml",
+    "fetch_office/3_1_16_localization.yaml",
+    "locus_palette_scale/map.yaml",
+    "nav2_100by100/100by100_10.yaml",
+    "nav2_tb3_sandbox/tb3_sandbox.yaml",
+    "neonavigation_4bit/demo_map.yaml",
+    "nexte_fastlio_abs_path/scans.yaml",
+    "orne_tsudanuma_4000/tsudanuma2-3.yaml",
+)
 JPS_MAPS = ("Aurora", "AcrosstheCape", "Paris_1_1024", "Berlin_0_512", "64room_000", "8room_000")
 
 
@@ -51,10 +65,14 @@ def seeded(name: str, config: PlannerConfig) -> Workload:
     return Workload(name, grid, config, reachable_pairs(Planner(grid, config).costmap(), 100, SEED))
 
 
-def timed(function: Callable[..., object], *arguments: object) -> float:
-    began = time.perf_counter()
+def timed(
+    function: Callable[..., object],
+    *arguments: object,
+    clock: Callable[[], float] = time.perf_counter,
+) -> float:
+    began = clock()
     function(*arguments)
-    return time.perf_counter() - began
+    return clock() - began
 
 
 def optima() -> None:
@@ -149,7 +167,7 @@ def jps() -> None:
 
 
 def boxes(height: int, width: int) -> np.ndarray:
-    """ClearanceField with a 2 m box in each 10 m square, at 5 cm a cell."""
+    """A floor with a 2 m box in each 10 m square, at 5 cm a cell."""
     return np.outer(
         np.arange(height) % 200 // 40 == 2, np.arange(width) % 200 // 40 == 2
     ) * np.int8(100)
@@ -227,6 +245,29 @@ def map_change() -> None:
         print(f"{name}, growing by 4 cells on every side: {share(grid, grown)}")
 
 
+def yard() -> None:
+    """A 4.7 m car in a 300 m yard of 10 cm cells: CPU time from a new map to a short path"""
+    cells, random = boxes(3100, 3100), np.random.default_rng(SEED)
+    frame, planner = Window.whole((3000, 3000)).moved(50, 50), Planner()
+    planner.config = PlannerConfig(**PARKING_CAR, landmark_memory=0)
+
+    def replan(window: Window, people: int = 0) -> float:
+        for row, column in random.integers(200, 3000, (people, 2)):
+            cells[row : row + 5, column : column + 5] = 100
+        origin = window.columns.start / 10, window.rows.start / 10, 0
+        grid = OccupancyMap(cells[window], 0.1, origin)
+        began = time.process_time()
+        planner.update_map(grid)
+        planner.plan((10, 15, 0), (15, 15, 0))
+        return (time.process_time() - began) * 1e3
+
+    print(f"a first map: {replan(frame):.0f} ms; its first change: {replan(frame, 1):.0f} ms")
+    for people in (1, 3, 6, 20, 100):
+        print(f"{people} people appear: {median(replan(frame, people) for _ in range(3)):.1f} ms")
+    print(f"it rolls: {median(replan(frame.moved(2 * n, 3 * n)) for n in (3, 2, 1, 0)):.0f} ms")
+    print(f"it grows: {median(replan(frame.grown(4 * n)) for n in (1, 2, 3)):.0f} ms")
+
+
 def weights() -> None:
     """Whole plans at each weight, as a share of weight 1: time, cells expanded and cost"""
     for name in SPEED_MAPS:
@@ -244,6 +285,32 @@ def weights() -> None:
                     for field in ("seconds", "expanded", "cost")
                 )
                 print(f"{name}, {prepared=}, {weight}: {time_share:.2f} {expanded:.2f} {cost:.3f}")
+
+
+def every_weight() -> None:
+    """CPU time at each weight as a share of weight 1's, over every map: the mean and the worst"""
+    maps = [(DATA / "ros" / file, PlannerConfig()) for file in (*ROBOT_MAPS.values(), *MORE_MAPS)]
+    maps += [(file, POINT_ROBOT) for file in sorted(DATA.glob("movingai/*/*.map"))]
+    tried, shares = (1, 1.05, 1.2, 1.5, 2, 5), defaultdict(dict)
+    for file, base in tqdm(maps, leave=False, disable=None):
+        planner = Planner(load_map(file), base)
+        pairs = reachable_pairs(planner.costmap(), 40, SEED)
+        for memory, smoothing in product((0, base.landmark_memory), ("theta", "none")):
+            config = planner.config = replace(base, landmark_memory=memory, smoothing=smoothing)
+            planner.prepare()
+            seconds = np.full((len(tried), len(pairs)), math.inf)
+            for _, (row, weight) in product(range(3), enumerate(tried)):
+                planner.config = replace(config, weight=weight)
+                planner.begin()
+                each = [timed(planner.plan, *pair, clock=time.process_time) for pair in pairs]
+                seconds[row] = np.minimum(seconds[row], each)
+            for weight, total in zip(tried[1:], seconds.sum(axis=1)[1:], strict=True):
+                shares[smoothing, bool(memory), weight][f"{file.parent.name}/{file.stem}"] = (
+                    total / seconds[0].sum()
+                )
+    for (smoothing, landmarks, weight), by_map in shares.items():
+        worst, mean = max(by_map, key=by_map.get), np.mean(list(by_map.values()))
+        print(f"{smoothing}, {landmarks=}, {weight}: {mean:.2f}; {by_map[worst]:.2f} on {worst}")
 
 
 def _cross(file: Path) -> tuple[float, float, float]:
@@ -418,7 +485,7 @@ def _longest_gap(request: Callable[..., object]) -> tuple[float, float, str]:
 
 
 SECTIONS = optima, any_angle, safety, grey_walls, peers, unsmoothed, jps
-SECTIONS += moving, weights, short_trip, map_change
+SECTIONS += moving, weights, every_weight, short_trip, map_change, yard
 SECTIONS += big_map, scaling, choosing, hierarchical, stops, polling
 
 if __name__ == "__main__":

@@ -18,12 +18,11 @@ from planner_node.search.hierarchical.search import Hierarchical
 from planner_node.search.jps import JumpPointSearch
 from planner_node.search.landmarks.table import LandmarkTable
 from planner_node.search.landmarks.upkeep import LandmarkKind, Landmarks
-from planner_node.search.pruned_astar import PrunedAStar
 from planner_node.search.theta import ThetaStar
-from planner_node.search.weighted import LEAST_WEIGHT, WeightedSearch
+from planner_node.search.weighted import ProvenDive, weighted_search
 
 Table = LandmarkTable | None
-AnySearch = Search | Hierarchical | WeightedSearch
+AnySearch = Search | Hierarchical | ProvenDive
 Watch = Callable[[Events], None] | None  # is given raw events
 
 SMALL_MAP = 2**16  # cells; searching all of them takes about a millisecond, so it gets no landmarks
@@ -116,15 +115,12 @@ class _AStar(Algorithm):
             self._use_landmarks(previous, config.cost_penalty)
 
     def search(self, workspace: Workspace, start: int, goal: int, table: Table) -> AnySearch:
-        common = self.costmap.cells, workspace, start, goal
         if not self._is_fast:
-            return AStar(*common, self.config)
+            return AStar(self.costmap.cells, workspace, start, goal, self.config)
         weight, has_changed = self.config.weight, self.landmarks and self.landmarks.has_seen_change
         if self.config.keep_side != "none" and has_changed:
             weight = max(weight, WEIGHT_WITH_STALE_SIDES)
-        if weight >= LEAST_WEIGHT:
-            return WeightedSearch(weight, *common, self.admissible, table)
-        return PrunedAStar(*common, self.admissible, table)
+        return weighted_search(weight, self.costmap, workspace, start, goal, self.admissible, table)
 
 
 class _JumpPoints(Algorithm):

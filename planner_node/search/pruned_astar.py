@@ -59,23 +59,20 @@ class Dive(BucketSearch):
     """
 
     greed: cython.double
-    most_expanded: cython.double
     coarsening: cython.int  # bits dropped from its keys, which would otherwise skip many buckets
 
-    def __init__(self, greed: float, most_expanded: float, *arguments: object) -> None:
+    def __init__(self, greed: cython.double, *arguments: object) -> None:
         """The rest is as for BucketSearch."""
         BucketSearch.__init__(self, *arguments)
-        self.greed, self.most_expanded = greed, most_expanded
-        self.start_estimate = int(greed * self.least_cost)
-        self.coarsening = 2 if self.landmarks is None else 3
+        self.greed = greed
+        self.start_estimate = cython.cast(cython.longlong, greed * self.least_cost)
+        self.coarsening = 4 if self.landmarks is None else 3  # the quickest, as measured
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
     def expand(self, cell: cython.int) -> cython.void:
         expand_pruned(self, cell)
-        if self.expanded + self.in_batch > self.most_expanded:
-            self.limit = 0
 
     @cython.cfunc
     @cython.nogil

@@ -1,48 +1,65 @@
-"""A path within `weight` times the optimum: a greedy dive for one, and then a proof of its bound.
+"""A path within `weight` times the optimum, for less work than the optimum.
 
-The proof is an optimal search for a path that is `weight` times cheaper. With landmarks it is
-seldom needed, since the start's own h is proof enough.
+A greedy dive can save most of the search. But it takes longer over each cell, and its bound needs
+a proof, so it is used only where it pays. Any other trip gets the optimal search, stopped early.
 """
 
 import math
 from collections.abc import Callable
 
 from planner_node.concurrency.budget import Poll
-from planner_node.costs.cost_grid import CostGrid
+from planner_node.costs.costmap import Costmap
 from planner_node.search.core.workspace import Workspace
 from planner_node.search.landmarks.table import LandmarkTable
 from planner_node.search.pruned_astar import Dive, PrunedAStar
 
-LEAST_WEIGHT = 1.1  # below this, the optimal search is faster
+# Below these weights, a dive and its proof take longer than the optimal search alone.
+LEAST_WEIGHT, LEAST_WITHOUT_LANDMARKS = 1.2, 2.0
+SHORT_TRIP = 400  # cells; over fewer, the dive and its path's extra corners cost what it saves
+# As a multiple of the straight line. Where the landmarks show that the way is longer, as in a maze,
+# there is little choice of way, and greed only drives the search along the walls.
+WINDING = 2.0
 MAX_GREED = 2.0  # more saves little time, and gives much dearer paths
-# Below this weight, and without landmarks, the proof after a long dive would take longer than the
-# optimal search alone. So the dive is cut short.
-AMPLE_WEIGHT = 2.0
-SHORT_DIVE = 2500  # expansions
 
 
-class WeightedSearch:
-    """It is run like a `Search`."""
+def weighted_search(
+    weight: float,
+    costmap: Costmap,
+    workspace: Workspace,
+    start: int,
+    goal: int,
+    heuristic: str,
+    table: LandmarkTable | None,
+) -> "PrunedAStar | ProvenDive":
+    grid = costmap.cells
+    arguments = grid, workspace, start, goal, heuristic, table
+    search = PrunedAStar(*arguments)
+    if weight >= (LEAST_WITHOUT_LANDMARKS if table is None else LEAST_WEIGHT):
+        way = search.least_cost / grid.cost_of_one_cell
+        straight = math.dist(divmod(start, grid.stride), divmod(goal, grid.stride))
+        # A site's rules make each cell slow to expand, so there every trip gains.
+        if costmap.rules or SHORT_TRIP <= way <= WINDING * straight:
+            return ProvenDive(weight, workspace, goal, arguments)
+    search.allow(weight)
+    return search
 
-    def __init__(
-        self,
-        weight: float,
-        grid: CostGrid,
-        workspace: Workspace,
-        start: int,
-        goal: int,
-        heuristic: str,
-        table: LandmarkTable | None,
-    ) -> None:
+
+class ProvenDive:
+    """It is run like a `Search`.
+
+    The proof is an optimal search for a path that is `weight` times cheaper than the dive's. With
+    landmarks it is seldom needed, since the start's own h is proof enough.
+    """
+
+    def __init__(self, weight: float, workspace: Workspace, goal: int, arguments: tuple) -> None:
+        """The `arguments` are those of `PrunedAStar`."""
         self.expanded = 0
-        self._weight, self._workspace, self._goal = weight, workspace, goal
-        self._arguments = grid, workspace, start, goal, heuristic, table
-        is_hard = table is None and weight < AMPLE_WEIGHT
-        self._max_expansions = SHORT_DIVE if is_hard else math.inf
+        self._weight, self._arguments = weight, arguments
+        self._workspace, self._goal = workspace, goal
 
     def run(self, poll: Poll, watch: Callable | None = None) -> list[int]:
         weight = self._weight
-        dive = Dive(min(weight, 1 + weight / 3, MAX_GREED), self._max_expansions, *self._arguments)
+        dive = Dive(min(weight, 1 + weight / 3, MAX_GREED), *self._arguments)
         chain, cost = dive.run(poll, watch), self._workspace.cost(self._goal)
         self.expanded = dive.expanded
         if chain and cost <= weight * dive.least_cost:

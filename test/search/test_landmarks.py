@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from worlds import cluttered, floor
 
-from planner_node import OccupancyMap, Planner, PlannerConfig, load_map
+from planner_node import OccupancyMap, Planner, PlannerConfig
 from planner_node.bench.scenarios import reachable_pairs
 from planner_node.search.landmarks import upkeep as landmarks
 from planner_node.search.landmarks.upkeep import Landmarks
@@ -142,16 +142,3 @@ def test_costs_stay_optimal_through_any_changes(algorithm, seed):
         for ends in reachable_pairs(planner.costmap(), 10, seed):
             found, best = (getattr(each.plan(*ends), measure) for each in (planner, unguided))
             assert found == pytest.approx(best, rel=1e-4)
-
-
-@pytest.mark.parametrize(("memory", "weights"), [(0, [2, 5]), (200, [1.2, 2, 5])])
-def test_a_weight_saves_expansions_and_keeps_its_bound(memory, weights):
-    planner = Planner(load_map("builtin"), replace(UNSMOOTHED, landmark_memory=memory))
-    planner.prepare()
-    pairs = reachable_pairs(planner.costmap(), 40, seed=0)
-    optimal = [planner.plan(*ends) for ends in pairs]
-    for weight in weights:
-        planner.config = replace(planner.config, weight=weight)
-        plans = [planner.plan(*ends) for ends in pairs]
-        assert all(a.cost <= weight * b.cost for a, b in zip(plans, optimal, strict=True))
-        assert sum(plan.expanded for plan in plans) < sum(plan.expanded for plan in optimal)

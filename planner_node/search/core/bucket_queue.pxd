@@ -26,8 +26,10 @@ cdef class BucketQueue:
 
 
 cdef inline void push(BucketQueue queue, long long f, int cell) noexcept nogil:
-    """A key that has fallen goes in the current bucket, and one beyond the ring in its last."""
-    cdef long long bucket = min(max(f >> BUCKET_BITS, queue.current), queue.current + BUCKETS - 1)
+    """A key that has fallen goes in the current bucket, and one that is far ahead goes halfway
+    round the ring. From the ring's last bucket it would have to be moved again whenever keys fall.
+    """
+    cdef long long bucket = min(max(f >> BUCKET_BITS, queue.current), queue.current + BUCKETS // 2)
     cdef int* head = &queue.heads[bucket & (BUCKETS - 1)]
     cdef int link = queue.spare
     assert_reserved(queue.size < queue.reserved)
@@ -43,7 +45,7 @@ cdef inline void push(BucketQueue queue, long long f, int cell) noexcept nogil:
 
 cdef inline void push_falling(BucketQueue queue, long long f, int cell) noexcept nogil:
     """For keys that fall by design: the ring turns back to hold one."""
-    queue.current = min(queue.current, f >> BUCKET_BITS) if queue.size else f >> BUCKET_BITS
+    queue.current = min(queue.current, f >> BUCKET_BITS)
     push(queue, f, cell)
 
 

@@ -8,15 +8,18 @@ from collections.abc import Collection
 
 import cython
 from cython.cimports.libc.limits import LLONG_MAX
-from cython.cimports.planner_node.costs.cost_grid import CostGrid
+from cython.cimports.planner_node.costs.cost_grid import STRAIGHT, CostGrid
 from cython.cimports.planner_node.search.core.best_first import BATCH, Search, settle
 from cython.cimports.planner_node.search.core.bucket_queue import NO_ENTRY, pop_below, push
-from cython.cimports.planner_node.search.core.bucket_search import cost_to_go
+from cython.cimports.planner_node.search.core.bucket_search import PULL, cost_to_go
 from cython.cimports.planner_node.search.core.heuristics import heuristic_named
 from cython.cimports.planner_node.search.core.workspace import Workspace, is_closed, shut
 from cython.cimports.planner_node.search.landmarks.table import LandmarkTable, nearness_at
 
 NO_GOAL = 0  # a cell of the border, so the search covers the start's whole region
+# Cells from the goal. Those that it pulls are expanded out of order, and so often again. Within a
+# wider circle that costs more than it saves.
+MAX_PULLED = cython.declare(cython.int, 24)
 
 
 class BucketSearch(Search):
@@ -41,6 +44,15 @@ class BucketSearch(Search):
         self.queue.restart(h)
         self.reserve(1)
         push(self.queue, h, self.start)
+
+    def allow(self, weight: cython.double) -> None:
+        """Let the path cost up to `weight` times the optimum, by lowering the keys near the goal.
+
+        The search then stops at an f that is lower by the goal's own fall. No key is above its f,
+        so that fall bounds what the path costs over the optimum.
+        """
+        slack: cython.double = (weight - 1) * self.least_cost
+        self.near = cython.cast(cython.longlong, min(slack / PULL, MAX_PULLED * STRAIGHT))
 
     def fence(self, squares: Collection, side: cython.int) -> None:
         """Keep the search inside these squares, each (row, column) in units of `side` cells."""
@@ -85,7 +97,7 @@ class BucketSearch(Search):
         return False
 
     def reach_goal(self) -> cython.void:
-        self.limit = self.workspace.cells[self.goal].g
+        self.limit = self.workspace.cells[self.goal].g - PULL * self.near
         if self.goal_nearness:
             # Their bounds are rounded down, so every tie would seem worth following. Passing over
             # those costs at most one part in 2**17.

@@ -11,13 +11,14 @@ from promises import anchors, bounds, check_plan, check_request, turns
 from worlds import ALGORITHMS, any_point, worlds
 
 from planner_node import Planner, PlanningError
-from planner_node.search import algorithms
+from planner_node.search import algorithms, weighted
 
 
 @pytest.fixture(autouse=True, scope="module")
-def landmarks_on_small_maps_too():
+def landmarks_and_dives_on_small_maps_too():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(algorithms, "SMALL_MAP", 0)
+        patch.setattr(weighted, "SHORT_TRIP", 10)
         yield
 
 
