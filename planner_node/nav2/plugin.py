@@ -19,6 +19,7 @@ from planner_node.config.reader import changed, read_block
 from planner_node.errors import PlanningError, Reason, as_planning_error
 from planner_node.geometry.poses import Point, Pose
 from planner_node.nav2.costmap import CostmapCopy, Layout
+from planner_node.nav2.cusps import with_visible_cusps
 from planner_node.nav2.logs import Write, logging_to
 from planner_node.nav2.server import DETACHED, Server
 from planner_node.nav2.speed_filters import Filter, SpeedFilters
@@ -162,7 +163,7 @@ class Plugin:
         """On the costmap that was last read, through each goal in turn. It never raises."""
         self._last_request = time.monotonic()
         try:
-            return Answer(self._plan(start, goals, cancelled).poses)
+            return Answer(with_visible_cusps(self._plan(start, goals, cancelled)))
         except Exception as raised:
             error = as_planning_error(raised)
             if error.__cause__ is not None:

@@ -20,6 +20,7 @@ _IN = {
     ZONE: ("inside a zone of the keepout mask", "change the mask"),
     UNKNOWN: ("in unknown space", "set allow_unknown"),
     INSCRIBED: ("on a cell that inscribed_threshold closes", "check the map"),
+    OUTSIDE: ("off the map", "use a larger map"),
 }
 _NEAR = {
     OBSTACLE: ("an obstacle", "check the robot's size"),

@@ -13,6 +13,7 @@ from zone_sets import EAST, WEST, one_way, zone_set
 
 from planner_node import Planner, PlannerConfig, PlanningError, Reason, RouteGraph
 from planner_node.lanes import LanePlanner
+from planner_node.nav2.cusps import with_visible_cusps
 from planner_node.sim.robot import Robot, with_spins
 from planner_node.tracking import replan
 
@@ -170,6 +171,23 @@ def test_neither_goes_against_a_one_way_zone():
     assert re.search(
         "approach .* blocked .* forbids", refusal(planner, AWAY, nose_in("cart")).message
     )
+
+
+def test_the_plugin_shows_mppi_a_cusp_that_has_a_spin_in_it():
+    def inversions(poses):
+        steps = np.diff(poses[:, :2], axis=0)
+        return ((steps[:-1] * steps[1:]).sum(axis=1) < 0).sum()
+
+    planner = planner_for("cart", back_out_distance=1, spin_penalty=0)
+    plan = planner.plan(nose_in("cart"), AWAY)
+    poses = with_visible_cusps(plan)
+    assert (inversions(plan.poses), inversions(poses)) == (0, 1) and gears_of(poses) == [-1, 1]
+    ShapeOracle(HALL, planner_for("reversing cart").config).check_steps(poses)
+
+
+def test_an_approach_from_off_the_map_is_refused():
+    planner = planner_for("round", approach_distance=2, allow_unknown=True)
+    assert "off the map" in refusal(planner, AWAY, (1, 2, 0)).message
 
 
 @pytest.mark.parametrize("robot", ROBOTS)

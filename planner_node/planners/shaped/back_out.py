@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import count, product
 
 from planner_node.config.robot import LEAST_STRETCH
+from planner_node.errors import PlanningError, Reason
 from planner_node.geometry.poses import GridPose
 from planner_node.geometry.track import Track
 from planner_node.planners.plan import Route
@@ -84,14 +85,18 @@ def backing_out(
     by_length = list(_by_length(model, way, limit))
     freeing = [[back for back in backs if _frees(model, back)] for backs in by_length]
     first, misses = next((n for n, backs in enumerate(freeing) if backs), len(freeing)), 0
-    for backs in filter(None, freeing):
-        misses = 0 if improves(backs) else misses + 1
-        if misses == PATIENCE:
-            break
-    if best or to_beat == math.inf:
-        for backs in reversed(by_length[: first if best else None]):
-            if not improves(filter(is_easy, backs) if best else backs):
+    try:
+        for backs in filter(None, freeing):
+            misses = 0 if improves(backs) else misses + 1
+            if misses == PATIENCE:
                 break
+        if best or to_beat == math.inf:
+            for backs in reversed(by_length[: first if best else None]):
+                if not improves(filter(is_easy, backs) if best else backs):
+                    break
+    except PlanningError as error:
+        if error.reason is not Reason.TIMEOUT or to_beat == math.inf:  # else there is a path
+            raise
     return best
 
 

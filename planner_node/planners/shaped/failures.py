@@ -15,6 +15,7 @@ from planner_node.planners.shaped.back_out import (
     is_nose_in,
 )
 from planner_node.planners.shaped.connecting import BRIEFLY, Connector
+from planner_node.planners.shaped.corners import TurnError
 from planner_node.planners.shaped.ends import Goal
 from planner_node.validity.obstruction import WITH_REVERSING
 
@@ -63,7 +64,8 @@ def with_back_out(
 ) -> PlanningError:
     """The same failure, with a `back_out_distance` that has been found to give a path, if any."""
     model, resolution = request.model, request.view.grid.resolution
-    is_promising = WITH_REVERSING in failure.message or is_nose_in(model, start)
+    is_off_the_lanes = isinstance(failure, TurnError) and is_nose_in(model, start)
+    is_promising = WITH_REVERSING in failure.message or is_off_the_lanes
     if failed.robot.can_reverse or not is_promising or can_turn_round(model, start):
         return failure
     try:

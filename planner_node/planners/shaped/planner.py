@@ -129,7 +129,7 @@ class ShapedPlanner(PathPlanner):
             return Route(track) if track else None
         else:
             goal = Goal([(*point, rest[-1][2])], headings_for(request.view, earlier.goal) is None)
-            limit = self._model.cost.of_track(rest) + math.pi / 2 * robot.turning_radius
+            limit = self._model.cost.of_track(rest) + reach
         track = without_a_loop(local, robot, first, goal, reach, limit)
         return Route(track) if track else None
 
