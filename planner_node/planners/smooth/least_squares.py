@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
+Indices = NDArray[np.intp]
 
 MAX_PASSES = 12  # the caller linearises again and goes on, so an unfinished step is of use too
 SHARES = 0.5 ** np.arange(0, 12, 0.5)  # of a step, that the line search tries
@@ -22,13 +23,16 @@ _lower_triangle = cache(np.tril_indices)
 class Residuals(NamedTuple):
     """Each is its value, plus its slopes times the change of its knot and of the next."""
 
-    knots: NDArray[np.intp]
+    knots: Indices
     slopes: Array
     values: Array
 
     @staticmethod
     def joined(parts: Sequence["Residuals"]) -> "Residuals":
         return Residuals(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def times(self, weight: float) -> "Residuals":
+        return Residuals(self.knots, weight * self.slopes, weight * self.values)
 
     def where(self, is_kept: NDArray[np.bool_]) -> "Residuals":
         return Residuals(self.knots[is_kept], self.slopes[is_kept], self.values[is_kept])

@@ -18,7 +18,8 @@ MAX_LOSS = 0.05  # metres of clearance that `smoothing: curves` may give up
 SPINNING_SCALE, MIN_SCALE_CELLS = 1.0, 4
 WINDOW = 3.0  # scales to each side of a corner, by when a curve has died away
 RAMPS = 2.0  # and this many more of a car's ramps, which take it from lock to lock
-KNOTS_IN_SCALE, MAX_KNOTS_IN_SCALE = 4, 10
+KNOTS_IN_SCALE, MAX_KNOTS_IN_SCALE = 4, 10  # the second is for a ramp that is short
+MAX_RAMP = 1.5  # scales, after which a car has turned by over a radian
 
 
 class Limits(NamedTuple):
@@ -31,7 +32,9 @@ class Limits(NamedTuple):
     arc: float  # the longest piece of a curve, which is one step between poses
     offset: float  # that it may be from its route
     reversing: float  # in all
+    least_stretch: float  # in one gear
     spare: float  # clearance that is kept wherever the route has it
+    is_pinched: bool = False  # if so, only as far as the other limits allow
 
     @property
     def is_promised(self) -> bool:
@@ -40,8 +43,10 @@ class Limits(NamedTuple):
 
     @property
     def ramp(self) -> float:
-        """From straight to full lock."""
-        return self.curvature / self.sharpness if self.is_promised else 0.0
+        """From straight to full lock, or to as much of it as a turn reaches."""
+        return (
+            min(self.curvature / self.sharpness, MAX_RAMP * self.scale) if self.is_promised else 0
+        )
 
     @property
     def reach(self) -> float:
@@ -76,18 +81,26 @@ def limits_of(request: Request) -> Limits | None:
     if not (steers_slowly or config.smoothing == "curves"):
         return None
     metre = 1 / view.grid.resolution
-    radius = config.minimum_turning_radius * metre
-    scale = max(SPINNING_SCALE * metre, MIN_SCALE_CELLS, radius) if robot.can_spin else radius
-    span, sharpness, loss = scale / KNOTS_IN_SCALE, math.inf, MAX_LOSS * metre
+    radius, ramp = config.minimum_turning_radius * metre, config.steering_distance * metre
+    if robot.can_spin:
+        scale = max(SPINNING_SCALE * metre, MIN_SCALE_CELLS, radius)
+    else:  # one that steers very slowly turns as if its radius were larger
+        scale = math.sqrt(radius * max(radius, ramp))
+    span, sharpness = scale / KNOTS_IN_SCALE, math.inf
     if steers_slowly:
-        ramp = config.steering_distance * metre
-        span = min(span, max(ramp / 2, scale / MAX_KNOTS_IN_SCALE))
-        sharpness, loss = 1 / radius / ramp, math.inf
-    arc = min(min(max(config.pose_spacing, MIN_ARC), MAX_ARC) * metre, MAX_ARC_TURN * scale)
-    curvature, spare = 1 / radius if radius else math.inf, steers_slowly * SPARE_METRES * metre
-    tolerated = 0 if config.smoothing == "curves" else sharpness
+        span, sharpness = min(span, max(ramp / 2, scale / MAX_KNOTS_IN_SCALE)), 1 / radius / ramp
+    arc = min(max(config.pose_spacing, MIN_ARC), MAX_ARC) * metre
     back_out = max(config.back_out_distance - request.driven, 0) * metre
-    reversing = math.inf if robot.can_reverse else back_out
     return Limits(
-        curvature, sharpness, tolerated, loss, scale, span, arc, math.inf, reversing, spare
+        curvature=1 / radius if radius else math.inf,
+        sharpness=sharpness,
+        tolerated=0 if config.smoothing == "curves" else sharpness,
+        loss=math.inf if steers_slowly else MAX_LOSS * metre,
+        scale=scale,
+        span=span,
+        arc=arc if robot.can_spin else min(arc, MAX_ARC_TURN * radius),
+        offset=math.inf,
+        reversing=math.inf if robot.can_reverse else back_out,
+        least_stretch=robot.least_stretch,
+        spare=0 if robot.is_round else SPARE_METRES * metre,
     )

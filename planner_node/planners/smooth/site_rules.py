@@ -14,10 +14,9 @@ from scipy.ndimage import maximum_filter1d
 from planner_node.costs.inflation import COST_OF_LEVEL
 from planner_node.geometry.track import Track
 from planner_node.planners.request import Request
-from planner_node.planners.smooth.least_squares import Array
+from planner_node.planners.smooth.least_squares import Array, Indices
 from planner_node.planners.smooth.limits import Limits
 
-Indices = NDArray[np.intp]
 Test = Callable[[Array, Indices], NDArray[np.bool_]]  # may these stand for the curve's at those?
 
 NUDGES = 0.005 * 2 ** np.arange(5)  # scales

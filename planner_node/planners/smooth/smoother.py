@@ -16,7 +16,8 @@ from planner_node.geometry.poses import GridPose, Point
 from planner_node.geometry.track import Track
 from planner_node.planners.plan import Route
 from planner_node.planners.request import Request
-from planner_node.planners.smooth.fitting import End, Fit
+from planner_node.planners.smooth.fitting import Fit
+from planner_node.planners.smooth.objective import End
 from planner_node.planners.smooth.limits import Ends, Limits
 from planner_node.planners.smooth.samples import ROUNDING, SLIVER, Samples
 from planner_node.planners.smooth.trial import MisfitError, checked_curve
@@ -159,8 +160,9 @@ class Smoother:
         if not (is_kept or samples.is_cusp[vertex]):
             return End(point, heading, samples.curvatures.item(vertex - (inwards > 0)))
         is_free = self._robot.is_round or (is_goal and self._ends.any_heading)
-        is_straight &= self._limits.is_promised and (is_goal or not vertex)
-        return End(point, None if is_free else heading, 0.0 if is_straight else None)
+        is_steered = self._limits.is_promised and (is_goal or not vertex)
+        curvature = 0.0 if is_straight and is_steered else None
+        return End(point, None if is_free else heading, curvature, is_steered)
 
     def _extent(self, vertex: int, inwards: int) -> float:
         """At which a curve leaves the route or joins it. It takes in a spin that is not kept."""

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from planner_node.geometry.poses import GridPose
-from planner_node.planners.smooth.least_squares import Array, Residuals
+from planner_node.planners.smooth.least_squares import Array, Indices, Residuals
 
 X, Y, HEADING, CURVATURE, SPAN = range(WIDTH := 5)
 NEXT = WIDTH  # added to one of those, for the slope by the next knot
@@ -20,6 +20,11 @@ NEXT = WIDTH  # added to one of those, for the slope by the next knot
 SIMPSON_SHARES, SIMPSON_WEIGHTS = np.array([0, 0.5, 1]), np.array([1, 4, 1]) / 6
 OF_LONGEST = 0.99  # that an arc may be before the closing, which may lengthen it
 CLOSINGS = 3  # Newton steps, which take a millimetre to rounding
+
+
+def units(length: float) -> Array:
+    """Of a knot's columns, where this is the unit of length."""
+    return np.array([length, length, 1, 1 / length, length])
 
 
 def gaps(knots: Array) -> Residuals:
@@ -55,8 +60,9 @@ def points_of(rows: Array) -> NDArray[np.complex128]:
     return rows[:, X] + 1j * rows[:, Y]
 
 
-def poses_at(knots: Array, spans: NDArray[np.intp], shares: Array) -> Array:
-    """Rows of x, y and heading at these shares of these spans. Only the headings are exact."""
+def poses_at(knots: Array, places: Array) -> Array:
+    """Rows of x, y and heading, at places counted in knots. Only the headings are exact."""
+    spans, shares = _spans_at(knots, places)
     here, there = knots[spans], knots[spans + 1]
     change, bulge = there - here, shares * (1 - shares) / 2
     points = points_of(here) + points_of(change) * (shares - 1j * change[:, HEADING] * bulge)
@@ -64,9 +70,16 @@ def poses_at(knots: Array, spans: NDArray[np.intp], shares: Array) -> Array:
     return np.column_stack([points.real, points.imag, here[:, HEADING] + turns])
 
 
-def as_arcs(
-    knots: Array, gears: NDArray[np.intp], start: GridPose, end: GridPose, longest: float
-) -> Array:
+def of_poses(knots: Array, places: Array, slopes: Array, values: Array) -> Residuals:
+    """Residuals that have these `slopes` by the x, y and heading at each place."""
+    spans, shares = _spans_at(knots, places)
+    table = np.zeros((len(spans), 2 * WIDTH))
+    table[:, NEXT : NEXT + 3] = late = slopes * shares[:, np.newaxis]
+    table[:, :3] = slopes - late
+    return Residuals(spans, table, values)
+
+
+def as_arcs(knots: Array, gears: Indices, start: GridPose, end: GridPose, longest: float) -> Array:
     """Poses that join two ends exactly, by arcs that follow the spline. `gears` is 0 at a cusp.
 
     The arcs between two cusps are of one length, so that the poses show the curvature evenly.
@@ -76,10 +89,15 @@ def as_arcs(
         along = np.append(0, np.abs(knots[before + 1 : stop, SPAN]).cumsum())
         count = math.ceil(along[-1] / longest / OF_LONGEST)
         places = np.interp(np.linspace(0, along[-1], count + 1), along, np.arange(len(along)))
-        spans = np.minimum(places.astype(np.intp), len(along) - 2)
-        turns.append(np.diff(poses_at(knots, spans + before + 1, places - spans)[:, HEADING]))
+        turns.append(np.diff(poses_at(knots, before + 1 + places)[:, HEADING]))
         lengths.append(np.full(count, gears[before + 1] * along[-1] / count))
     return _closed(np.concatenate(lengths), np.concatenate(turns), start, end)
+
+
+def _spans_at(knots: Array, places: Array) -> tuple[Indices, Array]:
+    """The span of each, and the share of it."""
+    spans = np.minimum(places.astype(np.intp), len(knots) - 2)
+    return spans, places - spans
 
 
 def _closed(lengths: Array, turns: Array, start: GridPose, end: GridPose) -> Array:

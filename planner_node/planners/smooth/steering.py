@@ -8,6 +8,8 @@ import math
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
+import numpy as np
+
 from planner_node.errors import PlanningError, Reason
 from planner_node.geometry.poses import GridPose
 from planner_node.geometry.track import Track
@@ -42,14 +44,14 @@ def smoothed(request: Request, limits: Limits, route: Route, ends: Ends, find: F
 
     def at_a_pinch(each: Route) -> Route | None:
         with suppress(SteeringError):
-            return Smoother(request, limits._replace(spare=0), each, ends).smoothed()
+            return Smoother(request, limits._replace(is_pinched=True), each, ends).smoothed()
         return None
 
-    cost_of, radius = request.model.cost.of_track, 1 / limits.curvature
+    cost_of, loop = request.model.cost.of_track, math.tau * limits.scale + 2 * limits.ramp
     pinched, others = at_a_pinch(route), []
-    if pinched and route.track.length() < math.pi * radius + 2 * limits.ramp:
-        return pinched  # a small correction is not worth a loop, and is driven slowly
-    limit = DETOUR * cost_of(pinched.track) + math.tau * radius if pinched else math.inf
+    if pinched and _is_slight(route.track, limits):
+        return pinched
+    limit = DETOUR * cost_of(pinched.track) + loop if pinched else math.inf
     try:
         for other in _alternatives(request, limits, route, ends, find):
             if cost_of(other.track) <= limit:
@@ -64,6 +66,13 @@ def smoothed(request: Request, limits: Limits, route: Route, ends: Ends, find: F
     raise failure
 
 
+def _is_slight(track: Track, limits: Limits) -> bool:
+    """Whether it is a small correction, which is not worth a loop or a shunt."""
+    turning = np.abs(np.diff(np.unwrap([heading for *_, heading in track]))).sum()
+    is_short = track.length() < 2 * limits.scale + limits.ramp
+    return is_short and turning < math.pi / 4 and len(track.gears()) == 1
+
+
 def _alternatives(
     request: Request, limits: Limits, route: Route, ends: Ends, find: Find
 ) -> Iterator[Route]:
@@ -74,20 +83,22 @@ def _alternatives(
     lead_outs = (Track([line[-1], track[-1]]) for line in lines if not ends.any_heading)
     lead_out = next(filter(is_clear, lead_outs), None)
 
+    dead_ends: list[GridPose | None] = []  # from which a wider car would fail too, and slowly
     for widening, ramps in ALTERNATIVES:
         lead_in = Track([track[0]]).then(ramps * gears[0] * limits.ramp, 0, 0)
         if not (
             ramps and ramps * gears[0] * limits.ramp >= -limits.reversing and is_clear(lead_in)
         ):
             lead_in = Track()
-        if ramps < 0 and not lead_in:
-            continue
         first, last = lead_in[-1] if lead_in else None, lead_out[0] if lead_out else None
+        if first in dead_ends or (ramps < 0 and not lead_in):
+            continue
         try:
-            found = find(widening / limits.curvature, first, last)
+            found = find(widening * limits.scale, first, last)
         except PlanningError as error:
             if error.reason in (Reason.TIMEOUT, Reason.CANCELLED):
                 raise
+            dead_ends.append(first)
             continue
         # Only a route that begins at the start itself may back out.
         if can_reverse or not (lead_in and -1 in found.track.gears()):
