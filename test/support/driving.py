@@ -129,3 +129,9 @@ class Car(NamedTuple):
             turn = travel * math.tan(angle) / self.wheelbase
             place, heading = place + travel * cmath.exp(1j * (heading + turn / 2)), heading + turn
         return place, heading, error
+
+
+def steering_used(poses, config):
+    """The fastest change of curvature, as a share of what `steering_distance` allows."""
+    sharpest = steps_of(poses).sharpness.max(initial=0)
+    return sharpest * config.steering_distance * config.minimum_turning_radius

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from shape_oracle import ShapeOracle, shapely
+from shape_oracle import ShapeOracle, shapely, wrapped
 
 from planner_node import OccupancyMap, Planner, PlannerConfig, PlanningError, Reason
 
@@ -178,6 +178,26 @@ def check_a_tunnel(seed):
     bounds = np.add(swept.bounds, np.multiply([-2, -2, 2, 2], resolution))
     grid = drawn_in_metres(bounds, shapely.box(*bounds) - swept, resolution)
     return planned(grid, *ends.tolist(), **vars(config) | {"tolerance": 0})
+
+
+def ramped_tunnel(random, config, room=0.15):
+    """A map whose only floor is what a drive within `steering_distance` sweeps, and its ends."""
+    step, lock = 0.05, 0.9 / config.minimum_turning_radius
+    most, curvature, gear, moves = step * lock / config.steering_distance, 0.0, 1, []
+    for stretch in range(random.integers(2, 6)):
+        aim = random.choice([-1, 0, 1, random.uniform(-1, 1)]) * lock
+        gear *= -1 if stretch and config.allow_reversing and random.random() < 0.4 else 1
+        for _ in range(random.integers(20, 80)):
+            curvature += np.clip(aim - curvature, -most, most)
+            moves.append((gear * step, gear * step * curvature))
+    lengths, turns = np.transpose(moves)
+    headings = random.uniform(-3, 3) + turns.cumsum()
+    points = (lengths * np.exp(1j * (headings - turns / 2))).cumsum()
+    poses = np.column_stack([points.real, points.imag, wrapped(headings)])
+    bodies = ShapeOracle(OccupancyMap([[0]], step), config).bodies(poses[::2])
+    swept = shapely.union_all(bodies).buffer(room)
+    bounds = np.add(swept.bounds, (-0.2, -0.2, 0.2, 0.2))
+    return drawn_in_metres(bounds, shapely.box(*bounds) - swept), *map(tuple, poses[[0, -1]])
 
 
 def check_random_requests(seed):

@@ -22,7 +22,7 @@ AT_PROBES, AT_POSES = 0.7, 0.95
 GIVE = 1.05  # a gap that is under the spare may shrink by this factor, so that the curve can move
 NEARBY = 0.4  # scales along the route, within which its least gap is the one that may not be lost
 BESIDE = 0.1  # the same for the gap that is wanted
-# These multiply a shortfall. With the first, 2 cm along a metre weighs as much as a bend of 0.3 rad.
+# These multiply a shortfall. The first holds a curve within a centimetre or two of its gap.
 WANTED, PINCHED = 12.0, 25.0
 MAX_GAP = 2.0  # metres; measuring a gap takes time in proportion to its square
 

@@ -17,8 +17,8 @@ from planner_node.geometry.track import Track
 from planner_node.planners.plan import Route
 from planner_node.planners.request import Request
 from planner_node.planners.smooth.fitting import Fit
-from planner_node.planners.smooth.objective import End
 from planner_node.planners.smooth.limits import Ends, Limits
+from planner_node.planners.smooth.objective import End
 from planner_node.planners.smooth.samples import ROUNDING, SLIVER, Samples
 from planner_node.planners.smooth.trial import MisfitError, checked_curve
 
@@ -121,10 +121,22 @@ class Smoother:
                 if self._limits.is_promised:
                     u, v, _ = self._samples.poses_at(np.array([misfit.along]))[0].tolist()
                     raise SteeringError(self._request.view.grid.to_world(u, v)) from None
-                rough = begin + np.flatnonzero(self._is_rough[begin : end + 1])
-                worst = rough[np.abs(self._samples.along[rough] - misfit.along).argmin()]
-                self._is_rough[worst], self._is_kept[worst] = False, True
-                yield from self._curves(begin, end)
+                for part in self._parts_without(begin, end, misfit.along):
+                    yield from self._curves(*part)
+
+    def _parts_without(self, first: int, last: int, trouble: float) -> list[tuple[int, int]]:
+        """Of a window, less the stretch or the corner at that distance along the route."""
+        samples, run_in = self._samples, self._limits.span
+        rough = first + np.flatnonzero(self._is_rough[first : last + 1])
+        offsets = samples.along[rough] - trouble
+        nearest = np.abs(offsets).argmin()
+        stop = samples.vertex_at(trouble + offsets[offsets < 0].max(initial=-math.inf) + run_in)
+        resume = samples.vertex_at(trouble + offsets[offsets > 0].min(initial=math.inf) - run_in)
+        stop, resume = max(stop, first), min(resume, last)
+        if abs(offsets[nearest]) > run_in and stop < resume:
+            return [(first, stop), (resume, last)]
+        self._is_rough[rough[nearest]], self._is_kept[rough[nearest]] = False, True
+        return [(first, last)]
 
     def _windows(self, first: int, last: int) -> list[tuple[int, int]]:
         """Pairs of vertices, with none between them that is kept."""
