@@ -28,7 +28,8 @@ def test_json_holds_the_plan_that_the_flags_ask_for(capsys):
     printed = json.loads(capsys.readouterr().out)
     config = PlannerConfig(robot_radius=0.3, heuristic="euclidean", weight=2, allow_unknown=True)
     plan = Planner(load_map("builtin"), config).plan((2, 2), (23, 16.5, -0.1))
-    assert printed.keys() == {field.name for field in fields(Plan)} - {"track", "leeway"}
+    for_replanning = {"track", "leeway", "driven"}
+    assert printed.keys() == {field.name for field in fields(Plan)} - for_replanning
     assert printed["poses"] == plan.poses.tolist()
 
 
