@@ -292,22 +292,25 @@ def every_weight() -> None:
     maps = [(DATA / "ros" / file, PlannerConfig()) for file in (*ROBOT_MAPS.values(), *MORE_MAPS)]
     maps += [(file, POINT_ROBOT) for file in sorted(DATA.glob("movingai/*/*.map"))]
     tried, shares = (1, 1.05, 1.2, 1.5, 2, 5), defaultdict(dict)
+
+    def quickest(requests: list, pair: tuple) -> np.ndarray:
+        """The weights take turns, so that whatever else the machine does slows them alike."""
+        once = partial(timed, clock=time.process_time)
+        return np.min([[once(each.plan, *pair) for each in requests] for _ in range(3)], axis=0)
+
     for file, base in tqdm(maps, leave=False, disable=None):
         planner = Planner(load_map(file), base)
         pairs = reachable_pairs(planner.costmap(), 40, SEED)
         for memory, smoothing in product((0, base.landmark_memory), ("theta", "none")):
-            config = planner.config = replace(base, landmark_memory=memory, smoothing=smoothing)
+            config = replace(base, landmark_memory=memory, max_planning_time=math.inf)
+            planner.config, requests = config, []
             planner.prepare()
-            seconds = np.full((len(tried), len(pairs)), math.inf)
-            for _, (row, weight) in product(range(3), enumerate(tried)):
-                planner.config = replace(config, weight=weight)
-                planner.begin()
-                each = [timed(planner.plan, *pair, clock=time.process_time) for pair in pairs]
-                seconds[row] = np.minimum(seconds[row], each)
-            for weight, total in zip(tried[1:], seconds.sum(axis=1)[1:], strict=True):
-                shares[smoothing, bool(memory), weight][f"{file.parent.name}/{file.stem}"] = (
-                    total / seconds[0].sum()
-                )
+            for weight in tried:
+                planner.config = replace(config, smoothing=smoothing, weight=weight)
+                requests.append(planner.begin())
+            totals = sum(quickest(requests, pair) for pair in pairs)
+            for weight, share in zip(tried[1:], totals[1:] / totals[0], strict=True):
+                shares[smoothing, bool(memory), weight][f"{file.parent.name}/{file.stem}"] = share
     for (smoothing, landmarks, weight), by_map in shares.items():
         worst, mean = max(by_map, key=by_map.get), np.mean(list(by_map.values()))
         print(f"{smoothing}, {landmarks=}, {weight}: {mean:.2f}; {by_map[worst]:.2f} on {worst}")
