@@ -271,3 +271,13 @@ def test_a_car_stops_short_of_a_pallet_that_turns_out_nearer_rather_than_loop(ro
     assert straight_end(plan.poses) > approach - plan.goal_moved - 1e-6
     planner.update_map(HALL)
     assert replan(planner, start, goal, plan)[0].goal_moved == 0
+
+
+def test_a_car_stops_beside_a_rack_that_turns_out_nearer_rather_than_loop():
+    """The goal is still free, but the nose has no room to swing in to it."""
+    planner, goal = planner_for("car", floor(10, 8, (5, 4.45, 8, 5))), (6, 4, 0)
+    route, start = planner.plan((4.2, 3.5, 0), goal), (4.65, 3.56, 0.37)
+    planner.update_map(floor(10, 8, (5, 4.37, 8, 5)))
+    plan, _ = replan(planner, start, goal, route)
+    judged(planner, plan, start, goal)
+    assert plan.length < 1.5 and 0 < plan.goal_moved < 0.25 and plan.spares_loop

@@ -122,14 +122,13 @@ class ShapedPlanner(PathPlanner):
             goal = None if robot.can_reverse else self._goal_if_free(earlier.goal)
             if not goal or up_to_approach(request, start, earlier, progress):
                 return None
-            limit = goal.least_cost(local, first) - math.pi * robot.turning_radius
         elif has_approach(request, earlier.goal):
             route = self._merge_before_approach(start, earlier, progress)
             track = route and stopping_short(request, route.track, point, reach)
             return Route(track) if track else None
         else:
             goal = Goal([(*point, rest[-1][2])], headings_for(request.view, earlier.goal) is None)
-            limit = self._model.cost.of_track(rest) + reach
+        limit = self._model.cost.of_track(rest) + reach
         track = without_a_loop(local, robot, first, goal, reach, limit)
         return Route(track) if track else None
 
