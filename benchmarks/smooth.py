@@ -101,6 +101,8 @@ def steering() -> None:
                 "Over 15 cm, with": (errors > 0.15).sum(),
                 "Start with lock": (~is_straight).sum(),
                 "Most cm of the rest": 100 * errors[is_straight].max(),
+                "Most cm, steering first": 100
+                * max(Car().largest_error(p.poses, True) for p in plans),
                 "Cost": np.median([b.cost / a.cost for a, b in zip(befores, plans, strict=True)]),
                 "Median ms": np.median(ms),
                 "Most ms": max(ms),

@@ -15,6 +15,7 @@ from planner_node.geometry.sampling import check_pose_count
 from planner_node.planners.interface import PathPlanner, is_finishing
 from planner_node.planners.plan import Plan
 from planner_node.planners.request import Watch
+from planner_node.planners.smooth.steering import can_switch
 
 WORTH_SWITCHING = 0.95  # a new route must cost less than this share of the current one
 SAME_TRIP = 0.5  # metres from its route; a robot that is farther has been put somewhere else
@@ -93,7 +94,9 @@ def _chosen(
     is_a_loop = fresh.cost > rejoined.cost + math.pi / 2 * config.robot.turning_radius
     if nearer > SAME_PLACE and is_a_loop and is_finishing(rejoined.length, config):
         rejoined = replace(rejoined, spares_loop=True)
-    elif nearer > SAME_PLACE or (is_cheaper and nearer > -SAME_PLACE):
+    elif nearer > SAME_PLACE or (
+        is_cheaper and nearer > -SAME_PLACE and can_switch(rejoined, fresh, config)
+    ):
         return fresh, False
     seconds = fresh.seconds + rejoined.seconds
     return replace(rejoined, expanded=fresh.expanded, seconds=seconds), True

@@ -88,14 +88,15 @@ class Car(NamedTuple):
         """As the manual says to set it."""
         return self.speed * self.wheelbase / (self.steering_rate * planned_radius)
 
-    def largest_error(self, poses):
-        """It sets off at full speed with its wheels straight."""
+    def largest_error(self, poses, steers_first=False):
+        """It sets off at full speed, with its wheels straight unless it steers first."""
         gears = steps_of(poses).gears
         cusps = (np.flatnonzero(np.diff(gears)) + 1).tolist()
         place, heading, errors = complex(*poses[0, :2]), poses[0, 2], []
         for begin, end in pairwise([0, *cusps, len(gears)]):
             stretch = poses[begin : end + 1]
-            place, heading, error = self._follow(stretch, gears[begin], place, heading, begin > 0)
+            has_stopped = steers_first or begin > 0
+            place, heading, error = self._follow(stretch, gears[begin], place, heading, has_stopped)
             errors.append(error)
         return max(errors)
 

@@ -76,6 +76,7 @@ class Smoother:
         self._is_kept = spins > np.where(has_stopped, SLIVER, MAX_ROUNDED)
         slides = np.flatnonzero(samples.gears == 0)
         self._is_kept[[0, -1, *slides, *slides + 1]] = True
+        self._is_kept[self._first] |= limits.is_pinched  # a car may stop to steer once it is out
 
         self._is_rough = ~self._is_kept & (spins > ROUNDING)
         if len(samples) > 1:

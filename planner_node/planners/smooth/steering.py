@@ -10,10 +10,11 @@ from contextlib import suppress
 
 import numpy as np
 
+from planner_node.config import PlannerConfig
 from planner_node.errors import PlanningError, Reason
 from planner_node.geometry.poses import GridPose
 from planner_node.geometry.track import Track
-from planner_node.planners.plan import Route
+from planner_node.planners.plan import Plan, Route
 from planner_node.planners.request import Request
 from planner_node.planners.smooth.limits import Ends, Limits
 from planner_node.planners.smooth.smoother import Smoother, SteeringError
@@ -22,6 +23,7 @@ from planner_node.planners.smooth.smoother import Smoother, SteeringError
 # Where that is negative, the car sets off the other way, to gain room.
 ALTERNATIVES = (1.1, 0.5), (1.1, -1.0), (1.4, 0.5), (1.0, 1.0), (1.8, 0.0)
 DETOUR = 1.15  # times the cost, and then one loop more, that a straight start is worth
+SAME_STEERING = 0.2  # of full lock; so small a step takes a car a few centimetres off its path
 
 # With a turning radius, between two poses. None is the trip's own end.
 Find = Callable[[float, GridPose | None, GridPose | None], Route]
@@ -64,6 +66,20 @@ def smoothed(request: Request, limits: Limits, route: Route, ends: Ends, find: F
     if pinched := pinched or next(filter(None, map(at_a_pinch, others)), None):
         return pinched
     raise failure
+
+
+def can_switch(current: Plan, fresh: Plan, config: PlannerConfig) -> bool:
+    """Whether a robot that is driving one plan has its wheels about right to begin the other."""
+    if config.robot.can_spin or not config.steering_distance:
+        return True
+    step = _first_curvature(fresh) - _first_curvature(current)
+    return abs(step) * config.minimum_turning_radius <= SAME_STEERING
+
+
+def _first_curvature(plan: Plan) -> float:
+    """Per metre, as the wheels are turned."""
+    ahead, _, turn = plan.track.part(0, 2).on_grid(plan.track[0], 1)[-1]
+    return math.sin(turn) / ahead if ahead else 0.0
 
 
 def _is_slight(track: Track, limits: Limits) -> bool:

@@ -14,6 +14,7 @@ from zone_sets import one_way, strip, zone_set
 
 from planner_node import Planner, PlannerConfig, Reason, RouteGraph
 from planner_node.lanes import LanePlanner
+from planner_node.tracking import replan
 
 PI, RADIUS = math.pi, 1.5
 FORWARDS = {
@@ -141,3 +142,23 @@ def test_it_holds_in_every_replan_and_none_becomes_a_loop(error):
         assert steering_used(plan.poses, planner.config) <= 1
         assert math.dist(plan.poses[0, :2], start[:2]) <= 0.2
         assert plan.length < 0.05 * (len(first.poses) - index) + 0.3
+
+
+def test_a_cheaper_route_is_not_taken_with_the_wheels_set_for_another():
+    planner, goal = Planner(YARD, PlannerConfig(**FORWARDS)), (11.26, 6.14, -0.58)
+    first, spurned = planner.plan(MIDDLE, goal), 0
+    curvatures = steps_of(first.poses).curvatures
+    for index in range(130, 180, 8):
+        plan, _ = replan(planner, start := first.poses[index], goal, first)
+        assert abs(steps_of(plan.poses).curvatures[0] - curvatures[index]) * RADIUS < 0.25
+        spurned += planner.plan(start, goal).cost < 0.95 * plan.cost
+    assert spurned
+
+
+def test_a_car_may_stop_to_steer_where_its_way_out_ends():
+    config = PlannerConfig(**FORWARDS)
+    grid, start, goal = floor(14, 14, (0, 0, 1, 14)), (1.16, 7.1, 0), (5.75, 7.7, 0.42)
+    plan = Planner(grid, config).plan(start, goal)
+    RuleOracle(grid, config, []).check(plan, start, goal)
+    way_out = (steps_of(plan.poses).lengths.cumsum() < plan.way_out + 1e-6).sum()
+    assert way_out and steering_used(plan.poses[way_out:], config) <= 1
