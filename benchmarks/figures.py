@@ -269,7 +269,7 @@ def yard() -> None:
 
 
 def weights() -> None:
-    """Whole plans at each weight, as a share of weight 1: time, cells expanded and cost"""
+    """Whole plans at each weight, as a share of weight 1: cells expanded and cost"""
     for name in SPEED_MAPS:
         workload = seeded(name, PlannerConfig())
         for prepared in (True, False):
@@ -280,11 +280,11 @@ def weights() -> None:
                 for weight in (1, 1.2, 2, 5)
             )
             for weight, trial in zip((1.2, 2, 5), weighted, strict=True):
-                time_share, expanded, cost = (
+                expanded, cost = (
                     getattr(trial, field).mean() / getattr(plain, field).mean()
-                    for field in ("seconds", "expanded", "cost")
+                    for field in ("expanded", "cost")
                 )
-                print(f"{name}, {prepared=}, {weight}: {time_share:.2f} {expanded:.2f} {cost:.3f}")
+                print(f"{name}, {prepared=}, {weight}: {expanded:.2f} {cost:.3f}")
 
 
 def every_weight() -> None:
@@ -359,7 +359,6 @@ def choosing() -> None:
         name: textbook | {"heuristic": name}
         for name in ("euclidean", "chebyshev", "manhattan", "zero")
     }
-    choices |= {f"weight {weight}": {"weight": weight} for weight in (1.2, 2, 5)}
     choices |= {
         name: {"algorithm": name} for name in ("jps", "bidirectional", "theta", "hierarchical")
     }
