@@ -10,12 +10,16 @@ class Action:
     def __init__(self, client, kind, name):
         self._kind, self._client = kind, ActionClient(client.node, kind, name)
         assert self._client.wait_for_server(PATIENCE)
+        self._executor = client.node.executor
         time.sleep(0.3)  # discovery is not mutual at once
 
     def send(self, on_feedback=None, **fields):
         if "goals" in fields and not isinstance(self._kind.Goal().goals, list):
             fields["goals"] = type(self._kind.Goal().goals)(goals=fields["goals"])
-        return result_of(self._client.send_goal_async(self._kind.Goal(**fields), on_feedback))
+        # On the executor's thread: rclpy drops an answer that comes before it has noted the goal.
+        goal = self._kind.Goal(**fields)
+        sending = self._executor.create_task(self._client.send_goal_async, goal, on_feedback)
+        return result_of(result_of(sending))
 
     def run(self, **fields):
         return finish(self.send(**fields))

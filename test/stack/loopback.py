@@ -12,6 +12,8 @@ require(
 import cmath
 import json
 import re
+import time
+from functools import reduce
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,6 +25,7 @@ from ament_index_python.packages import get_package_share_directory
 from geometry_msgs.msg import PoseWithCovarianceStamped, Twist
 from harness import LATCHED, grid_message, pose, until
 from nav2_msgs.action import NavigateThroughPoses, NavigateToPose
+from nav2_msgs.srv import ClearEntireCostmap
 from nav_msgs.msg import Odometry
 from nav_msgs.srv import GetMap
 from std_msgs.msg import Header
@@ -32,6 +35,8 @@ from planner_node.ros.common.messages import pose_from
 
 BRINGUP = Path(get_package_share_directory("nav2_bringup"))
 STOCK_FILE = (BRINGUP / "params/nav2_params.yaml").read_text()
+MANUAL = (Path(__file__).parents[2] / "docs/nav2.md").read_text("utf-8")
+STEP = 0.04  # simulated seconds between two poses of a track
 
 
 def stock_parameters(namespace=""):
@@ -61,10 +66,35 @@ def with_shape(tree, footprint, block):
     return tree
 
 
+def merged(tree, additions):
+    if not isinstance(additions, dict):
+        return additions
+    return tree | {key: merged(tree.get(key, {}), value) for key, value in additions.items()}
+
+
+def by_the_manual(controller, *kinds, namespace=""):
+    """The stock tree with the blocks of docs/nav2.md for "Pure pursuit" or "MPPI", and for these
+    kinds of robot; and what those put in the planner's block.
+    """
+    blocks = dict(re.findall(r"```yaml\n# (.*?)\n(.*?)```", MANUAL, re.DOTALL))
+    names = controller, *(f"{controller}, {kind}" for kind in kinds)
+    recipe = reduce(merged, (yaml.safe_load(blocks[name]) for name in names))
+    tree = (stock_parameters if controller == "MPPI" else light_parameters)(namespace)
+    server = tree["controller_server"]["ros__parameters"]
+    server["FollowPath"] = merged(server["FollowPath"], recipe["FollowPath"])
+    tree["local_costmap"]["local_costmap"]["ros__parameters"] |= recipe["local_costmap"]
+    return tree, recipe.get("GridBased", {})
+
+
 class Trip(NamedTuple):
     arrived: bool
     recoveries: int
     track: np.ndarray  # rows of x, y and yaw
+
+    @property
+    def seconds(self):
+        """Simulated ones, in which it was being driven."""
+        return len(self.track) * STEP
 
 
 class Robot:
@@ -76,6 +106,7 @@ class Robot:
 
     def __init__(self, client, grid, start, world=None, turning_radius=0, own_laser=True):
         self.client, self._start, self.track = client, start, []
+        self._odometry, self._odometry_origin = (0, 0, 0), start
         frames = transform("base_footprint", "base_link"), transform("base_link", "base_scan")
         publish_static(client, *frames)
         client.publish("map", grid_message(grid), LATCHED, listeners=0)
@@ -84,9 +115,8 @@ class Robot:
         )
         client.node.create_subscription(Odometry, "odom", self._note, 50)
         # With its default laser, the simulator takes a whole core and falls behind its own clock.
-        light = {"update_duration": 0.02, "scan_angle_increment": 0.07, "scan_range_max": 3.5}
-        if not own_laser:
-            light["scan_publish_dur"] = 1e6
+        light = {"update_duration": STEP, "scan_angle_increment": 0.07, "scan_range_max": 3.5}
+        light["scan_publish_dur"] = 0.2 if own_laser else 1e6
         options = *client.ros_arguments(**light), "-r", "/map_server/map:=world"
         if turning_radius:
             options += "-r", "cmd_vel:=steered"
@@ -94,13 +124,28 @@ class Robot:
         client.run("ros2", "run", "nav2_loopback_sim", "loopback_simulator", *options).says(
             "initialized"
         )
-        placed = PoseWithCovarianceStamped(header=Header(frame_id="map"))
-        placed.pose.pose = pose(*start).pose
-        client.publish("initialpose", placed)
+        self._tell_simulator(start)
 
     @property
     def pose(self):
         return self.track[-1] if self.track else self._start
+
+    def place(self, target):
+        """Put it exactly there once it is at rest, as a docking controller would."""
+        time.sleep(0.6)  # to brake
+        self._tell_simulator(target)
+        x, y, yaw = self._odometry
+        origin = complex(*target[:2]) - complex(x, y) * cmath.exp(1j * (target[2] - yaw))
+        self._odometry_origin = origin.real, origin.imag, target[2] - yaw
+        time.sleep(0.4)  # for the scans from where it was
+        for name in "local_costmap", "global_costmap":
+            self.client.call(ClearEntireCostmap, f"{name}/clear_entirely_{name}")
+        time.sleep(1.2)  # for both to be updated
+
+    def _tell_simulator(self, place):
+        placed = PoseWithCovarianceStamped(header=Header(frame_id="map"))
+        placed.pose.pose = pose(*place).pose
+        self.client.publish("initialpose", placed)
 
     def _limit_steering(self, radius):
         publisher = self.client.node.create_publisher(Twist, "steered", 10)
@@ -113,7 +158,8 @@ class Robot:
         self.client.node.create_subscription(Twist, "cmd_vel", steer, 10)
 
     def _note(self, odometry):
-        (x, y, yaw), (*origin, facing) = pose_from(odometry.pose.pose), self._start
+        x, y, yaw = self._odometry = pose_from(odometry.pose.pose)
+        *origin, facing = self._odometry_origin
         place = complex(*origin) + complex(x, y) * cmath.exp(1j * facing)
         self.track.append((place.real, place.imag, facing + yaw))
 

@@ -1,6 +1,6 @@
 """The set-up of docs/zones.md, taken from the page itself, under the whole of Nav2."""
 
-from loopback import Robot, light_parameters  # isort: skip  (it may skip all)
+from loopback import Robot, light_parameters, merged  # isort: skip  (it may skip all)
 
 import re
 import shutil
@@ -31,12 +31,6 @@ SLOW, CLOSED = (3, 0, 4, 4), (5.5, 2.6, 6.5, 4)
 def block(language, folder):
     (text,) = re.findall(rf"```{language}\n(.*?)```", PAGE, re.DOTALL)
     return text.replace("/etc/site", str(folder))
-
-
-def merged(tree, additions):
-    if not isinstance(additions, dict):
-        return additions
-    return tree | {key: merged(tree.get(key, {}), value) for key, value in additions.items()}
 
 
 def write_masks(folder, speed):
