@@ -6,18 +6,21 @@ from planner_node.geometry.segment cimport Spot
 cdef enum:
     MAX_CURVES = 256
 
+# A **run** is the length that is driven in one gear up to a place, or on from it. It is negative in
+# reverse, and 0 at an end of the path.
+
 cdef struct Curve:
     Move moves[5]
     int count
-    int last_gear
-    double open_cost  # its cost on open floor
+    double run  # up to its end
+    double open_cost  # its cost on open floor, with the penalty for any short stretch
 
 cdef struct Query:  # what a curve is to join, and for how much
     Place start
     Place end
     bint any_heading  # at the end
-    int gear_before  # 0 for none
-    int gear_after
+    double run_before
+    double run_after
     double limit  # of the cost on open floor
 
 ctypedef Curve* CurvePointer
@@ -26,6 +29,7 @@ ctypedef Curve* CurvePointer
 @cython.final
 cdef class Steering:
     cdef readonly double radius, reverse_penalty, cusp_penalty, spin_penalty
+    cdef readonly double least_stretch, short_penalty
     cdef readonly bint may_spin, may_slide, may_reverse
     cdef public double turn_penalty
     cdef Query query
@@ -36,6 +40,8 @@ cdef class Steering:
     cdef int count
 
     cdef double cost_of(self, Move move) noexcept nogil
+    cdef double cost_of_stop(self, double run) noexcept nogil
+    cdef double cost_of_joint(self, double before, double after) noexcept nogil
     cdef void find(self, Query query, double spread) noexcept nogil
     cdef CurvePointer take_cheapest(self) noexcept nogil
     cdef Spot between_centres(self, int first, int last) noexcept nogil

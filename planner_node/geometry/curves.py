@@ -21,6 +21,7 @@ from cython.cimports.planner_node.geometry.motion import (
     norm,
     open_cost,
     place_of,
+    run_with,
     seen_from,
     wrapped,
 )
@@ -38,11 +39,17 @@ class Steering:
         self.radius, self.may_reverse = robot.turning_radius, robot.can_reverse
         self.may_spin, self.may_slide = robot.can_spin, robot.can_slide
         self.reverse_penalty, self.cusp_penalty = robot.reverse_penalty, robot.cusp_penalty
-        self.spin_penalty = robot.spin_penalty
+        self.spin_penalty, self.least_stretch = robot.spin_penalty, robot.least_stretch
+        # More than a loop or two more cusps, so that a short stretch is the last resort.
+        self.short_penalty = 2 * (M_PI * self.radius + self.cusp_penalty) * (self.cusp_penalty > 0)
         self.turn_penalty = 0  # for each radian; smoothing sets it, to tell a wobble from a line
 
     def least_cost(self, start: tuple, end: tuple, any_heading: bool = False) -> float:
+        """A lower bound, so it allows stretches of any length."""
+        penalty: cython.double = self.short_penalty
+        self.short_penalty = 0
         self.find(Query(place_of(start), place_of(end), any_heading, 0, 0, INFINITY), 0)
+        self.short_penalty = penalty
         curve: CurvePointer = self.take_cheapest()
         return curve.open_cost if curve else INFINITY
 
@@ -51,6 +58,16 @@ class Steering:
         if gear_of(move) < 0 and not self.may_reverse:
             return INFINITY
         return open_cost(move, self.reverse_penalty, self.spin_penalty)
+
+    def cost_of_stop(self, run: cython.double) -> cython.double:
+        """The penalty for a stretch beside a cusp that ends after so short a run."""
+        return self.short_penalty if fabs(run) < self.least_stretch else 0
+
+    def cost_of_joint(self, before: cython.double, after: cython.double) -> cython.double:
+        """The penalties for short stretches where these two runs meet."""
+        if before * after < 0:
+            return self.cost_of_stop(before) + self.cost_of_stop(after)
+        return self.cost_of_stop(before + after)
 
     def find(self, query: Query, spread: cython.double) -> cython.void:
         """Those under the limit. Any that is `spread` dearer than the cheapest may be left out."""
@@ -70,7 +87,7 @@ class Steering:
                 )
                 if may_end and (first or self.may_spin):
                     self.by_a_line(first, last)
-        if self.may_spin:
+        if self.may_spin and self.spin_penalty <= self.radius:  # a spin beats any further arc
             return
         with_a_cusp: cython.double = norm(seen.u, seen.v) + self.cusp_penalty
         for first in range(-1, 2, 2):
@@ -212,7 +229,8 @@ class Steering:
     def keep(self, before: Move, after: Move) -> cython.void:
         """The curve that has these about the `middle` moves, if it is cheap enough."""
         curve: CurvePointer = cython.address(self.curves[self.count])
-        curve.count, curve.open_cost, curve.last_gear = 0, 0, self.query.gear_before
+        curve.count, curve.open_cost, curve.run = 0, 0, self.query.run_before
+        is_alone: cython.bint = not (curve.run or self.query.run_after)  # one stretch in all
         move: Move
         index: cython.int
         for index in range(-1, self.middle.count + 1):
@@ -222,12 +240,14 @@ class Steering:
                 move = self.middle.moves[index] if index < self.middle.count else after
             if length_of(move) < TINY * self.radius and fabs(move.turn) < TINY:
                 continue
-            gear: cython.int = gear_of(move)
             curve.open_cost += self.cost_of(move) + self.turn_penalty * fabs(move.turn)
-            curve.open_cost += self.cusp_penalty * (gear * curve.last_gear < 0)
-            curve.moves[curve.count], curve.last_gear = move, gear or curve.last_gear
+            if gear_of(move) * curve.run < 0:
+                curve.open_cost += self.cusp_penalty + self.cost_of_stop(curve.run)
+                is_alone = False
+            curve.moves[curve.count], curve.run = move, run_with(curve.run, move)
             curve.count += 1
-        curve.open_cost += self.cusp_penalty * (curve.last_gear * self.query.gear_after < 0)
+        curve.open_cost += self.cusp_penalty * (curve.run * self.query.run_after < 0)
+        curve.open_cost += 0 if is_alone else self.cost_of_joint(curve.run, self.query.run_after)
         if curve.open_cost < self.query.limit and self.count < MAX_CURVES - 1:
             self.count += 1
             self.query.limit = min(self.query.limit, curve.open_cost + self.spread)

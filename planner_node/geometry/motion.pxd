@@ -70,6 +70,12 @@ cdef inline int gear_of(Move move) noexcept nogil:
     return -1 if move.ahead < -1e-4 * fabs(move.aside) else 1
 
 
+cdef inline double run_with(double run, Move move) noexcept nogil:
+    """The signed length in one gear, as in curves.pxd, once this move has been added to it."""
+    cdef int gear = gear_of(move)
+    return gear * length_of(move) + (run if run * gear >= 0 else 0)
+
+
 cdef inline double steps_for(Move move, double spacing) noexcept nogil:
     """Between poses at most this far and 0.1 rad apart. Rounding adds no step."""
     return max(ceil(max(length_of(move) / spacing, fabs(move.turn) / 0.1) - 1e-9), 1.0)

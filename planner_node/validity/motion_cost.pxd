@@ -23,10 +23,14 @@ cdef class MotionCost:
     cdef int spine_count, corner_count
     cdef double corner_weight[256]  # by stored clearance
     cdef double reach, margin, sampling
+    cdef double spine_radius, close, contact_weight  # the first is that of the bare body
     cdef double reverse_penalty, cusp_penalty, spin_penalty
 
     cdef double of_line(self, Spot origin, Spot target) except -1
     cdef double of_move(self, Place place, Move move, double on_open_floor, double limit) noexcept nogil
-    cdef double of_cusp(self, Place place, int before, int after) noexcept nogil
+    cdef double of_cusp(self, Place place, double before, double after) noexcept nogil
     cdef int cell_under(self, Spot spot) noexcept nogil
+    cdef double weight_of_gap(self, double gap) noexcept nogil
+    cdef bint is_measured(self, Spot spot, double within) noexcept nogil
+    cdef double distance_at(self, Spot spot) noexcept nogil
     cdef Weight weight_at(self, Place place, Move move) noexcept nogil

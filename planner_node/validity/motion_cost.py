@@ -2,14 +2,15 @@
 
 A move costs what it would on open floor, times the mean weight along it. A round robot feels the
 weight at its centre, which is integrated exactly. Any other feels the greatest along its spine or
-at a corner, which is sampled. Of the rules, it feels a speed limit along its spine, and the others
-at its base point. motion_cost.pxd declares the fields.
+at a corner, which is sampled, and far more in the last centimetres before it would touch. Of the
+rules, it feels a speed limit along its spine, and the others at its base point. motion_cost.pxd
+declares the fields.
 """
 
 from typing import Any
 
 import cython
-from cython.cimports.libc.math import INFINITY, exp, fabs
+from cython.cimports.libc.math import INFINITY, exp, fabs, floor
 from cython.cimports.planner_node.costs.cost_grid import (
     CostGrid,
     cell_at,
@@ -38,6 +39,9 @@ from cython.cimports.planner_node.validity.collision import CollisionChecker, un
 from cython.cimports.planner_node.validity.motion_cost import MAX_PROBES, Weight
 
 SAMPLES_IN_HALF_WIDTH = 3  # so that no band of soft cost lies wholly between two
+# Within this many metres of something, the soft cost rises as a square, by this much at contact.
+# It then holds a path a little over 0.1 m from a corner, wherever that is possible.
+CLOSE, AT_CONTACT = 0.15, 8.0
 
 
 class MotionCost:
@@ -50,11 +54,15 @@ class MotionCost:
         self.spin_penalty, self.reach = robot.spin_penalty, robot.body.reach
         self.sampling = max(robot.body.half_width / SAMPLES_IN_HALF_WIDTH, 1.0)
         self.spine_count, self.margin = len(robot.body.spine), costmap.inflation.margin
+        is_polygon: cython.bint = body.count > 1
+        self.spine_radius = robot.body.half_width - robot.body.padding * is_polygon
+        self.close = min(CLOSE / costmap.grid.resolution, self.margin)
+        self.contact_weight = AT_CONTACT * self.grid.cost_penalty
         index: cython.int
         for index in range(self.spine_count):
             self.spine[index] = spot_of(robot.body.spine[index])
         # Corners stick out beyond the circles about the spine.
-        self.corner_count = min(body.count, MAX_PROBES) if body.count > 1 else 0
+        self.corner_count = min(body.count, MAX_PROBES) if is_polygon else 0
         for index in range(self.corner_count):
             self.corners[index] = body.corners[index * body.count // self.corner_count]
         decay: cython.double = costmap.inflation.decay
@@ -137,8 +145,8 @@ class MotionCost:
             done += step
         return on_open_floor * (1 + extra / travel)
 
-    def of_cusp(self, place: Place, before: cython.int, after: cython.int) -> cython.double:
-        """Between two gears. It is weighted too, or soft cost would make a shunt seem cheap."""
+    def of_cusp(self, place: Place, before: cython.double, after: cython.double) -> cython.double:
+        """Between two gears or runs. It is weighted, or soft cost would make a shunt cheap."""
         if before * after >= 0:
             return 0
         return self.cusp_penalty * self.weight_at(place, Move(0, 0, 0)).value
@@ -149,21 +157,52 @@ class MotionCost:
         u: cython.double = min(max(spot.u, 0.0), self.grid.width - 1.0)
         return cell_at(self.grid, cython.cast(cython.int, v), cython.cast(cython.int, u))
 
+    def weight_of_gap(self, gap: cython.double) -> cython.double:
+        """What so small a gap between the bare body and something adds to the weight."""
+        if gap >= self.close:
+            return 0
+        return self.contact_weight * (1 - max(gap, 0.0) / self.close) ** 2 if self.close else 0
+
+    def is_measured(self, spot: Spot, within: cython.double) -> cython.bint:
+        """Whether a solid may be this near, and the clearances reach as far."""
+        units: cython.int = units_at(self.body, spot)
+        return units < 254 and units * self.body.unit < within
+
+    def distance_at(self, spot: Spot) -> cython.double:
+        """To the nearest solid, to within a fifth of a cell, from the four cells round the spot."""
+        u: cython.double = floor(spot.u - 0.5) + 0.5
+        v: cython.double = floor(spot.v - 0.5) + 0.5
+        below: cython.double = units_at(self.body, Spot(u, v))
+        above: cython.double = units_at(self.body, Spot(u, v + 1))
+        below += (units_at(self.body, Spot(u + 1, v)) - below) * (spot.u - u)
+        above += (units_at(self.body, Spot(u + 1, v + 1)) - above) * (spot.u - u)
+        # They are measured from each cell's square, and rounded down.
+        return (below + (above - below) * (spot.v - v) + 0.5) * self.body.unit + 0.5
+
     def weight_at(self, place: Place, move: Move) -> Weight:
         slowness: cython.ushort = 0
         weight: cython.double = 1
         steady: cython.double = INFINITY
+        gap: cython.double = self.close
+        spot: Spot
         index: cython.int
         for index in range(self.spine_count):
-            cell: cython.int = self.cell_under(on_floor(place, self.spine[index]))
+            spot = on_floor(place, self.spine[index])
+            cell: cython.int = self.cell_under(spot)
             if self.grid.rules:
                 slowness = max(slowness, self.grid.rules[cell].slowness)
             weight = max(weight, self.grid.weight[self.grid.levels[cell]])
             steady = min(steady, self.grid.uniform_radius[cell] - 1.0)
+            if self.grid.levels[cell] and self.is_measured(spot, self.spine_radius + gap):
+                gap = min(gap, self.distance_at(spot) - self.spine_radius)
         for index in range(self.corner_count):
-            units: cython.int = units_at(self.body, on_floor(place, self.corners[index]))
+            spot = on_floor(place, self.corners[index])
+            units: cython.int = units_at(self.body, spot)
             weight = max(weight, self.corner_weight[units])
             steady = min(steady, units * self.body.unit - self.body.padding - self.margin)
+            if self.is_measured(spot, gap):
+                gap = min(gap, self.distance_at(spot))
+        weight += self.weight_of_gap(gap)
         if not self.grid.rules:
             return Weight(weight, steady)
         cell = self.cell_under(Spot(place.u, place.v))

@@ -124,7 +124,7 @@ class Connector:
         return track if self.model.validator.is_clear(track) else None
 
     def _found(self, track: Track | None, gear: int) -> Found:
-        return Found(track, self.model.cost.of_track(track, gear) if track else math.inf)
+        return Found(track, self.local.cost_of(track, gear) if track else math.inf)
 
     def _tell(self, rows: np.ndarray) -> None:
         grid, events = self.grid, np.empty(len(rows), EVENT)

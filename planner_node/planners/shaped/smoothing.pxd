@@ -12,7 +12,7 @@ cdef struct Knot:
     double total  # from the first knot
     int before
     int after  # 0 for none
-    int gear_after
+    double run_after
 
 ctypedef Knot* Knots
 
@@ -31,7 +31,8 @@ cdef class Smoother:
     cdef void reach(self, int index, int last_reached) noexcept nogil
     cdef bint offer(self, int origin, int index) noexcept nogil
     cdef bint join(self, Knots before, Knots knot, bint any_heading, double limit) noexcept nogil
-    cdef double cusp_after(self, Knots knot) noexcept nogil
+    cdef double joint_cost(self, Knots knot) noexcept nogil
+    cdef double run_after(self, int index) noexcept nogil
     cdef bint is_free_end(self, int index) noexcept nogil
     cdef int nudge_all(self, double distance) except -1
     cdef void nudge(self, int index, double distance) noexcept nogil

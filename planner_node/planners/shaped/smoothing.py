@@ -17,6 +17,7 @@ from cython.cimports.planner_node.geometry.motion import (
     moved,
     norm,
     place_at,
+    run_with,
     wrapped,
 )
 from cython.cimports.planner_node.geometry.track import Track
@@ -76,13 +77,14 @@ class Smoother:
 
     def take_short_cuts(self, stations: Track, is_driveable: cython.bint) -> cython.bint:
         index: cython.int
-        gear: cython.int = 0
+        run: cython.double = 0
         for index in range(self.count - 1, -1, -1):
             self.knots[index].place, self.knots[index].total = stations.places[index], INFINITY
             if is_driveable and index < self.count - 1:
-                gear = gear_of(stations.move(index)) or gear
-            self.knots[index].gear_after = gear
-        self.knots[0].total, self.knots[0].curve.last_gear = 0, self.gear
+                run = run_with(run, stations.move(index))
+            self.knots[index].run_after = run
+        self.knots[0].total = 0
+        self.knots[0].curve.run = self.gear * self.local.steering.least_stretch
         reached: cython.int = 0
         index = 1
         while index < self.count:
@@ -106,14 +108,16 @@ class Smoother:
     def keep_move(self, index: cython.int, move: Move) -> cython.void:
         knot: Knots = self.knots + index
         before: Knots = knot - 1
-        gear: cython.int = gear_of(move) or before.curve.last_gear
-        knot.curve.count, knot.curve.moves[0], knot.curve.last_gear = 1, move, gear
+        run: cython.double = before.curve.run
+        knot.curve.count, knot.curve.moves[0], knot.curve.run = 1, move, run_with(run, move)
         least: cython.double = self.local.steering.cost_of(move)
         if least == INFINITY:  # rounding has tipped a slide backwards
             least = norm(move.ahead, move.aside)
         knot.cost = self.local.cost.of_move(before.place, move, least, INFINITY) + self.knot_penalty
         knot.cost += self.local.steering.turn_penalty * fabs(move.turn)
-        knot.cost += self.local.cost.of_cusp(before.place, before.curve.last_gear, gear)
+        if run * knot.curve.run < 0:
+            knot.cost += self.local.cost.of_cusp(before.place, 1, -1)
+            knot.cost += self.local.steering.cost_of_stop(run)
         knot.before, knot.total = index - 1, before.total + knot.cost
 
     def reach(self, index: cython.int, last_reached: cython.int) -> cython.void:
@@ -137,7 +141,7 @@ class Smoother:
     def offer(self, origin: cython.int, index: cython.int) -> cython.bint:
         knot: Knots = self.knots + index
         before: Knots = self.knots + origin
-        limit: cython.double = knot.total + self.cusp_after(knot) - before.total
+        limit: cython.double = knot.total + self.joint_cost(knot) - before.total
         trial: Knot = knot[0]
         if not self.join(before, cython.address(trial), self.is_free_end(index), limit):
             return False
@@ -148,19 +152,34 @@ class Smoother:
     def join(
         self, before: Knots, knot: Knots, any_heading: cython.bint, limit: cython.double
     ) -> cython.bint:
-        """Give the knot a curve, if one costs less than the limit with any cusp that follows it."""
+        """Give the knot a curve, if one costs less than the limit with its `joint_cost`."""
         limit -= self.knot_penalty
         if limit <= norm(knot.place.u - before.place.u, knot.place.v - before.place.v):
             return False
         query: Query = Query(
-            before.place, knot.place, any_heading, before.curve.last_gear, knot.gear_after, limit
+            before.place, knot.place, any_heading, before.curve.run, knot.run_after, limit
         )
         cost: cython.double = self.local.link(query, TRIES, cython.address(knot.curve))
-        knot.cost = cost + self.knot_penalty - self.cusp_after(knot)
+        knot.cost = cost + self.knot_penalty - self.joint_cost(knot)
         return cost < INFINITY
 
-    def cusp_after(self, knot: Knots) -> cython.double:
-        return self.local.cost.of_cusp(knot.place, knot.curve.last_gear, knot.gear_after)
+    def joint_cost(self, knot: Knots) -> cython.double:
+        """What a curve's cost includes, but a knot's leaves to the next."""
+        cusp: cython.double = self.local.cost.of_cusp(knot.place, knot.curve.run, knot.run_after)
+        return cusp + self.local.steering.cost_of_joint(knot.curve.run, knot.run_after)
+
+    def run_after(self, index: cython.int) -> cython.double:
+        """Along the chain, and as far as it matters."""
+        run: cython.double = 0
+        step: cython.int
+        while self.knots[index].after and fabs(run) < self.local.steering.least_stretch:
+            index = self.knots[index].after
+            for step in range(self.knots[index].curve.count):
+                move: Move = self.knots[index].curve.moves[step]
+                if gear_of(move) * run < 0:
+                    return run
+                run = run_with(run, move)
+        return run
 
     def is_free_end(self, index: cython.int) -> cython.bint:
         return self.any_heading and index == self.count - 1
@@ -181,9 +200,9 @@ class Smoother:
         knot: Knots = self.knots + index
         before: Knots = self.knots + knot.before
         after: Knots = self.knots + knot.after
-        after.gear_after = first_gear(self.knots + after.after) if after.after else 0
+        after.run_after = self.run_after(knot.after)
         trial: Knot = after[0]
-        limit: cython.double = knot.cost + after.cost + self.cusp_after(after)
+        limit: cython.double = knot.cost + after.cost + self.joint_cost(after)
         if self.join(before, cython.address(trial), self.is_free_end(knot.after), limit):
             trial.before, before.after = knot.before, knot.after
             after[0] = trial
@@ -205,9 +224,9 @@ class Smoother:
         first: Knot = knot[0]
         second: Knot = after[0]
         shifted: Place = moved(knot.place, move, sign)
-        first.place, first.gear_after = place_at(shifted.u, shifted.v, shifted.heading), 0
+        first.place, first.run_after = place_at(shifted.u, shifted.v, shifted.heading), 0
         limit: cython.double = (
-            knot.cost + after.cost + self.cusp_after(after) - self.knot_penalty / 4
+            knot.cost + after.cost + self.joint_cost(after) - self.knot_penalty / 4
         )
         rest: cython.double = norm(after.place.u - shifted.u, after.place.v - shifted.v)
         if not (
@@ -222,14 +241,3 @@ class Smoother:
             return False
         knot[0], after[0] = first, second
         return True
-
-
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
-def first_gear(knot: Knots) -> cython.int:
-    index: cython.int
-    for index in range(knot.curve.count):
-        if gear_of(knot.curve.moves[index]):
-            return gear_of(knot.curve.moves[index])
-    return 0

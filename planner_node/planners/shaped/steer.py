@@ -5,7 +5,7 @@ from typing import Any
 import cython
 from cython.cimports.libc.math import INFINITY
 from cython.cimports.planner_node.geometry.curves import Curve, CurvePointer, Query, Steering
-from cython.cimports.planner_node.geometry.motion import Place, gear_of, moved, place_of
+from cython.cimports.planner_node.geometry.motion import Place, gear_of, moved, place_of, run_with
 from cython.cimports.planner_node.geometry.track import Track
 
 MANY_TRIES = cython.declare(cython.int, 16)  # curves; those beyond these loop or shunt needlessly
@@ -30,7 +30,8 @@ class LocalPlanner:
         limit: float = INFINITY,
     ) -> tuple:
         """The cheapest clear curve under the limit as a `Track`, or None, and its cost."""
-        query: Query = Query(place_of(start), place_of(end), any_heading, gear, 0, limit)
+        run: cython.double = gear * self.steering.least_stretch
+        query: Query = Query(place_of(start), place_of(end), any_heading, run, 0, limit)
         best = cython.declare(Curve)
         with cython.nogil:
             cost: cython.double = self.link(query, MANY_TRIES, cython.address(best))
@@ -39,6 +40,18 @@ class LocalPlanner:
         track: Track = Track([start])
         track.add_curve(cython.address(best), query.end, any_heading)
         return track, cost
+
+    def cost_of(self, track: Track, gear: cython.int = 0) -> float:
+        """As planning sees it: with the penalty for each stretch that is too short."""
+        total: cython.double = self.cost.of_track(track, gear)
+        run: cython.double = gear * self.steering.least_stretch
+        has_cusp: cython.bint = False
+        index: cython.Py_ssize_t
+        for index in range(track.count - 1):
+            if gear_of(track.move(index)) * run < 0:
+                total, has_cusp = total + self.steering.cost_of_stop(run), True
+            run = run_with(run, track.move(index))
+        return total + has_cusp * self.steering.cost_of_stop(run)
 
     def link(self, query: Query, tries: cython.int, best: CurvePointer) -> cython.double:
         """The cost of the cheapest clear curve among the cheapest on open floor; else infinite."""
@@ -63,11 +76,11 @@ class LocalPlanner:
         """Each part's soft cost is added in turn, until the limit is passed."""
         total: cython.double = curve.open_cost
         place: Place = query.start
-        gear: cython.int = query.gear_before
+        gear: cython.double = query.run_before
         index: cython.int
         for index in range(curve.count + 1):
-            onward: cython.int = (
-                gear_of(curve.moves[index]) if index < curve.count else query.gear_after
+            onward: cython.double = (
+                gear_of(curve.moves[index]) if index < curve.count else query.run_after
             )
             if gear * onward < 0:
                 total += self.cost.of_cusp(place, gear, onward) - self.steering.cusp_penalty

@@ -213,8 +213,8 @@ class ShapedSearch:
             self.forward.place(departure),
             self.backward.place(arrival),
             self.any_heading and arrival < self.backward.roots,
-            before.gear,
-            after.gear,
+            before.run,
+            after.run,
             self.cost - before.g - after.g,
         )
         cost: cython.double = self.local.link(query, ANALYTIC_TRIES, cython.address(self.curve))

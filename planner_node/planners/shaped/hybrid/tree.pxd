@@ -20,7 +20,7 @@ cdef struct State:
     float g
     float h
     int parent
-    signed char gear  # of the last move that had one
+    float run  # between it and the root, as in curves.pxd
     signed char level  # at which it waits to be expanded
     bint is_expanded
 
@@ -62,10 +62,11 @@ cdef class Tree:
     cdef void expand(self, int index) noexcept nogil
     cdef void move_down(self, int index, Place place) noexcept nogil
     cdef void try_move(self, int index, Place place, int level, int which) noexcept nogil
+    cdef double cost_of_cusp(self, int index, Place place, Move move) noexcept nogil
     cdef double cost_of(self, Place place, Move move, double on_open_floor) noexcept nogil
-    cdef int open_level(self, Place place, int gear, double g, int finest) noexcept nogil
-    cdef void add(self, Place place, double g, int parent, int gear, int level) noexcept nogil
+    cdef int open_level(self, Place place, double run, double g, int finest) noexcept nogil
+    cdef void add(self, Place place, double g, int parent, double run, int level) noexcept nogil
     cdef void enqueue(self, int index, int level) noexcept nogil
-    cdef unsigned long long key(self, double u, double v, double heading, int gear, int level) noexcept nogil
+    cdef unsigned long long key(self, double u, double v, double heading, double run, int level) noexcept nogil
     cdef Place place(self, int index) noexcept nogil
     cdef Track track_to(self, int index)

@@ -20,6 +20,7 @@ from cython.cimports.planner_node.geometry.motion import (
     on_floor,
     place_at,
     place_of,
+    run_with,
     scaled,
     turned,
 )
@@ -88,10 +89,11 @@ class Tree:
                 level.moves[which] = Move(ahead, aside, turn)
                 level.steps[which] = moved(place_at(0, 0, 0), level.moves[which], sense)
         self.reserve(len(roots))
+        run: cython.double = gear * local.steering.least_stretch
         for root in roots:
             place: Place = place_of(root)
             self.states[self.count] = State(
-                place.u, place.v, place.heading, 0, 0, NO_STATE, gear, 0, False
+                place.u, place.v, place.heading, 0, 0, NO_STATE, run, 0, False
             )
             self.enqueue(self.count, 0)
             self.count += 1
@@ -133,10 +135,10 @@ class Tree:
             move: Move = scaled(track.move(index), self.sense)
             place: Place = track.places[index]
             g: cython.double = self.states[parent].g
-            g += self.local.cost.of_cusp(place, self.states[parent].gear, gear_of(move))
+            g += self.cost_of_cusp(parent, place, move)
             g += self.cost_of(place, move, self.local.steering.cost_of(move))
             known: cython.Py_ssize_t = self.count
-            self.add(track.places[index + 1], g, parent, gear_of(move), 0)
+            self.add(track.places[index + 1], g, parent, run_with(self.states[parent].run, move), 0)
             if self.count == known:
                 break
             parent, self.seeds = known, self.count
@@ -163,7 +165,7 @@ class Tree:
             state: States = self.states + index
             if state.g + state.h >= self.limit:
                 continue
-            key: cython.ulonglong = self.key(state.u, state.v, state.heading, state.gear, level)
+            key: cython.ulonglong = self.key(state.u, state.v, state.heading, state.run, level)
             its_bin: BinPointer = bin_for(cython.address(self.bins), key)
             if not its_bin.key or its_bin.state == index or index < self.seeds:
                 hold(cython.address(self.bins), its_bin, key, index)
@@ -201,9 +203,8 @@ class Tree:
         spot: Spot = on_floor(place, Spot(step.u, step.v))
         end: Place = turned(place, step.heading, step.cosine, step.sine)
         end.u, end.v = spot.u, spot.v
-        gear: cython.int = gear_of(move) or self.states[index].gear
-        g: cython.double = self.states[index].g
-        g += self.local.cost.of_cusp(place, self.states[index].gear, gear)
+        g: cython.double = self.states[index].g + self.cost_of_cusp(index, place, move)
+        run: cython.double = run_with(self.states[index].run, move)
         least: cython.double = self.local.steering.cost_of(move)
         if move.turn:
             least = least * ON_A_CURVE if length_of(move) else max(least, fabs(move.turn))
@@ -212,18 +213,25 @@ class Tree:
             clearance: cython.double = self.validator.clearance(end)
             while clearance >= self.levels[finest].ample:
                 finest -= 1
-        if self.open_level(end, gear, g + least, finest) < 0:
+        if self.open_level(end, run, g + least, finest) < 0:
             return
         share: cython.double = self.validator.free_share(place, scaled(move, self.sense))
         if share < (SHORTEST if level else 1):
             return
         if share < 1:
             move, least = scaled(move, share), least * share
-            end = moved(place, move, self.sense)
+            end, run = moved(place, move, self.sense), run_with(self.states[index].run, move)
         g += self.cost_of(place, move, least)
-        level = self.open_level(end, gear, g, level if share < 1 else finest)
+        level = self.open_level(end, run, g, level if share < 1 else finest)
         if level >= 0:
-            self.add(end, g, index, gear, level)
+            self.add(end, g, index, run, level)
+
+    def cost_of_cusp(self, index: cython.int, place: Place, move: Move) -> cython.double:
+        """If the move needs one at this state."""
+        run: cython.double = self.states[index].run
+        if run * gear_of(move) >= 0:
+            return 0
+        return self.local.cost.of_cusp(place, 1, -1) + self.local.steering.cost_of_stop(run)
 
     def cost_of(self, place: Place, move: Move, on_open_floor: cython.double) -> cython.double:
         """Of the move that the robot makes from a place or, in the goal's tree, to it."""
@@ -231,7 +239,7 @@ class Tree:
         return self.local.cost.of_move(begin, move, on_open_floor, INFINITY)
 
     def open_level(
-        self, place: Place, gear: cython.int, g: cython.double, finest: cython.int
+        self, place: Place, run: cython.double, g: cython.double, finest: cython.int
     ) -> cython.int:
         """The coarsest whose bin is empty, or waits with a dearer place; -1 if there is none.
 
@@ -239,7 +247,7 @@ class Tree:
         """
         level: cython.int
         for level in range(finest, -1, -1):
-            key: cython.ulonglong = self.key(place.u, place.v, place.heading, gear, level)
+            key: cython.ulonglong = self.key(place.u, place.v, place.heading, run, level)
             its_bin: BinPointer = bin_for(cython.address(self.bins), key)
             if its_bin.key:
                 holder: States = self.states + its_bin.state
@@ -252,16 +260,16 @@ class Tree:
         place: Place,
         g: cython.double,
         parent: cython.int,
-        gear: cython.int,
+        run: cython.double,
         level: cython.int,
     ) -> cython.void:
         h: cython.double = self.guide.cost_from(self.guide.block_at(place))
         if g + h < self.limit:
             assert_reserved(self.count < self.reserved)
             self.states[self.count] = State(
-                place.u, place.v, place.heading, g, h, parent, gear, level, False
+                place.u, place.v, place.heading, g, h, parent, run, level, False
             )
-            key: cython.ulonglong = self.key(place.u, place.v, place.heading, gear, level)
+            key: cython.ulonglong = self.key(place.u, place.v, place.heading, run, level)
             hold(
                 cython.address(self.bins), bin_for(cython.address(self.bins), key), key, self.count
             )
@@ -280,13 +288,13 @@ class Tree:
         u: cython.double,
         v: cython.double,
         heading: cython.double,
-        gear: cython.int,
+        run: cython.double,
         level: cython.int,
     ) -> cython.ulonglong:
         """Only the coarsest level tells the gears apart, to count cusps."""
         at: LevelPointer = cython.address(self.levels[level])
         turn: cython.longlong = lrint(heading * at.headings / (2 * M_PI)) % at.headings
-        key: cython.ulonglong = 2 * (level + 1) + (gear < 0 and not level)
+        key: cython.ulonglong = 2 * (level + 1) + (run < 0 and not level)
         key = key << 13 | (turn + at.headings if turn < 0 else turn)
         key = key << 23 | lrint(u * at.per_cell) & 0x7FFFFF
         return key << 23 | lrint(v * at.per_cell) & 0x7FFFFF
