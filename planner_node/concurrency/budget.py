@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import TypeVar
 
 from planner_node.errors import PlanningError, Reason
@@ -44,6 +45,16 @@ class Budget:
                 f"no answer within max_planning_time ({self._seconds:g} s); raise it, or use a "
                 "faster search",
             )
+
+
+@contextmanager
+def until_timeout() -> Iterator[None]:
+    """For work that an answer can do without. A timeout ends only that work."""
+    try:
+        yield
+    except PlanningError as error:
+        if error.reason is not Reason.TIMEOUT:
+            raise
 
 
 def polled(items: Iterable[T], poll: Poll) -> Iterator[T]:

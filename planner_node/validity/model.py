@@ -47,6 +47,7 @@ class RobotModel:
         self.robot = robot or view.robot
         self.guard = planning_guard(self.robot, view.grid.rounding)
         self.lanes: TrafficRule | None = None
+        self.extra_padding = 0.0  # that the validator adds to the robot's own
         self.validator = self._validator(self.guard, view.one_way)
         self._checker = self._validator(checking_guard(view.grid.rounding))
         if costmap is not None:
@@ -57,6 +58,14 @@ class RobotModel:
         model = copy.copy(self)
         model.validator = MotionValidator(self.validator.body, self.validator.base, one_way, lanes)
         model.lanes = lanes
+        return model
+
+    def keeping(self, gap: float) -> "RobotModel":
+        """The same, with a `validator` that keeps at least this far from the bare body."""
+        model, old, body = copy.copy(self), self.validator, self.robot.body
+        padding = max(body.padding, gap + body.padding * body.is_circle)
+        wider = self._validator(self.guard, padding=padding).body
+        model.validator, model.extra_padding = old.with_body(wider), padding - body.padding
         return model
 
     def first_unsafe(self, track: Track, way_out: float | None, leeway: float = 0.0) -> float:
@@ -142,11 +151,15 @@ class RobotModel:
         robot = replace(self.robot, body=body_of(None, radius), can_spin=True)
         return RobotModel(self.view, self.costmap, robot=robot)
 
-    def _validator(self, guard: Guard, one_way: TrafficRule | None = None) -> MotionValidator:
+    def _validator(
+        self, guard: Guard, one_way: TrafficRule | None = None, padding: float = 0.0
+    ) -> MotionValidator:
         terrain, solid, body = self.view.terrain, self.view.inflation.solid, self.robot.body
         of_body, of_base = (self.field.of_body, self.field.of_base) if self.field else (None, None)
         return MotionValidator(
-            CollisionChecker(terrain, solid, body.outline, guard.on(body.padding), of_body),
+            CollisionChecker(
+                terrain, solid, body.outline, guard.on(padding or body.padding), of_body
+            ),
             CollisionChecker(terrain, CLOSED | OUTSIDE, BASE_POINT, guard.least, of_base),
             one_way,
         )

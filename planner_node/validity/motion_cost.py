@@ -41,7 +41,7 @@ from cython.cimports.planner_node.validity.motion_cost import MAX_PROBES, Weight
 SAMPLES_IN_HALF_WIDTH = 3  # so that no band of soft cost lies wholly between two
 # Within this many metres of something, the soft cost rises as a square, by this much at contact.
 # It then holds a path a little over 0.1 m from a corner, wherever that is possible.
-CLOSE, AT_CONTACT = 0.15, 8.0
+CLOSE, AT_CONTACT = 0.15, 4.0
 
 
 class MotionCost:

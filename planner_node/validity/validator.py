@@ -32,6 +32,9 @@ class MotionValidator:
         """For a search from the goal, in which time runs the other way."""
         return MotionValidator(self.body, self.base, self.one_way, self.lanes, -self.sense)
 
+    def with_body(self, body: CollisionChecker) -> MotionValidator:
+        return MotionValidator(body, self.base, self.one_way, self.lanes, self.sense)
+
     def fits(self, pose: tuple, spare: float = 0) -> bool:
         return self.base.fits(pose) and self.body.fits(pose, spare)
 

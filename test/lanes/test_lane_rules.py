@@ -86,7 +86,7 @@ def test_a_car_that_cannot_turn_round_does_not_drive_a_one_way_ring_the_wrong_wa
 @pytest.mark.parametrize("robot", ["round", "differential", "omni", "car"])
 def test_a_robot_that_can_go_the_other_way_round_a_closed_lane_does(robot):
     site = Site(AISLES, closed(ring(), ("SE", "NE")), robot)
-    assert site.plan((5, 2, EAST), (5, 8, WEST)).length < 14
+    assert site.plan((5, 2, EAST), (5, 8, WEST)).length < 16  # 12 m, and turning round twice
 
 
 @every_robot

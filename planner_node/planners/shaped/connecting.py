@@ -6,10 +6,10 @@ Poses are (u, v, heading), and costs are in cells.
 
 import math
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
+from planner_node.concurrency.budget import until_timeout
 from planner_node.config.robot import Robot
 from planner_node.geometry.poses import GridPose
 from planner_node.geometry.track import Track
@@ -18,78 +18,89 @@ from planner_node.planners.grid.failures import WrongWayError
 from planner_node.planners.grid.route import Polyline, find_route
 from planner_node.planners.grid.snapping import anchors
 from planner_node.planners.request import Request, Watch
+from planner_node.planners.shaped.connection import Connection, Found
 from planner_node.planners.shaped.ends import Goal
 from planner_node.planners.shaped.hybrid.search import ShapedSearch
-from planner_node.planners.shaped.smoothing import Smoother
+from planner_node.planners.shaped.improving import GOOD_ENOUGH, improvements
 from planner_node.planners.shaped.steer import LocalPlanner
 from planner_node.search.algorithms import Algorithm, may_accelerate
 from planner_node.search.core.events import EVENT
+from planner_node.validity.model import RobotModel
 
-# A path is taken with no more ado if it costs at most this many times a lower bound: the grid's
-# route, plus the turning that the two ends need. A direct curve must be as good as smoothing could
-# make it. A smoothed route need only be as good as the search, which is greedy, would find.
-AS_GOOD, GOOD_ENOUGH = 1.005, 1.08
+# The lower bound on a path's cost is the grid's route, plus the turning that the two ends need. A
+# direct curve within this many times that is as good as smoothing could make the route.
+AS_GOOD = 1.005
 BRIEFLY = 20_000  # expansions, or some tens of milliseconds, for one of several things to try
-TO_IMPROVE = 8  # expansions for each stride of a path in hand: enough to follow it once
-NUDGES = (0.25, 0.1)  # shares of a stride: one to move off a wall, and one to settle
-
-
-class Found(NamedTuple):
-    track: Track | None
-    cost: float
 
 
 class Connector:
-    """Serves one request, on one thread. `expanded` counts for all of its searches."""
+    """Serves one request, on one thread. `expanded` counts for all of its searches.
+
+    `effort` multiplies the work that is spent on a path once there is one. At 0, any path will do.
+    `allowance` is how many more expansions its full searches may make, all told.
+    """
 
     def __init__(
-        self, request: Request, algorithm: Algorithm, robot: Robot, watch: Watch = None
+        self,
+        request: Request,
+        algorithm: Algorithm,
+        robot: Robot,
+        watch: Watch = None,
+        effort: float = 1,
+        allowance: float = math.inf,
     ) -> None:
         self.model, self.robot, self.grid = request.model, robot, request.view.grid
-        self.local, self.expanded = LocalPlanner(request.model, robot), 0
-        self.last_search: ShapedSearch | None = None
+        self.local, self.effort, self.expanded = LocalPlanner(request.model, robot), effort, 0
+        self._allowance = allowance
+        self.failed_search: ShapedSearch | None = None  # the last
         self.wrong_way: WrongWayError | None = None  # if the last route on the grid failed so
         self._request, self._algorithm, self._watch = request, algorithm, watch
 
     def between(
-        self, start: GridPose, goal: Goal, gear: int = 0, max_expansions: float = math.inf
+        self,
+        start: GridPose,
+        goal: Goal,
+        gear: int = 0,
+        max_expansions: float = math.inf,
+        limit: float = math.inf,
     ) -> Found:
-        """`gear` is that of the move before. NO_PATH is raised if the ends lie in two regions."""
-        robot, config, poll = self.robot, self._request.view.config, self._request.budget.poll
+        """`gear` is that of the move before. No search looks for a path that costs over the limit.
+
+        NO_PATH is raised if the ends lie in two regions.
+        """
+        config, poll = self._request.view.config, self._request.budget.poll
         poll()
-        curves = [Found(*self.local.curve(start, end, gear, goal.any_heading)) for end in goal.ends]
-        best, least = _cheapest(curves), goal.least_cost(self.local, start)
+        report = self._tell if self._watch else None
+        ends = Connection(self.model, self.local, start, gear, goal, poll, report)
+        best, least = ends.direct(), ends.on_open_floor()
         if best.cost <= least * (1 + 1e-9):
             return best
 
         route = self.grid_route(start, goal)
+        max_expansions = min(max_expansions, self._allowance)
         if self.wrong_way:  # nearly proof, but the grid has few directions, and knows no base point
             max_expansions = min(max_expansions, BRIEFLY)
-        smoother = Smoother(self.local, robot.stride, gear, goal.any_heading, poll)
         if route and config.smoothing != "none" and may_accelerate(config):
             # Headings cost about as much among obstacles as they would on open floor.
             least += route.cost - math.dist(route.corners[0], route.corners[-1])
             if best.cost <= AS_GOOD * least:
                 return best
-            guide = Track.facing_along(route.corners)
-            for end in goal.ends:
-                stations = guide.rounded_stations(start, end, robot.stride)
-                smooth = smoother.through(stations, False, NUDGES)
-                if smooth is None and (spun := self._with_spins(start, guide, end)):
-                    smooth = smoother.through(spun.stations(robot.stride), True, NUDGES)
-                best = _cheapest([best, self._found(smooth, gear)])
-            if best.cost <= GOOD_ENOUGH * config.weight * least + 2 * robot.turning_radius:
-                return best
+            best = min(best, ends.along(Track.facing_along(route.corners)))
+        least *= config.weight
+        if best.cost <= GOOD_ENOUGH * least and self.effort <= 1:
+            return best
 
-        search = ShapedSearch(self.model, robot, self.local, start, gear, goal, best.cost)
-        self.last_search = search
-        max_expansions = min(max_expansions, TO_IMPROVE * best.cost / robot.stride)
-        track = search.run(poll, max_expansions, self._watch and self._tell)
-        self.expanded += search.expanded
-        for nudges in NUDGES[:1], NUDGES:
-            if track and config.smoothing != "none":
-                track = smoother.through(track.stations(robot.stride), True, nudges)
-        return _cheapest([best, self._found(track, gear)])
+        if best.cost >= limit and max_expansions > 0:
+            track = ends.search.first_path(limit, max_expansions)
+            best = ends.smoothed(track) if self.effort else ends.priced(track)
+            self.failed_search = self.failed_search if track else ends.search
+        if best.track and self.effort:
+            with until_timeout():
+                for better in improvements(ends, best, least, self.effort, max_expansions):
+                    best = better
+        self.expanded += ends.expanded
+        self._allowance -= ends.expanded
+        return best
 
     def grid_route(self, start: GridPose, goal: Goal) -> Polyline | None:
         """That of the widest circle inside the body; None if an end has no free cell for it, or
@@ -109,22 +120,21 @@ class Connector:
         self.expanded += expanded
         return route
 
-    def with_freedom(self, *, can_reverse: bool = False, obeys_rules: bool = True) -> "Connector":
+    def with_freedom(
+        self, allowance: int, *, can_reverse: bool = False, obeys_rules: bool = True
+    ) -> "Connector":
         """Another, to find out what stands in this one's way."""
         request = self._request if obeys_rules else self._request.bound_by(None, None)
         robot = replace(self.robot, can_reverse=can_reverse or self.robot.can_reverse)
-        return Connector(request, self._algorithm, robot)
+        return Connector(request, self._algorithm, robot, effort=0, allowance=allowance)
 
-    def _with_spins(self, start: GridPose, guide: Track, end: GridPose) -> Track | None:
-        """The grid's route as it is. A zone may allow only the very directions that it has."""
-        if not (self.robot.can_spin and self.model.view.one_way):
-            return None
-        corners = [start[:2], *(pose[:2] for pose in guide.part(1, len(guide) - 1)), end[:2]]
-        track = Track.joined([Track([start]), Track.facing_along(corners), Track([end])])
-        return track if self.model.validator.is_clear(track) else None
+    def for_model(self, model: RobotModel) -> "Connector":
+        request = replace(self._request, model=model)
+        return Connector(request, self._algorithm, self.robot, self._watch, self.effort)
 
-    def _found(self, track: Track | None, gear: int) -> Found:
-        return Found(track, self.local.cost_of(track, gear) if track else math.inf)
+    def is_goal_shut_in(self, distance: float) -> bool:
+        """Whether the last search that failed shows that a start so far off would fail too."""
+        return self.failed_search is not None and self.failed_search.gap_to_start() > distance
 
     def _tell(self, rows: np.ndarray) -> None:
         grid, events = self.grid, np.empty(len(rows), EVENT)
@@ -133,7 +143,3 @@ class Connector:
         events["g"], events["f"] = rows[:, 3:].T * grid.resolution
         if self._watch is not None:
             self._watch(events)
-
-
-def _cheapest(found: list[Found]) -> Found:
-    return min(found, key=lambda each: each.cost)

@@ -2,6 +2,7 @@
 
 import math
 
+from planner_node.concurrency.budget import until_timeout
 from planner_node.errors import PlanningError, Reason
 from planner_node.geometry.poses import GridPose
 from planner_node.geometry.track import Track
@@ -17,38 +18,37 @@ from planner_node.planners.shaped.back_out import (
 from planner_node.planners.shaped.connecting import BRIEFLY, Connector
 from planner_node.planners.shaped.corners import TurnError
 from planner_node.planners.shaped.ends import Goal
+from planner_node.planners.shaped.hybrid.search import span_of
 from planner_node.validity.obstruction import WITH_REVERSING
 
 MAX_SUGGESTED = 10.0  # metres of back-out; a robot that needs more should be able to reverse
+TO_SUGGEST = BRIEFLY // 5  # expansions for all the back-outs that are tried
 
 
 def no_path(request: Request, failed: Connector, start: GridPose, goal: Goal) -> PlanningError:
     """After an exhausted search."""
 
     def found_by(freer: Connector) -> Track | None:
-        try:
-            return freer.between(start, goal, 0, BRIEFLY).track
-        except PlanningError as error:
-            if error.reason is not Reason.TIMEOUT:
-                raise
-            return None
+        with until_timeout():
+            return freer.between(start, goal).track
+        return None
 
     if failed.wrong_way:
         return failed.wrong_way
     if request.model.has_traffic_rules and (
-        way := found_by(failed.with_freedom(obeys_rules=False))
+        way := found_by(failed.with_freedom(BRIEFLY, obeys_rules=False))
     ):
         extent, culprit = request.model.first_breach(way)
         if culprit:
             return WrongWayError(request, way, extent, culprit)
     where, place = "", None
-    if failed.last_search is not None:
-        x, y = place = request.view.grid.to_world(*failed.last_search.where_stuck()[:2])
+    if failed.failed_search is not None:
+        x, y = place = request.view.grid.to_world(*failed.failed_search.where_stuck()[:2])
         where = f" near ({x:.2f}, {y:.2f})"
     cure = "look for a corner or a door that is too tight for it"
     if not any(request.model.validator.fits(pose, failed.robot.spare / 2) for pose in goal.poses):
         cure = "the goal leaves it little clearance, so move that away from the wall"
-    if not failed.robot.can_reverse and found_by(failed.with_freedom(can_reverse=True)):
+    if not failed.robot.can_reverse and found_by(failed.with_freedom(BRIEFLY, can_reverse=True)):
         cure = WITH_REVERSING
     message = f"the robot fits at the goal, but cannot turn or pass{where} to get there; {cure}"
     return PlanningError(Reason.NO_PATH, message, place)
@@ -68,9 +68,11 @@ def with_back_out(
     is_promising = WITH_REVERSING in failure.message or is_off_the_lanes
     if failed.robot.can_reverse or not is_promising or can_turn_round(model, start):
         return failure
+    if failed.is_goal_shut_in(span_of(failed.robot)):
+        return failure
     try:
         limit = MAX_SUGGESTED / resolution
-        route = backing_out(request, failed.with_freedom(), start, goal, connect, limit)
+        route = backing_out(request, failed.with_freedom(TO_SUGGEST), start, goal, connect, limit)
     except PlanningError as error:
         if error.reason not in (Reason.TIMEOUT, Reason.NO_PATH):
             raise

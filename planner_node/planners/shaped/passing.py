@@ -3,7 +3,8 @@
 import math
 
 from planner_node.geometry.poses import GridPose
-from planner_node.planners.shaped.connecting import BRIEFLY, Connector, Found
+from planner_node.planners.shaped.connecting import BRIEFLY, Connector
+from planner_node.planners.shaped.connection import Found
 from planner_node.planners.shaped.ends import Goal
 
 

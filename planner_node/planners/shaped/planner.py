@@ -28,6 +28,7 @@ from planner_node.planners.shaped.ends import (
     without_a_loop,
 )
 from planner_node.planners.shaped.failures import no_path, with_back_out
+from planner_node.planners.shaped.keeping_clear import keeping_clear
 from planner_node.planners.shaped.rejoining import rejoined
 from planner_node.planners.shaped.steer import LocalPlanner
 from planner_node.search.algorithms import Algorithm
@@ -51,8 +52,10 @@ class ShapedPlanner(PathPlanner):
     ) -> Route:
         def connect(connector: Connector, first: GridPose, gear: int, end: Goal) -> Track | None:
             if after := (end.any_heading or end.poses[1:]) and self._goal_if_free(onward):
-                return passing.through(connector, first, gear, end, after).track
-            return connector.between(first, end, gear).track
+                track = passing.through(connector, first, gear, end, after).track
+            else:
+                track = connector.between(first, end, gear).track
+            return track and keeping_clear(connector, track, gear)
 
         return self._route(start, goal, tolerance, watch, connect)
 
@@ -149,7 +152,11 @@ class ShapedPlanner(PathPlanner):
         except corners.TurnError as error:
             failure = error
         limit = self._back_out_limit()
-        if limit > 0 and (is_nose_in(model, first) if route else not can_turn_round(model, first)):
+        if limit > 0 and (
+            is_nose_in(model, first)
+            if route
+            else not (can_turn_round(model, first) or connector.is_goal_shut_in(limit))
+        ):
             backing = Connector(request, self.algorithm, self._robot, watch)
             to_beat = model.cost.of_track(route.track) if route else math.inf
             route = backing_out(request, backing, first, end, connect, limit, to_beat) or route

@@ -8,6 +8,7 @@ from planner_node.validity.validator cimport MotionValidator
 
 @cython.final
 cdef class LocalPlanner:
+    cdef readonly object robot
     cdef readonly Steering steering
     cdef readonly MotionValidator validator
     cdef readonly MotionCost cost

@@ -19,7 +19,8 @@ class LocalPlanner:
     """`robot` is the model's, or one that may make other moves. One thread uses it at a time."""
 
     def __init__(self, model: Any, robot: Any) -> None:
-        self.steering, self.validator, self.cost = Steering(robot), model.validator, model.cost
+        self.robot, self.steering = robot, Steering(robot)
+        self.validator, self.cost = model.validator, model.cost
 
     def curve(
         self,

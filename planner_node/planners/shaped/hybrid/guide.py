@@ -7,7 +7,7 @@ it has not reached (Silver, 2005). guide.pxd declares the fields.
 from typing import Any
 
 import cython
-from cython.cimports.libc.math import INFINITY, M_SQRT2, fabs
+from cython.cimports.libc.math import INFINITY, M_SQRT2, exp, fabs
 from cython.cimports.libc.stdlib import free
 from cython.cimports.planner_node.costs.cost_grid import (
     STRAIGHT_DIRECTIONS,
@@ -18,11 +18,12 @@ from cython.cimports.planner_node.costs.cost_grid import (
 from cython.cimports.planner_node.geometry.motion import Place, on_floor, place_of
 from cython.cimports.planner_node.geometry.segment import Spot, spot_of
 from cython.cimports.planner_node.growth import zeroed
-from cython.cimports.planner_node.planners.shaped.hybrid.guide import CREDIT
+from cython.cimports.planner_node.planners.shaped.hybrid.guide import CREDIT, Estimate
 from cython.cimports.planner_node.raster import raster_of
 from cython.cimports.planner_node.rules.cell_rules import FIRST_AXIS, CellRules
 from cython.cimports.planner_node.search.core.open_list import OpenList
 
+from planner_node.costs.inflation import LEVELS_PER_UNIT
 from planner_node.validity.clearance import BLOCKED
 
 KEY_SCALE = cython.declare(cython.double, 1024)  # a queue's keys are whole numbers
@@ -36,15 +37,24 @@ ASKEW = cython.declare(cython.double, 0.38)  # the sine of half the angle betwee
 
 
 class Guide:
-    def __init__(self, field: Any, origin: tuple, targets: list, sense: int) -> None:
+    def __init__(self, model: Any, origin: tuple, targets: list, sense: int) -> None:
         """The robot drives to the targets if `sense` is 1, and from them if it is -1."""
+        field = model.field
         self.array, self.blocks = field.blocks, raster_of(field.blocks)
         self.side, self.size = field.block_side, field.blocks.size
         self.costs = cython.cast(cython.p_float, zeroed(self.size, cython.sizeof(cython.float)))
+        self.steps = cython.cast(cython.p_uchar, zeroed(self.size, 1))
         self.grid = field.costmap.cells.backwards() if sense > 0 else field.costmap.cells
+        step: cython.int
+        for step in range(8):  # a grid with no rules serves both senses as it is
+            way: Spot = self.grid.way[step if self.grid.sense != sense else step ^ 2]
+            self.facing[step + 1] = way
         level: cython.int
+        # Extra padding closes the cells whose soft cost shows that they are within it.
+        closest = round(LEVELS_PER_UNIT * exp(-model.view.inflation.decay * model.extra_padding))
         for level in range(256):
-            self.weight[level] = self.grid.weight[level]
+            is_closed: cython.bint = closest < level <= LEVELS_PER_UNIT
+            self.weight[level] = INFINITY if is_closed else self.grid.weight[level]
         self.weight[BLOCKED], self.centre = INFINITY, spot_of(field.robot.body.centre)
         self.origin, self.open_list = self.block_at(place_of(origin)), OpenList()
         self.open_list.reserve(len(targets))
@@ -54,14 +64,17 @@ class Guide:
 
     def __dealloc__(self) -> None:
         free(self.costs)
+        free(self.steps)
 
-    def reach_origin(self, poll: Any) -> None:
+    def reach_origin(self, poll: Any) -> float:
+        """Returns the cost from there."""
         is_over: cython.bint = False
         while not is_over:
             poll()
             self.renew_credit()
             with cython.nogil:
                 is_over = self.has_reached(self.origin, CREDIT) or not self.open_list.size
+        return self.estimate_at(self.origin).cost
 
     def renew_credit(self) -> cython.int:
         self.credit = CREDIT
@@ -85,13 +98,14 @@ class Guide:
                 self.credit -= 1
         return self.costs[block] != 0
 
-    def cost_from(self, block: cython.int) -> cython.double:
+    def estimate_at(self, block: cython.int) -> Estimate:
         """In cells; infinite if there is no way. For a block still far off, it is a bound."""
         if self.has_reached(block, FOR_ONE_QUESTION):
-            return (fabs(self.costs[block]) - 1) * self.side
-        if not self.open_list.size:
-            return INFINITY
-        return max(self.frontier - self.to_origin(block), 0.0) * self.side
+            return Estimate(
+                (fabs(self.costs[block]) - 1) * self.side, self.facing[self.steps[block]]
+            )
+        bound: cython.double = max(self.frontier - self.to_origin(block), 0.0) * self.side
+        return Estimate(bound if self.open_list.size else INFINITY, Spot(0, 0))
 
     def expand(self, block: cython.int) -> cython.void:
         cost: cython.float = self.costs[block]
@@ -99,6 +113,8 @@ class Guide:
         width: cython.int = self.blocks.width
         if not (0 < block // width < self.blocks.height - 1 and 0 < block % width < width - 1):
             return
+        row: cython.int = (block // width - 1) * self.side + self.side // 2
+        column: cython.int = (block % width - 1) * self.side + self.side // 2
         direction: cython.int
         for direction in range(8):
             up: cython.int = self.grid.row_step[direction]
@@ -107,24 +123,27 @@ class Guide:
             if self.costs[other] < 0 or step == INFINITY:
                 continue
             if self.grid.rules:
-                step = self.under_rules(block, direction, step)
+                step = self.under_rules(row, column, self.side, direction, step)
             step = cost + (step if direction < STRAIGHT_DIRECTIONS else step * M_SQRT2)
             if step < (self.costs[other] or INFINITY):
-                self.costs[other] = step
+                self.costs[other], self.steps[other] = step, direction + 1
                 g: cython.longlong = cython.cast(cython.longlong, (step - 1) * KEY_SCALE)
                 h: cython.longlong = cython.cast(cython.longlong, self.to_origin(other) * KEY_SCALE)
                 self.open_list.push(g + h, g, other)
 
     def under_rules(
-        self, block: cython.int, direction: cython.int, weight: cython.double
+        self,
+        row: cython.int,
+        column: cython.int,
+        cells: cython.int,
+        direction: cython.int,
+        weight: cython.double,
     ) -> cython.double:
-        """The mean weight of a step, by the cells from the block's middle to the next one's."""
-        row: cython.int = (block // self.blocks.width - 1) * self.side + self.side // 2
-        column: cython.int = (block % self.blocks.width - 1) * self.side + self.side // 2
+        """The mean weight of a step over so many cells, from this one."""
         way: Spot = self.grid.way[direction]
         total: cython.double = 0
         forbidden: cython.double = 0
-        for _ in range(self.side):
+        for _ in range(cells):
             row = min(max(row + self.grid.row_step[direction], 0), self.grid.height - 1)
             column = min(max(column + self.grid.column_step[direction], 0), self.grid.width - 1)
             cell: cython.int = cell_at(self.grid, row, column)
@@ -135,7 +154,7 @@ class Guide:
                 along: cython.double = way.u * arrow.u + way.v * arrow.v
                 is_against: cython.bint = rules.arrow < FIRST_AXIS and along < -ASKEW
                 forbidden = max(forbidden, AGAINST if is_against else ACROSS)
-        return total / self.side + forbidden
+        return total / cells + forbidden
 
     def to_origin(self, block: cython.int) -> cython.double:
         rows: cython.double = fabs(block // self.blocks.width - self.origin // self.blocks.width)

@@ -1,236 +1,223 @@
-"""The full search: a tree from each end, and curves that try to join the two.
+"""The full search: which of the two trees grows when, by which guide, and for how long.
 
-The tree from the more confined end grows first. If either is exhausted without having come near
-the other's root, there is no path.
+Each tree is first led by a `Guide`, which is quick but takes the body for a circle. Where that
+misleads it, into a gap that is too narrow or a turn that is too tight, a `Flood` finds the way that
+the body could really take, or shows that there is none.
 """
 
+import math
+from collections import deque
 from collections.abc import Callable
-from typing import Any
 
-import cython
 import numpy as np
-from cython.cimports.libc.math import INFINITY, M_PI, NAN, fabs
-from cython.cimports.planner_node.geometry.curves import Curve, Query
-from cython.cimports.planner_node.geometry.motion import norm, wrapped
-from cython.cimports.planner_node.geometry.track import Track
-from cython.cimports.planner_node.planners.shaped.hybrid.guide import Guide
-from cython.cimports.planner_node.planners.shaped.hybrid.tree import (
-    MOVED_DOWN,
-    NO_STATE,
-    States,
-    Tree,
-)
-from cython.cimports.planner_node.planners.shaped.steer import LocalPlanner
 
+from planner_node.concurrency.budget import Poll
+from planner_node.config.robot import Robot
+from planner_node.geometry.poses import GridPose
+from planner_node.geometry.track import Track
+from planner_node.planners.shaped.ends import Goal
+from planner_node.planners.shaped.hybrid.flood import Flood
+from planner_node.planners.shaped.hybrid.guide import Guide
+from planner_node.planners.shaped.hybrid.lattice import Lattice
 from planner_node.planners.shaped.hybrid.levels import levels_of
+from planner_node.planners.shaped.hybrid.tree import Tree
+from planner_node.planners.shaped.hybrid.tree_pair import BATCH, TreePair
+from planner_node.planners.shaped.steer import LocalPlanner
 from planner_node.validity.manoeuvres import steering_away
+from planner_node.validity.model import RobotModel
 
-# Multiplies the guide's estimate, at a weight of 1. That knows nothing of turning, and without
-# this the search would try every heading along the way.
-GREED = 1.3
-BATCH = cython.declare(cython.int, 64)  # expansions between two polls: under a millisecond
-# Expansions of the first tree for each coarse step of the way, before the second begins. An easy
-# trip needs no more, and is spared the second guide.
+# Greed multiplies an estimate. A guide knows little of turning, and with no greed a tree would try
+# every heading along the way. A flood knows the way, so it is followed more closely, and more
+# closely still for as long as the tree makes no headway.
+GREED, FLOOD_GREED, MAX_GREED = 1.3, 2.5, 20
+FOR_A_BETTER_PATH = 1.1
+# The rest are counts of expansions.
+# For each coarse step of the way, before the second tree begins. An easy trip needs no more.
 HEAD_START = 3
-# An analytic expansion, which tries curves to the other tree, costs several plain ones. So it is
-# made at each new place of the two coarsest levels, and otherwise at every so many.
-ANALYTIC_EVERY = cython.declare(cython.int, 8)
-ANALYTIC_TRIES = cython.declare(cython.int, 3)  # curves; the next expansion will try others
-# After a path is found, the search goes on for this share of its work so far, and a batch more:
-# the first curve that fits is often not the best.
-EXTRA_SEARCH = 0.5
-WORTH_FINDING = cython.declare(cython.double, 0.98)  # of the cost in hand; smoothing gains as much
+BY_GUIDES = 2500  # which take about as long as a flood
+ROUND = 6 * BATCH  # between two looks at a tree's headway
+# With no headway, after which the tree that has spread the less gets most of the turns, since it is
+# the sooner exhausted; and after which the flood is taken to have passed where the body cannot.
+SLOWED, STALLED = 1000, 4000
+LEADER_TURNS = 5  # for each of the other tree
+# The first curve that joins the trees is often not the best, so they grow on by half, up to this.
+MAX_EXTRA = 1000
+SLIMMER = -0.6  # cells of margin
 MAX_CRAMPED = 4  # roots; a goal in any heading that lies along a wall has only a few
 
 
-@cython.final
-@cython.cclass
+def span_of(robot: Robot) -> float:
+    """The length of a curve that joins two places gently."""
+    return 2 * (robot.turning_radius + robot.body.reach)
+
+
 class ShapedSearch:
-    local: LocalPlanner
-    robot: Any
-    forward: Tree
-    backward: Tree
-    last_grown: Tree
-    expanded = cython.declare(cython.Py_ssize_t, visibility="readonly")
-    any_heading: cython.bint
-    span: cython.double  # of a curve that joins two places gently
-    near: cython.double
-    has_neared: cython.bint[2]  # the other's root, by the forward tree and by the backward
-    # The best path so far: these states of the two trees, and a curve between.
-    cost: cython.double
-    departure: cython.int
-    arrival: cython.int
-    curve: Curve
-    log: cython.int[64]  # the states of this batch
+    """Between one start and one goal. `gear` is that of the move before."""
 
     def __init__(
         self,
-        model: Any,
-        robot: Any,
+        model: RobotModel,
         local: LocalPlanner,
-        start: tuple,
+        start: GridPose,
         gear: int,
-        goal: Any,
-        limit: float,
+        goal: Goal,
+        poll: Poll,
+        watch: Callable[[np.ndarray], None] | None,
     ) -> None:
-        """`goal` is a `Goal`. Only a path that costs less than the limit is wanted."""
-        field, greed = model.field, GREED * model.view.config.weight
-        levels, ends = levels_of(robot), goal.poses
-        self.local, self.any_heading, self.cost = local, goal.any_heading, limit
-        to_goal, to_start = Guide(field, start, ends, 1), Guide(field, ends[0], [start], -1)
-        self.forward = Tree(local, to_goal, levels, [start], gear, 1, greed)
-        self.backward = Tree(local, to_start, levels, ends, 0, -1, greed)
-        self.forward.limit = self.backward.limit = limit * WORTH_FINDING
-        self.span, self.near = 2 * robot.turning_radius + 2 * robot.body.reach, 1.5 * levels[0].side
-        self.departure, self.last_grown = NO_STATE, self.forward
-        self.robot = robot
+        self._model, self._local, self._robot = model, local, local.robot
+        self._poll, self._watch = poll, watch
+        self._gear, self._any_heading = gear, goal.any_heading
+        self._roots = {1: [start], -1: goal.poses}
+        self._guides = {
+            sense: Guide(model, roots[0], self._roots[-sense], sense)
+            for sense, roots in self._roots.items()
+        }
+        self._floods: dict[int, tuple[Flood, float]] = {}  # with the least cost by each
+        self._levels = levels_of(self._robot)
+        self._near = 1.5 * self._levels[0].side
+        self.expanded = 0
 
-    def run(self, poll: Callable, max_expansions: float, watch: Callable | None) -> Track | None:
-        """None if there is no path, or none within `max_expansions` expansions.
-
-        `watch` is given rows of u, v, whether it is an expansion, g and f.
-        """
-        trees = [self.forward, self.backward]
-        if self.roots_clearance(self.backward) < min(
-            self.roots_clearance(self.forward), self.span / 4
-        ):
-            trees.reverse()
-        first: Tree = trees[0]
-        self.begin(first, poll)
-        head_start = HEAD_START * first.guide.cost_from(first.guide.origin) / self.near
-        growing, stop = trees[:1], max_expansions
-        while growing and self.expanded < stop:
-            poll()
-            tree: Tree = growing.pop(0)
-            had_path = self.departure != NO_STATE
-            if self.grow(tree, watch):
-                growing.append(tree)
-            elif not (had_path or self.has_neared[tree.sense < 0]):
-                growing, trees = [], []
-            if self.departure != NO_STATE:
-                if not had_path:
-                    stop = self.expanded * (1 + EXTRA_SEARCH) + BATCH
-            elif len(trees) > 1 and (self.expanded > head_start + 2 * BATCH or not growing):
-                tree = trees.pop()
-                self.begin(tree, poll)
-                growing.append(tree)
-        if self.departure == NO_STATE:
+    def first_path(self, limit: float, max_expansions: float) -> Track | None:
+        """Any that costs less than the limit."""
+        first, second = self._plant(GREED, limit)
+        pair, by_guides = self._pair, min(BY_GUIDES, max_expansions)
+        self._grow(min(HEAD_START * self._begin(first) / self._near + 2 * BATCH, by_guides / 2))
+        if not pair.is_joined and (self._growing or pair.may_be_joined(first)):
+            self._begin(second)
+            self._grow(by_guides)
+        # A flood's poses are a few centimetres apart, so it errs where the body only just fits. If
+        # it passes and the tree cannot, one with a margin finds any path that is promised. If it
+        # does not pass, a slimmer body may yet show a way that the tree can take.
+        if self._is_open(max_expansions):
+            has_passed = self._by_a_flood(0, STALLED, max_expansions)
+            if self._is_open(max_expansions) and has_passed:
+                self._by_a_flood(math.inf, math.inf, max_expansions)
+            elif self._is_open(max_expansions) and limit == math.inf:
+                self._by_a_flood(SLIMMER, STALLED, max_expansions)
+        if not pair.is_joined:
             return None
-        track: Track = self.forward.track_to(self.departure)
-        is_free_end: cython.bint = self.any_heading and self.arrival < self.backward.roots
-        track.add_curve(cython.address(self.curve), self.backward.place(self.arrival), is_free_end)
-        return track if is_free_end else track + self.backward.track_to(self.arrival)
+        self._grow(pair.expanded + min(pair.expanded // 2, MAX_EXTRA) + BATCH)
+        return pair.track()
 
-    def where_stuck(self) -> tuple:
-        """The pose of the tree that was last grown from which the other end seemed nearest."""
-        return self.last_grown.nearest_approach()
+    def better_path(self, limit: float, patience: float) -> Track | None:
+        """The cheapest under the limit that new, less greedy trees find before they have made
+        `patience` expansions with no gain.
+        """
+        for tree in self._plant(FOR_A_BETTER_PATH, limit):
+            self._begin(tree)
+            if tree.sense in self._floods:  # whose steps are cheaper than the robot's moves
+                tree.follow(*self._floods[tree.sense], FOR_A_BETTER_PATH * GREED)
+        pair, cost, since = self._pair, limit, 0
+        while self._growing and pair.expanded < min(since + patience, 3 * patience):
+            self._grow(pair.expanded + 2 * BATCH)
+            if pair.cost < 0.98 * cost:
+                cost, since = pair.cost, pair.expanded
+        return pair.track() if pair.is_joined else None
 
-    @cython.cfunc
-    def begin(self, tree: Tree, poll: Callable) -> cython.int:
-        """No move of the tree's own is gentle enough to leave a wall that the robot lies along."""
-        tree.guide.reach_origin(poll)
-        robot, validator = self.robot, tree.validator
+    @property
+    def is_exhausted(self) -> bool:
+        return not self._growing
+
+    def where_stuck(self) -> GridPose:
+        """After a failure: the pose of the shut-in tree from which the other end seemed nearest."""
+        return self._shut_in.nearest_approach()
+
+    def gap_to_start(self) -> float:
+        """After a failure: how near to the start the robot could be, and still reach the goal."""
+        is_goals = self._shut_in.sense < 0
+        return math.dist(self.where_stuck()[:2], self._roots[1][0][:2]) if is_goals else 0.0
+
+    def _plant(self, greed: float, limit: float) -> list[Tree]:
+        """A new pair. The tree from the more confined end comes first."""
+        greed, span = greed * self._model.view.config.weight, span_of(self._robot)
+        forward, backward = (
+            Tree(self._local, self._guides[sense], self._levels, roots, gear, sense, greed)
+            for (sense, roots), gear in zip(self._roots.items(), (self._gear, 0), strict=True)
+        )
+        self._pair = TreePair(forward, backward, self._any_heading, span, self._near, limit)
+        self._growing: deque[Tree] = deque()
+        self._shut_in = forward
+        is_cramped = backward.clearance() < min(forward.clearance(), span / 4)
+        return [backward, forward] if is_cramped else [forward, backward]
+
+    def _begin(self, tree: Tree) -> float:
+        """Returns the guide's cost for the whole way."""
+        robot, validator, roots = self._robot, tree.validator, self._roots[tree.sense]
+        cost = tree.guide.reach_origin(self._poll)
         gears = [tree.sense, -tree.sense] if robot.can_reverse else [tree.sense]
-        root: cython.int
-        for root in range(tree.roots if tree.roots <= MAX_CRAMPED else 0):
-            pose = tree.states[root].u, tree.states[root].v, tree.states[root].heading
+        for root, pose in enumerate(roots if len(roots) <= MAX_CRAMPED else []):
+            # No move of the tree's own is gentle enough to leave a wall that the robot lies along.
             if not validator.fits(pose, robot.spare):
                 for track in steering_away(robot, pose, gears, validator.is_clear):
                     tree.graft(root, track)
-        return 0
+        self._growing.append(tree)
+        return cost
 
-    @cython.cfunc
-    def roots_clearance(self, tree: Tree) -> cython.double:
-        return max([self.local.validator.clearance(tree.place(root)) for root in range(tree.roots)])
+    def _is_open(self, max_expansions: float) -> bool:
+        """Whether there is no answer yet, and there may be one."""
+        pair = self._pair
+        return bool(self._growing) and not pair.is_joined and pair.expanded < max_expansions
 
-    @cython.cfunc
-    def grow(self, tree: Tree, watch: Callable | None) -> cython.bint:
-        """By one batch. False if the tree is exhausted."""
-        other: Tree = self.backward if tree is self.forward else self.forward
-        self.last_grown = tree
-        tree.reserve(BATCH)
-        known: cython.Py_ssize_t = tree.count
-        index: cython.int = 0
-        done: cython.int = 0
-        left: cython.int = BATCH
-        with cython.nogil:
-            while left and tree.guide.credit:
-                index, left = tree.next_state(), left - 1
-                if index == NO_STATE:
-                    break
-                if index == MOVED_DOWN:
-                    continue
-                state: States = tree.states + index
-                if not state.is_expanded and (state.level < 2 or done % ANALYTIC_EVERY == 0):
-                    self.analytic_expansion(tree, index, other)
-                self.note_nearness(tree, state, other.states)
-                tree.expand(index)
-                self.log[done] = index
-                done += 1
-        self.expanded += done
-        if watch is not None:
-            watch(self.events(tree, done, known))
-        return index != NO_STATE
+    def _grow(self, until: float) -> None:
+        """In turns, to so many expansions or to the first path.
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def note_nearness(self, tree: Tree, state: States, root: States) -> cython.void:
-        if norm(state.u - root.u, state.v - root.v) < self.near:
-            roots: cython.int = self.backward.roots if tree.sense > 0 else 1
-            index: cython.int
-            for index in range(roots):
-                if fabs(wrapped(state.heading - root[index].heading)) < M_PI / 6:
-                    self.has_neared[tree.sense < 0] = True
+        If a tree is exhausted without having come near the other's root, there is no path.
+        """
+        pair, had_path, before = self._pair, self._pair.is_joined, self._pair.expanded
+        while self._growing and pair.expanded < until and pair.is_joined == had_path:
+            self._poll()
+            tree = self._growing.popleft()
+            if pair.grow(tree, self._watch):
+                self._growing.append(tree)
+                continue
+            self._shut_in = tree
+            if not pair.may_be_joined(tree):
+                self._growing.clear()
+        self.expanded += pair.expanded - before
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def analytic_expansion(self, tree: Tree, index: cython.int, other: Tree) -> cython.void:
-        """Try curves to the other's roots if they are near, and to its branch if one is here."""
-        state: States = tree.states + index
-        target: cython.int
-        if state.h < 2 * self.span:
-            for target in range(1 if self.any_heading else other.roots):
-                self.join(tree, index, target)
-        target = other.visitors[tree.guide.block_at(tree.place(index))] - 1
-        if target != NO_STATE:
-            met: cython.double = other.states[target].g
-            while target >= other.roots and other.states[target].g > met - self.span:
-                target = other.states[target].parent
-            if target >= other.roots:
-                self.join(tree, index, target)
+    def _by_a_flood(self, margin: float, patience: float, max_expansions: float) -> bool:
+        """Returns whether one that keeps this margin showed a way."""
+        if tree := self._flooded(Lattice(self._model, self._robot, margin, self._poll)):
+            self._follow(tree, patience, max_expansions)
+        return tree is not None
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def join(self, tree: Tree, departure: cython.int, arrival: cython.int) -> cython.void:
-        if tree.sense < 0:
-            departure, arrival = arrival, departure
-        before: States = self.forward.states + departure
-        after: States = self.backward.states + arrival
-        query: Query = Query(
-            self.forward.place(departure),
-            self.backward.place(arrival),
-            self.any_heading and arrival < self.backward.roots,
-            before.run,
-            after.run,
-            self.cost - before.g - after.g,
-        )
-        cost: cython.double = self.local.link(query, ANALYTIC_TRIES, cython.address(self.curve))
-        if cost < INFINITY:
-            self.cost, self.departure, self.arrival = before.g + cost + after.g, departure, arrival
-            self.forward.limit = self.backward.limit = self.cost * WORTH_FINDING
+    def _flooded(self, lattice: Lattice) -> Tree | None:
+        """Flood from each tree towards the other. Returns the first that is reached, which goes by
+        that flood from then on; None if a flood ends first.
+        """
+        larger, smaller = sorted((self._pair.forward, self._pair.backward), key=lambda t: -t.count)
+        floods = []
+        for source, tree in (smaller, larger), (larger, smaller):
+            flood = Flood(lattice, tree.guide, self._robot, self._roots[tree.sense][0], tree.sense)
+            source.seed(flood)
+            floods.append((source, tree, flood))
+        while True:
+            for source, tree, flood in *floods, floods[0]:  # the smaller may well be shut in
+                self._poll()
+                least = tree.least_cost_by(flood, tree.count // 32 if flood.spread() else 0)
+                if self._pair.cost <= min(least, flood.frontier):
+                    self._shut_in = source
+                    return None
+                if least <= flood.frontier:
+                    tree.follow(flood, least, FLOOD_GREED)
+                    self._floods[tree.sense] = flood, least
+                    return tree
 
-    @cython.cfunc
-    def events(self, tree: Tree, expansions: cython.int, opened: cython.Py_ssize_t) -> object:
-        rows: list = []
-        step: cython.int
-        for step in range(expansions):
-            state: States = tree.states + self.log[step]
-            rows.append((state.u, state.v, True, state.g, NAN))
-            while opened < tree.count and tree.states[opened].parent == self.log[step]:
-                state = tree.states + opened
-                rows.append((state.u, state.v, False, state.g, state.g + tree.greed * state.h))
-                opened += 1
-        return np.reshape(rows, (-1, 5))
+    def _follow(self, tree: Tree, patience: float, max_expansions: float) -> None:
+        """Grow the trees until the one that follows a flood has made no headway for so long."""
+        least_h, waited, greed = math.inf, 0.0, FLOOD_GREED
+        while self._is_open(max_expansions) and (waited < patience or patience == math.inf):
+            trees = [
+                each for each in (self._pair.forward, self._pair.backward) if each in self._growing
+            ]
+            trees.sort(key=lambda each: each.spread if waited > SLOWED else each is not tree)
+            self._growing = deque(trees[:1] * LEADER_TURNS + trees[1:])
+            share = self._growing.count(tree) / len(self._growing)
+            waited += ROUND * share if share else math.inf
+            self._grow(self._pair.expanded + ROUND)
+            if tree.least_h < least_h - self._near:
+                least_h, waited = tree.least_h, 0
+                if greed > FLOOD_GREED:
+                    tree.reorder(greed := FLOOD_GREED)
+            elif greed < MAX_GREED:
+                tree.reorder(greed := greed * 1.5)

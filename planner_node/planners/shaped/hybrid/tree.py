@@ -9,7 +9,7 @@ tree.pxd declares the fields.
 """
 
 import cython
-from cython.cimports.libc.math import INFINITY, M_PI, fabs, lrint
+from cython.cimports.libc.math import INFINITY, M_PI, acos, fabs, lrint
 from cython.cimports.libc.stdlib import free
 from cython.cimports.planner_node.geometry.motion import (
     Move,
@@ -33,7 +33,8 @@ from cython.cimports.planner_node.planners.shaped.hybrid.bins import (
     hold,
     reserve_bins,
 )
-from cython.cimports.planner_node.planners.shaped.hybrid.guide import Guide
+from cython.cimports.planner_node.planners.shaped.hybrid.flood import Flood
+from cython.cimports.planner_node.planners.shaped.hybrid.guide import Estimate, Guide
 from cython.cimports.planner_node.planners.shaped.hybrid.tree import (
     MAX_MOVES,
     MOVED_DOWN,
@@ -52,11 +53,14 @@ HANDICAP = cython.declare(cython.int, 100)
 # States up to which the levels that the promise does not need are tried. They are for a tight bay,
 # and each would make it eight times slower to exhaust a room.
 SMALL_TREE = cython.declare(cython.int, 50_000)
+# The same once the other levels are exhausted, for a robot that cannot shunt and so gains little.
+TINY_TREE = cython.declare(cython.int, 3000)
 # States up to which fine moves may go anywhere. Later ones keep near obstacles, to save time.
 YOUNG_TREE = cython.declare(cython.int, 5000)
 ON_A_CURVE = cython.declare(cython.double, 1.04)  # so that of two equal ways the straight one wins
 # The share of a blocked move that is worth making. The next level but one has moves that short.
 SHORTEST = cython.declare(cython.double, 0.25)
+TURNING = 1.5  # times its cost on open floor, for a turn onto the guide's way: it strays meanwhile
 
 
 class Tree:
@@ -74,7 +78,10 @@ class Tree:
         self.local, self.guide, self.sense, self.greed = local, guide, sense, greed
         self.validator = local.validator if sense > 0 else local.validator.backwards()
         self.depth, self.roots, self.limit = len(levels), len(roots), INFINITY
-        self.seeds = self.roots
+        spin = local.steering.spin_penalty if local.steering.may_spin else INFINITY
+        self.for_a_radian = TURNING * min(local.steering.radius, spin)
+        self.for_reversing = local.steering.reverse_penalty - 1 if local.robot.can_reverse else 1e6
+        self.seeds, self.least_h = self.roots, INFINITY
         self.visitors = cython.cast(cython.p_int, zeroed(guide.size, cython.sizeof(cython.int)))
         self.queues = [OpenList() for _ in levels]
         index: cython.int
@@ -89,11 +96,11 @@ class Tree:
                 level.moves[which] = Move(ahead, aside, turn)
                 level.steps[which] = moved(place_at(0, 0, 0), level.moves[which], sense)
         self.reserve(len(roots))
-        run: cython.double = gear * local.steering.least_stretch
+        run: cython.double = 2 * gear * local.steering.least_stretch  # long enough for a cusp
         for root in roots:
             place: Place = place_of(root)
             self.states[self.count] = State(
-                place.u, place.v, place.heading, 0, 0, NO_STATE, run, 0, False
+                place.u, place.v, place.heading, 0, 0, 0, NO_STATE, run, 0, False
             )
             self.enqueue(self.count, 0)
             self.count += 1
@@ -103,6 +110,11 @@ class Tree:
         free(self.states)
         free(self.bins.slots)
 
+    def clearance(self) -> float:
+        """That of its roomiest root."""
+        index: cython.int  # noqa: F842
+        return max([self.validator.clearance(self.place(index)) for index in range(self.roots)])
+
     def nearest_approach(self) -> tuple:
         """The pose that the guide puts nearest to the target."""
         best: cython.Py_ssize_t = self.count - 1
@@ -111,6 +123,47 @@ class Tree:
             if self.states[index].h < self.states[best].h:
                 best = index
         return self.states[best].u, self.states[best].v, self.states[best].heading
+
+    def seed(self, flood: Flood) -> None:
+        """Give every state to a flood that is to guide the other tree."""
+        index: cython.Py_ssize_t
+        for index in range(self.count):
+            flood.seed(self.place(index), self.states[index].g)
+
+    def least_cost_by(self, flood: Flood, stride: cython.int) -> float:
+        """Of a whole path through the states that it has reached, by every so many."""
+        least: cython.double = INFINITY
+        index: cython.Py_ssize_t = 0
+        while index < self.count:
+            least = min(least, self.states[index].g + flood.estimate_at(self.place(index)).cost)
+            index += 1 + stride * index // self.count
+        return least
+
+    def follow(self, flood: Flood, least_cost: float, greed: float) -> None:
+        """From now on, go by the flood's costs."""
+        self.flood, self.greed, self.least_h = flood, greed, INFINITY
+        index: cython.int
+        for index in range(self.count):
+            state: States = self.states + index
+            estimate: Estimate = self.estimate(self.place(index), state.parent, state.g)
+            state.h = estimate.cost if estimate.cost < INFINITY else least_cost
+            state.turning = self.turning_at(self.place(index), estimate)
+        for index in range(self.depth):
+            self.levels[index].turns = index * HANDICAP
+        self.reorder(greed)
+
+    def reorder(self, greed: float) -> None:
+        """Give the states that wait another multiplier for their estimates."""
+        self.greed = greed
+        level: cython.int
+        index: cython.Py_ssize_t
+        queue: OpenList
+        for level, queue in enumerate(self.queues):
+            size: cython.Py_ssize_t = queue.size
+            queue.clear()
+            queue.reserve(size)
+            for index in range(size):  # the new heap grows over what has been read of the old
+                self.enqueue(queue.heap[index].cell, level)
 
     def reserve(self, expansions: cython.int) -> cython.int:
         """Claim memory ahead, so that this many calls of `next_state` and `expand` cannot fail."""
@@ -152,14 +205,17 @@ class Tree:
         index: cython.int
         while True:
             level: cython.int = -1
+            is_needed: cython.bint = False
             for index in range(self.depth):
-                if (
-                    cython.cast(OpenList, self.levels[index].queue).size
-                    and (self.levels[index].is_needed or self.count < SMALL_TREE)
-                    and (level < 0 or self.levels[index].turns < self.levels[level].turns)
+                if cython.cast(OpenList, self.levels[index].queue).size and (
+                    self.levels[index].is_needed or self.count < SMALL_TREE
                 ):
-                    level = index
-            if level < 0:
+                    is_needed |= self.levels[index].is_needed
+                    if level < 0 or self.levels[index].turns < self.levels[level].turns:
+                        level = index
+            if level < 0 or not (
+                is_needed or self.local.steering.may_reverse or self.count < TINY_TREE
+            ):
                 return NO_STATE
             index = cython.cast(OpenList, self.levels[level].queue).pop_best()
             state: States = self.states + index
@@ -169,7 +225,7 @@ class Tree:
             its_bin: BinPointer = bin_for(cython.address(self.bins), key)
             if not its_bin.key or its_bin.state == index or index < self.seeds:
                 hold(cython.address(self.bins), its_bin, key, index)
-                self.levels[level].turns += 1
+                self.levels[level].turns += 1 if self.levels[level].is_needed else 2
                 return index
             # A place that lost its bin may be the only one from which a gap can be passed.
             if state.is_expanded:
@@ -180,6 +236,7 @@ class Tree:
         place: Place = self.place(index)
         level: cython.int = self.states[index].level
         block: cython.int = self.guide.block_at(place)
+        self.spread += not self.visitors[block]
         self.visitors[block] = self.visitors[block] or index + 1
         self.states[index].is_expanded = True
         which: cython.int
@@ -263,11 +320,20 @@ class Tree:
         run: cython.double,
         level: cython.int,
     ) -> cython.void:
-        h: cython.double = self.guide.cost_from(self.guide.block_at(place))
-        if g + h < self.limit:
+        estimate: Estimate = self.estimate(place, parent, g)
+        if g + estimate.cost < self.limit:
             assert_reserved(self.count < self.reserved)
             self.states[self.count] = State(
-                place.u, place.v, place.heading, g, h, parent, run, level, False
+                place.u,
+                place.v,
+                place.heading,
+                g,
+                estimate.cost,
+                self.turning_at(place, estimate),
+                parent,
+                run,
+                level,
+                False,
             )
             key: cython.ulonglong = self.key(place.u, place.v, place.heading, run, level)
             hold(
@@ -276,11 +342,35 @@ class Tree:
             self.enqueue(self.count, level)
             self.count += 1
 
+    def estimate(self, place: Place, parent: cython.int, g: cython.double) -> Estimate:
+        """Where the flood has not come, it is as if the robot had to go back to the parent."""
+        if self.flood is None:
+            return self.guide.estimate_at(self.guide.block_at(place))
+        estimate: Estimate = self.flood.estimate_at(place)
+        self.least_h = min(self.least_h, estimate.cost)
+        if estimate.cost == INFINITY and parent != NO_STATE:
+            before: States = self.states + parent
+            estimate.cost = before.h + before.turning + g - before.g
+        return estimate
+
+    def turning_at(self, place: Place, estimate: Estimate) -> cython.float:
+        """To face along the guide's way, or else to drive all of that in reverse."""
+        along: cython.double = estimate.facing.u * place.cosine + estimate.facing.v * place.sine
+        if along > 0.7 or not (estimate.facing.u or estimate.facing.v):
+            return 0
+        turn: cython.double = acos(max(along, -1.0))
+        reversing: cython.double = self.for_reversing * estimate.cost + self.for_a_radian * max(
+            3 * M_PI / 4 - turn, 0.0
+        )
+        return min(self.for_a_radian * (turn - M_PI / 4), reversing)
+
     def enqueue(self, index: cython.int, level: cython.int) -> cython.void:
         state: States = self.states + index
         state.level = level
         cython.cast(OpenList, self.levels[level].queue).push(
-            lrint((state.g + self.greed * state.h) * KEY_SCALE), lrint(state.g * KEY_SCALE), index
+            lrint((state.g + self.greed * (state.h + state.turning)) * KEY_SCALE),
+            lrint(state.g * KEY_SCALE),
+            index,
         )
 
     def key(
