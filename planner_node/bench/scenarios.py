@@ -39,13 +39,15 @@ def reachable_pairs(costmap: Costmap, count: int, seed: int) -> list[tuple[Point
     return [(centre(start), centre(random.choice(members[regions[start]]))) for start in starts]
 
 
-def pairs_for(planner: Planner, count: int, seed: int) -> list[tuple[Pose, Pose]]:
-    """`reachable_pairs`. A shaped robot's have random yaws, and fits at both ends with `SPARE`."""
+def pairs_for(
+    planner: Planner, count: int, seed: int, spare: float = SPARE
+) -> list[tuple[Pose, Pose]]:
+    """`reachable_pairs`. A shaped robot's have random yaws, and fits at both ends with `spare`."""
     config = planner.config
     if config.robot.is_round:
         return [*reachable_pairs(planner.costmap(), count, seed)]
     size = "footprint_padding" if config.footprint else "robot_radius"
-    wider = Planner(planner.grid, replace(config, **{size: getattr(config, size) + SPARE}))
+    wider = Planner(planner.grid, replace(config, **{size: getattr(config, size) + spare}))
     random, pairs = np.random.default_rng(seed), list[tuple[Pose, Pose]]()
     for points in reachable_pairs(planner.costmap(), count * DRAWS, seed):
         start, goal = ((*point, random.uniform(-math.pi, math.pi)) for point in points)

@@ -26,6 +26,7 @@ from planner_node.world.view import View
 # A way out ends at a cell's centre, so it may come clear a little sooner. With this many cells to
 # spare it is over. Planning ends it with less, since it measures at other poses than the check.
 CLEARLY_OUT, PLANNED_OUT = 1.5, 1.0
+CLEARANCE = 0.1  # metres from the bare body, which a controller's error does not use up
 MASK_SPACING = 64  # cells between the places along a path around which the mask is filled
 
 
@@ -60,13 +61,30 @@ class RobotModel:
         model.lanes = lanes
         return model
 
-    def keeping(self, gap: float) -> "RobotModel":
-        """The same, with a `validator` that keeps at least this far from the bare body."""
-        model, old, body = copy.copy(self), self.validator, self.robot.body
-        padding = max(body.padding, gap + body.padding * body.is_circle)
-        wider = self._validator(self.guard, padding=padding).body
-        model.validator, model.extra_padding = old.with_body(wider), padding - body.padding
+    @cached_property
+    def wary_body(self) -> CollisionChecker:
+        """One that keeps `CLEARANCE` from the bare body, or its padding if that is more."""
+        return self._validator(
+            self.guard, padding=self.robot.body.padding + self._for_clearance
+        ).body
+
+    def wary(self) -> "RobotModel":
+        """The same, with a `validator` that goes by the `wary_body`."""
+        model = copy.copy(self)
+        model.validator = self.validator.with_body(self.wary_body)
+        model.extra_padding = self._for_clearance
         return model
+
+    def shy(self) -> "RobotModel":
+        """The same, with a `cost` that puts `CLEARANCE` before nearly all else."""
+        model = copy.copy(self)
+        model.cost = MotionCost(self.costmap, self.robot, self.validator.body, is_shy=True)
+        return model
+
+    @property
+    def _for_clearance(self) -> float:
+        body = self.robot.body
+        return max(CLEARANCE / self.view.grid.resolution - body.padding * (not body.is_circle), 0)
 
     def first_unsafe(self, track: Track, way_out: float | None, leeway: float = 0.0) -> float:
         """The one check: the extent at which a track first is not safe, or breaks a rule; infinite

@@ -31,6 +31,8 @@ REAL_ROBOTS = {
     "Hunter 2": {"footprint": box(-0.16, 0.82, 0.37), **car(1.31)},
     "F1TENTH": {"footprint": box(-0.125, 0.455, 0.155), **car(0.74, allow_reversing=False)},
 }
+FORKLIFT = box(-0.3, 1.5, 0.45)
+CAR = {"footprint": box(-0.2, 0.8, 0.3), **car(1)}  # as in config/
 PARKING_CAR = {"footprint": box(-0.929, 3.76, 0.971), **car(3.006)}
 
 

@@ -20,7 +20,7 @@ from planner_node.planners.grid.snapping import anchors
 from planner_node.planners.request import Request, Watch
 from planner_node.planners.shaped.connection import Connection, Found
 from planner_node.planners.shaped.ends import Goal
-from planner_node.planners.shaped.hybrid.search import ShapedSearch
+from planner_node.planners.shaped.hybrid.full_search import ShapedSearch
 from planner_node.planners.shaped.improving import GOOD_ENOUGH, improvements
 from planner_node.planners.shaped.steer import LocalPlanner
 from planner_node.search.algorithms import Algorithm, may_accelerate
@@ -101,6 +101,12 @@ class Connector:
         self.expanded += ends.expanded
         self._allowance -= ends.expanded
         return best
+
+    def nudged(self, track: Track, gear: int) -> Track:
+        """The same manoeuvre, a little cheaper by this one's model."""
+        poll = self._request.budget.poll
+        ends = Connection(self.model, self.local, track[0], gear, Goal([track[-1]]), poll, None)
+        return ends.polished(ends.smoothed(track).track).track or track
 
     def grid_route(self, start: GridPose, goal: Goal) -> Polyline | None:
         """That of the widest circle inside the body; None if an end has no free cell for it, or

@@ -11,7 +11,7 @@ from planner_node.concurrency.budget import Poll
 from planner_node.geometry.poses import GridPose
 from planner_node.geometry.track import Track
 from planner_node.planners.shaped.ends import Goal
-from planner_node.planners.shaped.hybrid.search import ShapedSearch
+from planner_node.planners.shaped.hybrid.full_search import ShapedSearch
 from planner_node.planners.shaped.smoothing import Smoother
 from planner_node.planners.shaped.steer import LocalPlanner
 from planner_node.validity.model import RobotModel

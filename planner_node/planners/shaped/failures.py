@@ -18,7 +18,7 @@ from planner_node.planners.shaped.back_out import (
 from planner_node.planners.shaped.connecting import BRIEFLY, Connector
 from planner_node.planners.shaped.corners import TurnError
 from planner_node.planners.shaped.ends import Goal
-from planner_node.planners.shaped.hybrid.search import span_of
+from planner_node.planners.shaped.hybrid.full_search import span_of
 from planner_node.validity.obstruction import WITH_REVERSING
 
 MAX_SUGGESTED = 10.0  # metres of back-out; a robot that needs more should be able to reverse

@@ -10,7 +10,7 @@ from itertools import pairwise
 
 from planner_node.geometry.track import Track
 from planner_node.planners.shaped.connection import Connection, Found
-from planner_node.planners.shaped.hybrid.search import span_of
+from planner_node.planners.shaped.hybrid.full_search import span_of
 
 # These multiply the lower bound. A path that costs more than the first is polished, and one that
 # costs more than the second, and a little for its turns, is searched for again.

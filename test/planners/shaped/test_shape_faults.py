@@ -172,7 +172,7 @@ def test_replanning_keeps_to_the_same_manoeuvre(grid, goal, noise):
     while route.length > 0.3:
         driven.append(route.poses[2] + random.normal(0, noise, 3))
         before, (route, kept) = route, replan(planner, driven[-1], goal, route)
-        # Noise may put it where the route cannot be joined. After the last cusp it is free to switch.
+        # Noise may put it where the route cannot be joined. After the last cusp it may switch.
         dropped += not (kept or len(before.cusps) > len(route.cusps) == 0)
         assert len(route.cusps) <= len(before.cusps) and planner.is_clear(route)
     assert len(driven) <= len(first.poses) and dropped <= bool(noise)

@@ -66,15 +66,16 @@ class Guide:
         free(self.costs)
         free(self.steps)
 
-    def reach_origin(self, poll: Any) -> float:
-        """Returns the cost from there."""
+    def reach_origin(self, poll: Any, limit: float = INFINITY) -> float:
+        """Returns the cost from there, or infinity if that is over the limit."""
         is_over: cython.bint = False
-        while not is_over:
+        while not is_over and self.frontier * self.side <= limit:
             poll()
             self.renew_credit()
             with cython.nogil:
                 is_over = self.has_reached(self.origin, CREDIT) or not self.open_list.size
-        return self.estimate_at(self.origin).cost
+        cost: cython.double = self.estimate_at(self.origin).cost
+        return cost if cost <= limit else INFINITY
 
     def renew_credit(self) -> cython.int:
         self.credit = CREDIT

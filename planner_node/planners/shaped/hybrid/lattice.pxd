@@ -36,6 +36,8 @@ cdef class Lattice:
     cdef Place facing[HEADINGS]
     cdef int span  # points from the middle of a stamp to its edge
     cdef Stamp stamps[MAX_SIDE * MAX_SIDE]  # by where a cell lies between the points
+    cdef Stamp quadrant  # what they are made from, by half cells; 0 until it is worked out
+    cdef Py_ssize_t quadrant_side
 
     cdef int reserve(self, int tiles) except -1
     cdef void measure(self, int row, int column) noexcept nogil
@@ -44,6 +46,8 @@ cdef class Lattice:
     cdef int cell_of_point(self, int row, int column) noexcept nogil
     cdef void stamp_solids(self, int row, int column, Stamp blocked) noexcept nogil
     cdef bint is_on_a_rim(self, int row, int column) noexcept nogil
+    cdef int make_stamp(self, int phase) except -1
+    cdef Headings by_symmetry(self, int u, int v) noexcept nogil
     cdef Headings covering(self, double u, double v) noexcept nogil
 
 

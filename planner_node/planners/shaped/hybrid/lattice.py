@@ -27,6 +27,7 @@ from cython.cimports.planner_node.planners.shaped.hybrid.lattice import (
     Nodes,
     Stamp,
     block_of,
+    rotated,
 )
 from cython.cimports.planner_node.validity.collision import clearance_at
 
@@ -70,28 +71,17 @@ class Lattice:
         heading: cython.int
         for heading in range(HEADINGS):
             self.facing[heading] = place_at(0, 0, heading * 2 * M_PI / HEADINGS)
-        size: cython.int = 2 * self.span + 1
-        offset: cython.double = 0.5 if self.side % 2 else 0.25  # so that a sample is on a centre
+        self.quadrant_side = 2 * (self.span + 1) * self.side + 1
+        self.quadrant = cython.cast(Stamp, zeroed(self.quadrant_side**2, cython.sizeof(Headings)))
         phase: cython.int
-        row: cython.int
-        column: cython.int
         for phase in range(self.side * self.side):
-            stamp = cython.cast(Stamp, zeroed(size * size * SAMPLES, cython.sizeof(Headings)))
-            self.stamps[phase] = stamp
-            u: cython.double = phase % self.side + 0.5 + (self.span - 0.5) * self.side
-            v: cython.double = phase // self.side + 0.5 + (self.span - 0.5) * self.side
-            for row in range(size):
-                if row % 16 == 0:
-                    poll()
-                for column in range(size * SAMPLES):
-                    stamp[row * size * SAMPLES + column] = self.covering(
-                        u - (column // SAMPLES + column % 2 / 2.0 - offset) * self.side,
-                        v - (row + column // 2 % 2 / 2.0 - offset) * self.side,
-                    )
+            poll()
+            self.make_stamp(phase)
 
     def __dealloc__(self) -> None:
         free(self.table)
         free(self.nodes)
+        free(self.quadrant)
         phase: cython.int
         for phase in range(MAX_SIDE * MAX_SIDE):
             free(self.stamps[phase])
@@ -202,6 +192,35 @@ class Lattice:
             if 0 <= beside < self.cost.grid.size and not self.cost.grid.flags[beside] & FILLED:
                 return self.body.next_solid(row, column, column + 1) == column
         return False
+
+    def make_stamp(self, phase: cython.int) -> cython.int:
+        size: cython.int = 2 * self.span + 1
+        stamp = cython.cast(Stamp, zeroed(size * size * SAMPLES, cython.sizeof(Headings)))
+        self.stamps[phase] = stamp
+        # In half cells, from the first sample to the cell's centre.
+        corner: cython.int = (
+            1 + 2 * self.span * self.side - (0 if self.side % 2 else self.side // 2)
+        )
+        u: cython.int = corner + 2 * (phase % self.side)
+        v: cython.int = corner + 2 * (phase // self.side)
+        row: cython.int
+        column: cython.int
+        for row in range(size):
+            for column in range(size * SAMPLES):
+                stamp[row * size * SAMPLES + column] = self.by_symmetry(
+                    u - (column // SAMPLES * 2 + column % 2) * self.side,
+                    v - (row * 2 + column // 2 % 2) * self.side,
+                )
+        return 0
+
+    def by_symmetry(self, u: cython.int, v: cython.int) -> Headings:
+        """`covering` for half cells. It is worked out once, and turned for the other quadrants."""
+        turns: cython.int = 0
+        while u < 0 or v < 0:
+            u, v, turns = v, -u, turns + 1
+        known: Stamp = self.quadrant + v * self.quadrant_side + u
+        known[0] = known[0] or self.covering(u / 2.0, v / 2.0)
+        return rotated(known[0], turns * HEADINGS // 4)
 
     def covering(self, u: cython.double, v: cython.double) -> Headings:
         """Those in which the body meets a cell whose centre is this far from the base point."""

@@ -7,7 +7,7 @@ the body could really take, or shows that there is none.
 
 import math
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -73,6 +73,7 @@ class ShapedSearch:
             for sense, roots in self._roots.items()
         }
         self._floods: dict[int, tuple[Flood, float]] = {}  # with the least cost by each
+        self._grafts: dict[int, list[tuple[int, Track]]] = {}
         self._levels = levels_of(self._robot)
         self._near = 1.5 * self._levels[0].side
         self.expanded = 0
@@ -85,15 +86,8 @@ class ShapedSearch:
         if not pair.is_joined and (self._growing or pair.may_be_joined(first)):
             self._begin(second)
             self._grow(by_guides)
-        # A flood's poses are a few centimetres apart, so it errs where the body only just fits. If
-        # it passes and the tree cannot, one with a margin finds any path that is promised. If it
-        # does not pass, a slimmer body may yet show a way that the tree can take.
         if self._is_open(max_expansions):
-            has_passed = self._by_a_flood(0, STALLED, max_expansions)
-            if self._is_open(max_expansions) and has_passed:
-                self._by_a_flood(math.inf, math.inf, max_expansions)
-            elif self._is_open(max_expansions) and limit == math.inf:
-                self._by_a_flood(SLIMMER, STALLED, max_expansions)
+            self._by_floods(limit == math.inf, max_expansions)
         if not pair.is_joined:
             return None
         self._grow(pair.expanded + min(pair.expanded // 2, MAX_EXTRA) + BATCH)
@@ -142,16 +136,23 @@ class ShapedSearch:
 
     def _begin(self, tree: Tree) -> float:
         """Returns the guide's cost for the whole way."""
-        robot, validator, roots = self._robot, tree.validator, self._roots[tree.sense]
         cost = tree.guide.reach_origin(self._poll)
-        gears = [tree.sense, -tree.sense] if robot.can_reverse else [tree.sense]
-        for root, pose in enumerate(roots if len(roots) <= MAX_CRAMPED else []):
-            # No move of the tree's own is gentle enough to leave a wall that the robot lies along.
-            if not validator.fits(pose, robot.spare):
-                for track in steering_away(robot, pose, gears, validator.is_clear):
-                    tree.graft(root, track)
+        if tree.sense not in self._grafts:
+            self._grafts[tree.sense] = list(self._ways_off_walls(tree))
+        for root, track in self._grafts[tree.sense]:
+            tree.graft(root, track)
         self._growing.append(tree)
         return cost
+
+    def _ways_off_walls(self, tree: Tree) -> Iterator[tuple[int, Track]]:
+        """No move of the tree's own is gentle enough to leave a wall that the robot lies along."""
+        robot, validator, roots = self._robot, tree.validator, self._roots[tree.sense]
+        gears = [tree.sense, -tree.sense] if robot.can_reverse else [tree.sense]
+        for root, pose in enumerate(roots if len(roots) <= MAX_CRAMPED else []):
+            if not validator.fits(pose, robot.spare):
+                yield from (
+                    (root, way) for way in steering_away(robot, pose, gears, validator.is_clear)
+                )
 
     def _is_open(self, max_expansions: float) -> bool:
         """Whether there is no answer yet, and there may be one."""
@@ -175,11 +176,28 @@ class ShapedSearch:
                 self._growing.clear()
         self.expanded += pair.expanded - before
 
-    def _by_a_flood(self, margin: float, patience: float, max_expansions: float) -> bool:
-        """Returns whether one that keeps this margin showed a way."""
-        if tree := self._flooded(Lattice(self._model, self._robot, margin, self._poll)):
-            self._follow(tree, patience, max_expansions)
-        return tree is not None
+    def _by_floods(self, may_squeeze: bool, max_expansions: float) -> None:
+        """A flood's poses are a few centimetres apart, so it errs where the body only just fits.
+
+        If it does not pass, a slimmer body may yet show a way that the tree can take. If it passes
+        and the tree cannot, one that keeps a margin finds any path that is promised.
+        """
+
+        def passes(margin: float, patience: float) -> bool:
+            lattice = Lattice(self._model, self._robot, margin, self._poll)
+            if tree := self._flooded(lattice):
+                self._follow(tree, patience, max_expansions)
+            return tree is not None
+
+        if not passes(0, STALLED):
+            if may_squeeze:
+                passes(SLIMMER, STALLED)
+            return
+        # A car that cannot shunt needs all of its room at full lock, so it first gets another try.
+        if self._is_open(max_expansions) and not (self._robot.can_spin or self._robot.can_reverse):
+            passes(0, STALLED)
+        if self._is_open(max_expansions):
+            passes(math.inf, math.inf)
 
     def _flooded(self, lattice: Lattice) -> Tree | None:
         """Flood from each tree towards the other. Returns the first that is reached, which goes by
