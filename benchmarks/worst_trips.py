@@ -50,6 +50,10 @@ def timed(planner: Planner, *ends: Pose) -> tuple[Plan | None, float]:
     return plan, time.process_time() - began
 
 
+def show(rows: list[dict]) -> None:
+    print(markdown([{key: str(value) for key, value in row.items()} for row in rows]))
+
+
 def every_site() -> Iterator[tuple[str, str, Planner, list]]:
     sites = [(robot, name) for name in DRIVEN_MAPS for robot in ROBOTS]
     for robot, name in tqdm(sites, leave=False, disable=None):
@@ -68,7 +72,8 @@ def times() -> None:
     for row, each in zip(rows, seconds.values(), strict=True):
         row |= {"Median ms": f"{np.median(each) * 1e3:.1f}", "Most ms": f"{max(each) * 1e3:.0f}"}
         row["Over 100 times"] = sum(value > 100 * unit for value in each)
-    print(markdown(rows), f"\n\nThe median for a car on warehouse is {unit * 1e3:.2f} ms.\n")
+    show(rows)
+    print(f"\nThe median for a car on warehouse is {unit * 1e3:.2f} ms.\n")
 
     barriers = {
         "100 m hall, 0.5 m gap and an opening": with_a_gap(100, 100, 0.5, True, 0.1),
@@ -81,7 +86,7 @@ def times() -> None:
         for robot, parameters in ROBOTS.items():
             plan, taken = timed(prepared(grid, parameters), *ends)
             row[robot] = f"{'path' if plan else 'no'}, {taken / unit:.0f} times"
-    print(markdown(rows))
+    show(rows)
 
 
 def clearance() -> None:
@@ -130,7 +135,7 @@ def costs() -> None:
         rows.append({"Robot": robot, "Map": name, "Paths": len(ratios)} | over)
         rows[-1] |= {"Mean": f"{ratios.mean():.3f}", "Most": f"{ratios.max():.2f}"}
         tqdm.write(str(rows[-1]), sys.stderr)
-    print(markdown(rows))
+    show(rows)
 
 
 if __name__ == "__main__":

@@ -67,11 +67,12 @@ def _pushed_aside(connector: Connector, wary: RobotModel, track: Track, gear: in
         onward = track.between(track.extent_at(along + 1.5 * run_up))
         end = track.extent_at(along + 1.5 * run_up + onward.length(_first_clear(wary, onward)))
         head, part, tail = track.between(0, begin), track.between(begin, end), track.between(end)
+        guide = Guide(wary, part[0], [part[-1]], 1)
         if (
-            Guide(wary, part[0], [part[-1]], 1).reach_origin(never_stop, 2 * cost_of(part))
-            == math.inf
+            part.length() > 4 * run_up
+            or guide.reach_origin(never_stop, 2 * cost_of(part)) == math.inf
         ):
-            return None  # a door that is too narrow
+            return None  # an aisle or a door that is too narrow
         if not wary.validator.is_clear(part := shy.nudged(part, head.last_gear(gear))):
             return None
         track = head + part + tail

@@ -5,6 +5,7 @@ from planner_node.geometry.motion cimport Place
 from planner_node.geometry.segment cimport Spot
 from planner_node.raster cimport Raster
 from planner_node.search.core.open_list cimport OpenList
+from planner_node.validity.motion_cost cimport MotionCost
 
 cdef enum:
     CREDIT = 4096  # blocks that may be expanded between two calls of `renew_credit`
@@ -16,6 +17,8 @@ cdef struct Estimate:
 
 @cython.final
 cdef class Guide:
+    cdef MotionCost cost
+    cdef double least_distance  # from a solid, that some cell of a block must have; 0 for any
     cdef object array
     cdef Raster blocks
     cdef CostGrid grid  # each of its steps is driven as one of the guide's is
@@ -34,5 +37,6 @@ cdef class Guide:
     cdef bint has_reached(self, int block, int max_expansions) noexcept nogil
     cdef Estimate estimate_at(self, int block) noexcept nogil
     cdef void expand(self, int block) noexcept nogil
+    cdef bint is_narrow(self, int block) noexcept nogil
     cdef double under_rules(self, int row, int column, int cells, int direction, double weight) noexcept nogil
     cdef double to_origin(self, int block) noexcept nogil

@@ -7,7 +7,7 @@ it has not reached (Silver, 2005). guide.pxd declares the fields.
 from typing import Any
 
 import cython
-from cython.cimports.libc.math import INFINITY, M_SQRT2, exp, fabs
+from cython.cimports.libc.math import INFINITY, M_SQRT1_2, M_SQRT2, fabs
 from cython.cimports.libc.stdlib import free
 from cython.cimports.planner_node.costs.cost_grid import (
     STRAIGHT_DIRECTIONS,
@@ -23,7 +23,6 @@ from cython.cimports.planner_node.raster import raster_of
 from cython.cimports.planner_node.rules.cell_rules import FIRST_AXIS, CellRules
 from cython.cimports.planner_node.search.core.open_list import OpenList
 
-from planner_node.costs.inflation import LEVELS_PER_UNIT
 from planner_node.validity.clearance import BLOCKED
 
 KEY_SCALE = cython.declare(cython.double, 1024)  # a queue's keys are whole numbers
@@ -50,11 +49,11 @@ class Guide:
             way: Spot = self.grid.way[step if self.grid.sense != sense else step ^ 2]
             self.facing[step + 1] = way
         level: cython.int
-        # Extra padding closes the cells whose soft cost shows that they are within it.
-        closest = round(LEVELS_PER_UNIT * exp(-model.view.inflation.decay * model.extra_padding))
         for level in range(256):
-            is_closed: cython.bint = closest < level <= LEVELS_PER_UNIT
-            self.weight[level] = INFINITY if is_closed else self.grid.weight[level]
+            self.weight[level] = self.grid.weight[level]
+        self.cost = model.cost
+        if model.extra_padding:  # less by as much as the circle may be from a cell's centre
+            self.least_distance = model.robot.body.half_width + model.extra_padding - M_SQRT1_2
         self.weight[BLOCKED], self.centre = INFINITY, spot_of(field.robot.body.centre)
         self.origin, self.open_list = self.block_at(place_of(origin)), OpenList()
         self.open_list.reserve(len(targets))
@@ -121,7 +120,7 @@ class Guide:
             up: cython.int = self.grid.row_step[direction]
             other: cython.int = block + up * width + self.grid.column_step[direction]
             step: cython.float = self.weight[self.blocks.cells[other]]
-            if self.costs[other] < 0 or step == INFINITY:
+            if self.costs[other] < 0 or step == INFINITY or self.is_narrow(other):
                 continue
             if self.grid.rules:
                 step = self.under_rules(row, column, self.side, direction, step)
@@ -131,6 +130,19 @@ class Guide:
                 g: cython.longlong = cython.cast(cython.longlong, (step - 1) * KEY_SCALE)
                 h: cython.longlong = cython.cast(cython.longlong, self.to_origin(other) * KEY_SCALE)
                 self.open_list.push(g + h, g, other)
+
+    def is_narrow(self, block: cython.int) -> cython.bint:
+        """For the model's extra padding, of which the blocks know nothing."""
+        if not (self.least_distance and self.blocks.cells[block]):
+            return False
+        left: cython.double = (block % self.blocks.width - 1) * self.side + 0.5
+        bottom: cython.double = (block // self.blocks.width - 1) * self.side + 0.5
+        cell: cython.int
+        for cell in range(self.side * self.side):
+            centre: Spot = Spot(left + cell % self.side, bottom + cell // self.side)
+            if self.cost.distance_at(centre) >= self.least_distance:
+                return False
+        return True
 
     def under_rules(
         self,
