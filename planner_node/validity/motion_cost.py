@@ -40,7 +40,8 @@ from cython.cimports.planner_node.validity.motion_cost import MAX_PROBES, Weight
 
 SAMPLES_IN_HALF_WIDTH = 3  # so that no band of soft cost lies wholly between two
 # Within this many metres of something, the soft cost rises as a square, by this much at contact.
-# It then holds a path a little over 0.1 m from a corner, wherever that is possible.
+# It then holds a path a little over 0.1 m from a corner, wherever that is possible. `SHY` takes the
+# place of `AT_CONTACT` while a path that is still too close is pushed aside.
 CLOSE, AT_CONTACT, SHY = 0.15, 4.0, 60.0
 
 

@@ -38,7 +38,8 @@ def improvements(
     yield (best := _polished(ends, best, least))
     if is_good():
         return
-    patience = MIN_PATIENCE + PATIENCE_RATE * max(best.cost / least - GOOD_ENOUGH, 0)
+    multiple = best.cost / max(least, 1)  # the bound is 0 for a turn on the spot, if spins are free
+    patience = MIN_PATIENCE + PATIENCE_RATE * max(multiple - GOOD_ENOUGH, 0)
     patience = effort * min(patience, MAX_PATIENCE, max_expansions / 4)
     before = best
     yield (best := min(best, ends.better_path(UNSMOOTHED * best.cost, patience)))

@@ -6,6 +6,7 @@ from itertools import groupby
 import numpy as np
 import pytest
 from barriers import room, with_a_gap, with_two_turns
+from scipy import ndimage
 from shape_oracle import steps_of
 from shapes import (
     CAR,
@@ -20,7 +21,7 @@ from shapes import (
     refusal,
 )
 
-from planner_node import Planner, PlannerConfig, PlanningError, Reason, load_map
+from planner_node import OccupancyMap, Planner, PlannerConfig, PlanningError, Reason, load_map
 from planner_node.bench.scenarios import ROBOT_MAPS
 from planner_node.planners.shaped import connecting
 from planner_node.planners.shaped.hybrid import full_search
@@ -82,6 +83,23 @@ def test_a_flood_loses_no_path_that_is_promised(monkeypatch):
     for seed in range(12):
         print("seed", seed)
         check_a_tunnel(seed)
+
+
+def test_a_flood_finds_the_strip_that_an_inflated_door_leaves_open(monkeypatch):
+    """For so long a body, the lattice's points are farther apart than the strip is wide."""
+    monkeypatch.setattr(full_search, "BY_GUIDES", 0)
+    monkeypatch.setattr(connecting, "may_accelerate", lambda config: False)
+    cells = room(30, 8, (14, 0, 16, 2.475), (14, 5.225, 16, 8)).data
+    is_inscribed = ndimage.distance_transform_edt(cells == 0) <= 25
+    costmap = OccupancyMap(np.maximum(cells, 99 * is_inscribed), 0.05)
+    as_nav2 = {"inscribed_threshold": 99, "occupied_threshold": 100, "max_planning_time": 60}
+    planner = Planner(costmap, PlannerConfig(footprint=box(-2, 8, 1.25), **car(8), **as_nav2))
+    assert planner.is_clear(planner.plan((3, 3.7, 0), (21, 3.7, 0)))
+
+
+def test_a_robot_whose_spins_are_free_leaves_an_aisle_to_turn_round():
+    aisle = room(16, 8, (5, 0, 11, 3.5), (5, 4.5, 11, 8))
+    assert planned(aisle, (9, 4, 0), (9, 4, PI), spin_penalty=0).length > 4
 
 
 @pytest.mark.parametrize(

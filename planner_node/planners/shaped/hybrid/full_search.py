@@ -30,7 +30,7 @@ from planner_node.validity.model import RobotModel
 # every heading along the way. A flood knows the way, so it is followed more closely, and more
 # closely still for as long as the tree makes no headway.
 GREED, FLOOD_GREED, MAX_GREED = 1.3, 2.5, 20
-FOR_A_BETTER_PATH = 1.1
+FOR_A_BETTER_PATH = 1.1  # the greed of a second search, for which cost matters more than speed
 # The rest are counts of expansions.
 # For each coarse step of the way, before the second tree begins. An easy trip needs no more.
 HEAD_START = 3
@@ -42,7 +42,7 @@ SLOWED, STALLED = 1000, 4000
 LEADER_TURNS = 5  # for each of the other tree
 # The first curve that joins the trees is often not the best, so they grow on by half, up to this.
 MAX_EXTRA = 1000
-SLIMMER = -0.6  # cells of margin
+SLIMMER = -0.6  # cells of margin, for one more flood when the body itself does not pass
 MAX_CRAMPED = 4  # roots; a goal in any heading that lies along a wall has only a few
 
 

@@ -43,6 +43,7 @@ cdef class Lattice:
     cdef void measure(self, int row, int column) noexcept nogil
     cdef void add_block(self, int row, int column, Stamp blocked) noexcept nogil
     cdef bint is_open(self, int row, int column) noexcept nogil
+    cdef bint is_closed(self, int row, int column) noexcept nogil
     cdef int cell_of_point(self, int row, int column) noexcept nogil
     cdef void stamp_solids(self, int row, int column, Stamp blocked) noexcept nogil
     cdef bint is_on_a_rim(self, int row, int column) noexcept nogil

@@ -35,7 +35,7 @@ from planner_node.concurrency.budget import Poll
 from planner_node.costs import kinds as bits
 from planner_node.costs.inflation import LEVELS_PER_UNIT
 
-CLOSED = cython.declare(cython.int, bits.CLOSED | bits.OUTSIDE)
+CLOSED = cython.declare(cython.int, bits.CLOSED)
 FILLED = cython.declare(cython.int, bits.OBSTACLE | bits.ZONE | bits.UNKNOWN | bits.OUTSIDE)
 TOP_LEVEL = cython.declare(cython.int, LEVELS_PER_UNIT)
 ALL = cython.declare(Headings, 2**64 - 1)
@@ -126,7 +126,7 @@ class Lattice:
             cell: cython.int = self.cell_of_point(row + up, column + across)
             words: Stamp = blocked + (up * TILE + across) * SAMPLES
             node: Node = Node(~(words[0] & words[1] & words[2] & words[3]), 1)
-            if self.cost.grid.flags[cell] & CLOSED:
+            if node.free and self.is_closed(row + up, column + across):
                 node.free = 0
             if node.free and self.cost.grid.levels[cell]:
                 # What the body feels at the least, whichever way it faces.
@@ -149,6 +149,18 @@ class Lattice:
             clearance_at(self.body, middle) >= needed
             and clearance_at(self.validator.base, middle) >= of_base
         )
+
+    def is_closed(self, row: cython.int, column: cython.int) -> cython.bint:
+        """To the base point, in every cell about a point. On a costmap that is already inflated,
+        the strip that a door leaves open may lie between two points.
+        """
+        v: cython.int
+        u: cython.int
+        for v in range(row * self.side, min((row + 1) * self.side, self.cost.grid.height)):
+            for u in range(column * self.side, min((column + 1) * self.side, self.cost.grid.width)):
+                if not self.cost.grid.flags[cell_at(self.cost.grid, v, u)] & CLOSED:
+                    return False
+        return True
 
     def cell_of_point(self, row: cython.int, column: cython.int) -> cython.int:
         """One in the costmap's border, for a point that is off the map."""
