@@ -95,7 +95,8 @@ def summary(robot: str, trips: list[Trip]) -> dict[str, str]:
     return {
         "Arrivals": f"{sum(trip.arrived for trip in trips)} of {len(trips)}",
         "Recoveries": str(sum(trip.recoveries for trip in trips)),
-        "Seconds, by leg": " ".join(f"{t.seconds:.1f}" if t.arrived else "-" for t in trips),
+        "Seconds": f"{sum(trip.seconds for trip in trips):.0f}",
+        "By leg": " ".join(f"{t.seconds:.1f}" if t.arrived else "-" for t in trips),
         "Gap between stops, m": f"{between:.2f}",
         "Gap anywhere, m": f"{anywhere:.2f}",
     }
