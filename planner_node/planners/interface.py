@@ -145,6 +145,8 @@ class PathPlanner(ABC):
         view, model = request.view, request.model
         if not model.has_traffic_rules or math.dist(start[:2], goal[:2]) > LEEWAY + 1e-9:
             return None
+        if not (model.robot.can_spin or model.robot.can_reverse):  # it has no way to back up
+            return None
         lenient = request.bound_by(view.rules.strictly_one_way if view.rules else None, None)
         track, leeway = self.direct(lenient, start, goal), LEEWAY / view.grid.resolution
         if track is None or model.first_unsafe(track, 0, leeway) < math.inf:

@@ -75,12 +75,6 @@ class RobotModel:
         model.extra_padding = self._for_clearance
         return model
 
-    def shy(self) -> "RobotModel":
-        """The same, with a `cost` that puts `CLEARANCE` before nearly all else."""
-        model = copy.copy(self)
-        model.cost = MotionCost(self.costmap, self.robot, self.validator.body, is_shy=True)
-        return model
-
     @property
     def _for_clearance(self) -> float:
         body = self.robot.body

@@ -17,7 +17,7 @@ cdef struct Weight:
 cdef class MotionCost:
     cdef readonly CostGrid grid
     cdef CollisionChecker body
-    cdef bint is_round, is_shy
+    cdef bint is_round
     cdef Spot spine[MAX_PROBES]
     cdef Spot corners[MAX_PROBES]
     cdef int spine_count, corner_count

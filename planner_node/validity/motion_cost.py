@@ -40,31 +40,24 @@ from cython.cimports.planner_node.validity.motion_cost import MAX_PROBES, Weight
 
 SAMPLES_IN_HALF_WIDTH = 3  # so that no band of soft cost lies wholly between two
 # Within this many metres of something, the soft cost rises as a square, by this much at contact.
-# It then holds a path a little over 0.1 m from a corner, wherever that is possible. `SHY` takes the
-# place of `AT_CONTACT` while a path that is still too close is pushed aside.
-CLOSE, AT_CONTACT, SHY = 0.15, 4.0, 60.0
+# It then holds a path a little over 0.1 m from a corner, wherever that is possible.
+CLOSE, AT_CONTACT = 0.15, 4.0
 
 
 class MotionCost:
-    def __init__(
-        self, costmap: Any, robot: Any, body: CollisionChecker, is_shy: bool = False
-    ) -> None:
-        """Unless the robot is round, `body` must have a `ClearanceField`'s clearances.
-
-        If it `is_shy`, the last centimetres are measured exactly, and count for far more.
-        """
+    def __init__(self, costmap: Any, robot: Any, body: CollisionChecker) -> None:
+        """Unless the robot is round, `body` must have a `ClearanceField`'s clearances."""
         self.grid, self.body, self.is_round = costmap.cells, body, robot.is_round
         if self.is_round:
             return
         self.reverse_penalty, self.cusp_penalty = robot.reverse_penalty, robot.cusp_penalty
         self.spin_penalty, self.reach = robot.spin_penalty, robot.body.reach
         self.sampling = max(robot.body.half_width / SAMPLES_IN_HALF_WIDTH, 1.0)
-        self.is_shy, self.sampling = is_shy, 1 if is_shy else self.sampling
         self.spine_count, self.margin = len(robot.body.spine), costmap.inflation.margin
         is_polygon: cython.bint = body.count > 1
         self.spine_radius = robot.body.half_width - robot.body.padding * is_polygon
         self.close = min(CLOSE / costmap.grid.resolution, self.margin)
-        self.contact_weight = (SHY if is_shy else AT_CONTACT) * self.grid.cost_penalty
+        self.contact_weight = AT_CONTACT * self.grid.cost_penalty
         index: cython.int
         for index in range(self.spine_count):
             self.spine[index] = spot_of(robot.body.spine[index])
@@ -209,9 +202,6 @@ class MotionCost:
             steady = min(steady, units * self.body.unit - self.body.padding - self.margin)
             if self.is_measured(spot, gap):
                 gap = min(gap, self.distance_at(spot))
-        if self.is_shy and weight > 1:
-            radius: cython.double = self.spine_radius * (self.body.count == 1)
-            gap = self.body.gap(place, self.close + radius, 1e-30) - radius
         weight += self.weight_of_gap(gap)
         if not self.grid.rules:
             return Weight(weight, steady)

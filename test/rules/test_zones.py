@@ -134,6 +134,7 @@ def test_it_goes_round_if_it_is_farther_past_or_the_zone_is_strict(robot, passed
 def test_a_car_that_cannot_back_up_goes_round_to_a_goal_that_it_has_just_passed():
     site = Site(RING, one_way(SOUTH_SIDE, EAST), robot="forward car")
     assert site.plan((8.1, 1.5, EAST), (8, 1.5, EAST)).length > 28
+    site.refuses((8.3, 1.5, WEST), (8, 1.5, WEST), "zone")
 
 
 @pytest.mark.parametrize("robot", BACKING_ROBOTS)

@@ -51,7 +51,7 @@ class Connector:
     ) -> None:
         self.model, self.robot, self.grid = request.model, robot, request.view.grid
         self.local, self.effort, self.expanded = LocalPlanner(request.model, robot), effort, 0
-        self._allowance = allowance
+        self.poll, self._allowance = request.budget.poll, allowance
         self.failed_search: ShapedSearch | None = None  # the last
         self.wrong_way: WrongWayError | None = None  # if the last route on the grid failed so
         self._request, self._algorithm, self._watch = request, algorithm, watch
@@ -68,10 +68,10 @@ class Connector:
 
         NO_PATH is raised if the ends lie in two regions.
         """
-        config, poll = self._request.view.config, self._request.budget.poll
-        poll()
+        config = self._request.view.config
+        self.poll()
         report = self._tell if self._watch else None
-        ends = Connection(self.model, self.local, start, gear, goal, poll, report)
+        ends = Connection(self.model, self.local, start, gear, goal, self.poll, report)
         best, least = ends.direct(), ends.on_open_floor()
         if best.cost <= least * (1 + 1e-9):
             return best
@@ -101,12 +101,6 @@ class Connector:
         self.expanded += ends.expanded
         self._allowance -= ends.expanded
         return best
-
-    def nudged(self, track: Track, gear: int) -> Track:
-        """The same manoeuvre, a little cheaper by this one's model."""
-        poll = self._request.budget.poll
-        ends = Connection(self.model, self.local, track[0], gear, Goal([track[-1]]), poll, None)
-        return ends.polished(ends.smoothed(track).track).track or track
 
     def grid_route(self, start: GridPose, goal: Goal) -> Polyline | None:
         """That of the widest circle inside the body; None if an end has no free cell for it, or

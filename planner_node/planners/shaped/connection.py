@@ -86,7 +86,8 @@ class Connection:
         return self.priced(self._nudged(self._nudged(track, NUDGES[:1]), NUDGES))
 
     def polished(self, track: Track | None) -> Found:
-        return self.priced(self._nudged(track, FINE_NUDGES))
+        """Each pass begins from new stations, so it can leave the last one's local minimum."""
+        return self.priced(self._nudged(self._nudged(track, NUDGES), FINE_NUDGES))
 
     def better_path(self, limit: float, patience: float) -> Found:
         return self.smoothed(self.search.better_path(limit, patience))

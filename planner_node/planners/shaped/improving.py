@@ -15,11 +15,11 @@ from planner_node.planners.shaped.hybrid.full_search import span_of
 # These multiply the lower bound. A path that costs more than the first is polished, and one that
 # costs more than the second, and a little for its turns, is searched for again.
 WORTH_POLISHING, GOOD_ENOUGH = 1.06, 1.08
-POLISHES = 3  # at most; each is followed by another only if it gains a hundredth
+POLISHES = 4  # at most; each is followed by another only if it gains a hundredth
 # Expansions with no gain after which a search gives up: the least, so many more for each multiple
-# of the lower bound, and the most, which take some 15 ms.
-MIN_PATIENCE, PATIENCE_RATE, MAX_PATIENCE = 200, 5000, 1500
-UNSMOOTHED = 1.05  # a searched path that costs this many times as much may be cheaper once smoothed
+# of the lower bound, and the most, which take some 30 ms.
+MIN_PATIENCE, PATIENCE_RATE, MAX_PATIENCE = 300, 5000, 3000
+UNSMOOTHED = 1.15  # a searched path that costs this many times as much may be cheaper once smoothed
 WINDOW = 1.5  # spans to each side of an end or a cusp
 WORTH_A_WINDOW = 0.05  # the share of the whole cost that it must be able to save
 

@@ -6,20 +6,25 @@ tight corner could outweigh every detour that a driver would gladly make.
 
 import math
 from collections.abc import Iterator
+from itertools import product
 
-from planner_node.concurrency.budget import never_stop, until_timeout
+from planner_node.concurrency.budget import until_timeout
 from planner_node.geometry.track import Track
 from planner_node.planners.shaped.connecting import Connector
+from planner_node.planners.shaped.connection import Found
 from planner_node.planners.shaped.ends import Goal
 from planner_node.planners.shaped.hybrid.full_search import span_of
-from planner_node.planners.shaped.hybrid.guide import Guide
 from planner_node.validity.model import RobotModel
 
 # A way that keeps clear is taken if it is at most this many times as long, with a cusp as a metre.
 # The manual says 1.15, and the cheapest such way may not be the shortest.
 LONGER = 1.2
 DEARER = 1.4  # times the cost, beyond which no such way is looked for
-MAX_PUSHES = 6  # each takes about 10 ms
+MAX_PUSHES = 6  # close parts
+RUN_UPS = 0.25, 0.5  # spans before and after one, from which the path may change
+# Metres and radians by which its middle may move.
+ASIDE = [side * metres for metres in (0.01, 0.025, 0.045, 0.07, 0.1, 0.15) for side in (1, -1)]
+TURNS = 0, 0.025, -0.025, 0.06, -0.06, 0.12, -0.12
 EXPANSIONS = 6000  # some tens of milliseconds
 
 
@@ -46,37 +51,45 @@ def keeping_clear(connector: Connector, track: Track, gear: int) -> Track:
 
 def _clear_ways(connector: Connector, wary: RobotModel, track: Track, gear: int) -> Iterator[Track]:
     """The same manoeuvre pushed aside, if that is enough, and then the best of any other."""
-    if pushed := _pushed_aside(connector, wary, track, gear):
-        yield pushed
     other, limit = connector.for_model(wary), DEARER * connector.model.cost.of_track(track)
+    if pushed := _pushed_aside(other, track, gear):
+        yield pushed
     found = other.between(track[0], Goal([track[-1]]), gear, EXPANSIONS, limit)
     connector.expanded += other.expanded
     if found.track:
         yield found.track
 
 
-def _pushed_aside(connector: Connector, wary: RobotModel, track: Track, gear: int) -> Track | None:
-    """Each close part is nudged in turn, if that makes every one clear."""
-    shy, run_up = connector.for_model(connector.model.shy()), span_of(connector.robot) / 2
-    cost_of = connector.model.cost.of_track
+def _pushed_aside(wary: Connector, track: Track, gear: int) -> Track | None:
+    """With each close part in turn replaced by two curves, if that makes every one clear."""
     for _ in range(MAX_PUSHES):
-        if (contact := wary.validator.first_contact(track)) == math.inf:
+        if (contact := wary.model.validator.first_contact(track)) == math.inf:
             return track
-        along = track.length(contact)
-        begin = track.extent_at(along - run_up) if along > run_up else 0
-        onward = track.between(track.extent_at(along + 1.5 * run_up))
-        end = track.extent_at(along + 1.5 * run_up + onward.length(_first_clear(wary, onward)))
-        head, part, tail = track.between(0, begin), track.between(begin, end), track.between(end)
-        guide = Guide(wary, part[0], [part[-1]], 1)
-        if (
-            part.length() > 4 * run_up
-            or guide.reach_origin(never_stop, 2 * cost_of(part)) == math.inf
-        ):
-            return None  # an aisle or a door that is too narrow
-        if not wary.validator.is_clear(part := shy.nudged(part, head.last_gear(gear))):
+        ways = (_way_past(wary, track, gear, contact, share) for share in RUN_UPS)
+        if (best := min(ways)).track is None:
             return None
-        track = head + part + tail
+        track = best.track
     return None
+
+
+def _way_past(wary: Connector, track: Track, gear: int, contact: float, share: float) -> Found:
+    """The whole track, by a pose beside the middle of the close part that begins at `contact`."""
+    wary.poll()
+    local, metre, run_up = wary.local, 1 / wary.grid.resolution, share * span_of(wary.robot)
+    onward = track.between(contact)
+    close = onward.between(0, wary.model.first_fit(onward, wary.robot.spare / 10, len(onward) - 1))
+    middle, before = Track([close.pose_at((len(close) - 1) / 2)]), track.length(contact) - run_up
+    head = track.between(0, track.extent_at(before) if before > 0 else 0)
+    tail = onward.between(onward.extent_at(close.length() + run_up))
+    gear_before, best = head.last_gear(gear), Found()
+    for aside, turn in product(ASIDE, TURNS):
+        if local.validator.fits(via := middle.then(0, aside * metre, 0).then(0, 0, turn)[-1]):
+            first, cost = local.curve(head[-1], via, gear_before, limit=best.cost)
+            if first:
+                second, rest = local.curve(via, tail[0], first.last_gear(gear_before))
+                best = min(best, Found(second and first + second, cost + rest))
+    whole = best.track and head + best.track + tail
+    return Found(whole, local.cost_of(whole, gear)) if whole else best
 
 
 def _is_worth_it(connector: Connector, clear: Track, close: Track, gear: int) -> bool:

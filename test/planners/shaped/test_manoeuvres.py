@@ -147,8 +147,9 @@ def test_no_stretch_beside_a_cusp_is_too_short_to_drive():
 def test_a_corner_of_a_rack_is_not_shaved(data, may_reverse):
     grid = load_map(data / "ros" / ROBOT_MAPS["depot"])
     robot = {"footprint": box(-0.3, 1.3, 0.4), **car(1.3, may_reverse)}
-    plan = planned(grid, (19, 7.05, 0), (16.87, 4.9, PI / 2), **robot)
-    assert Planner(grid, PlannerConfig(**robot)).clearance_of(plan) >= 0.1
+    planner, random = Planner(grid, PlannerConfig(**robot)), np.random.default_rng(0)
+    for start in (19, 7.05, 0), *random.normal((19, 7.05, 0), 0.03, (5, 3)):
+        assert planner.clearance_of(planner.plan(start, (16.87, 4.9, PI / 2))) >= 0.1
 
 
 @pytest.mark.parametrize("robot", ROBOTS)

@@ -65,16 +65,15 @@ class Guide:
         free(self.costs)
         free(self.steps)
 
-    def reach_origin(self, poll: Any, limit: float = INFINITY) -> float:
-        """Returns the cost from there, or infinity if that is over the limit."""
+    def reach_origin(self, poll: Any) -> float:
+        """Returns the cost from there."""
         is_over: cython.bint = False
-        while not is_over and self.frontier * self.side <= limit:
+        while not is_over:
             poll()
             self.renew_credit()
             with cython.nogil:
                 is_over = self.has_reached(self.origin, CREDIT) or not self.open_list.size
-        cost: cython.double = self.estimate_at(self.origin).cost
-        return cost if cost <= limit else INFINITY
+        return self.estimate_at(self.origin).cost
 
     def renew_credit(self) -> cython.int:
         self.credit = CREDIT
