@@ -33,7 +33,8 @@ def improvements(
     """
 
     def is_good() -> bool:
-        return effort <= 1 and best.cost <= GOOD_ENOUGH * least + ends.robot.turning_radius / 2
+        for_turns = min(ends.robot.turning_radius / 2, least / 25)
+        return effort <= 1 and best.cost <= GOOD_ENOUGH * least + for_turns
 
     yield (best := _polished(ends, best, least))
     if is_good():

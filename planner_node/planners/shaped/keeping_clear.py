@@ -11,7 +11,7 @@ from itertools import product
 from planner_node.concurrency.budget import until_timeout
 from planner_node.geometry.track import Track
 from planner_node.planners.shaped.connecting import Connector
-from planner_node.planners.shaped.connection import Found
+from planner_node.planners.shaped.connection import Connection, Found
 from planner_node.planners.shaped.ends import Goal
 from planner_node.planners.shaped.hybrid.full_search import span_of
 from planner_node.validity.model import RobotModel
@@ -20,6 +20,7 @@ from planner_node.validity.model import RobotModel
 # The manual says 1.15, and the cheapest such way may not be the shortest.
 LONGER = 1.2
 DEARER = 1.4  # times the cost, beyond which no such way is looked for
+NEARLY_FREE = 1.06  # times the cost, within which no cheaper one is looked for
 MAX_PUSHES = 6  # close parts
 RUN_UPS = 0.25, 0.5  # spans before and after one, from which the path may change
 # Metres and radians by which its middle may move.
@@ -42,19 +43,25 @@ def keeping_clear(connector: Connector, track: Track, gear: int) -> Track:
         return track
 
     head, tail = track.between(0, begin), track.between(end)
+    best, enough = Found(), NEARLY_FREE * connector.local.cost_of(track, gear)
     with until_timeout():
         for way in _clear_ways(connector, wary, middle, head.last_gear(gear)):
             if _is_worth_it(connector, whole := head + way + tail, track, gear):
-                return whole
-    return track
+                best = min(best, Found(whole, connector.local.cost_of(whole, gear)))
+            if best.cost <= enough:
+                break
+    return best.track or track
 
 
 def _clear_ways(connector: Connector, wary: RobotModel, track: Track, gear: int) -> Iterator[Track]:
-    """The same manoeuvre pushed aside, if that is enough, and then the best of any other."""
+    """The same manoeuvre pushed aside, then that made cheaper, and then the best of any other."""
     other, limit = connector.for_model(wary), DEARER * connector.model.cost.of_track(track)
+    goal = Goal([track[-1]])
     if pushed := _pushed_aside(other, track, gear):
         yield pushed
-    found = other.between(track[0], Goal([track[-1]]), gear, EXPANSIONS, limit)
+        ends = Connection(wary, other.local, track[0], gear, goal, other.poll, None)
+        yield ends.polished(pushed).track or pushed
+    found = other.between(track[0], goal, gear, EXPANSIONS, limit)
     connector.expanded += other.expanded
     if found.track:
         yield found.track
