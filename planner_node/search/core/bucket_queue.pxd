@@ -54,7 +54,7 @@ cdef inline int pop_below(BucketQueue queue, long long limit) noexcept nogil:
     cdef int* head
     cdef int link
     cdef Link entry
-    while queue.size and queue.current << BUCKET_BITS < limit:
+    while queue.size and queue.current * (1 << BUCKET_BITS) < limit:  # it may be below 0
         head = &queue.heads[queue.current & (BUCKETS - 1)]
         link = head[0]
         if link == NO_ENTRY:
