@@ -5,7 +5,6 @@ PLANNER_DATA=... python benchmarks/worst_trips.py [times] [clearance] [costs]
 
 import math
 import sys
-import time
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -14,12 +13,12 @@ import numpy as np
 from barriers import with_a_gap, with_two_turns
 from shaped import DRIVEN_MAPS, public_map
 from shapes import CAR, FORKLIFT, LONG
+from smooth import timed
 from tqdm import tqdm
 
-from planner_node import OccupancyMap, Plan, Planner, PlannerConfig, PlanningError
+from planner_node import OccupancyMap, Planner, PlannerConfig
 from planner_node.bench.scenarios import pairs_for
 from planner_node.bench.tables import markdown
-from planner_node.geometry.poses import Pose
 from planner_node.planners.shaped.connecting import Connector
 from planner_node.planners.shaped.ends import Goal
 from planner_node.planners.shaped.keeping_clear import keeping_clear
@@ -41,15 +40,6 @@ def prepared(grid: OccupancyMap, parameters: dict) -> Planner:
     return planner
 
 
-def timed(planner: Planner, *ends: Pose) -> tuple[Plan | None, float]:
-    began = time.process_time()
-    try:
-        plan = planner.plan(*ends)
-    except PlanningError:
-        plan = None
-    return plan, time.process_time() - began
-
-
 def show(rows: list[dict]) -> None:
     print(markdown([{key: str(value) for key, value in row.items()} for row in rows]))
 
@@ -62,18 +52,20 @@ def every_site() -> Iterator[tuple[str, str, Planner, list]]:
 
 
 def times() -> None:
-    seconds, rows = {}, []
+    milliseconds, rows = {}, []
     for robot, name, planner, pairs in every_site():
-        plans, seconds[robot, name] = zip(*(timed(planner, *ends) for ends in pairs), strict=True)
+        plans, milliseconds[robot, name] = zip(
+            *(timed(planner, *ends) for ends in pairs), strict=True
+        )
         rows.append(
             {"Robot": robot, "Map": name, "Trips": len(pairs), "No path": plans.count(None)}
         )
-    unit = np.median(seconds["car", "warehouse"])
-    for row, each in zip(rows, seconds.values(), strict=True):
-        row |= {"Median ms": f"{np.median(each) * 1e3:.1f}", "Most ms": f"{max(each) * 1e3:.0f}"}
+    unit = np.median(milliseconds["car", "warehouse"])
+    for row, each in zip(rows, milliseconds.values(), strict=True):
+        row |= {"Median ms": f"{np.median(each):.1f}", "Most ms": f"{max(each):.0f}"}
         row["Over 100 times"] = sum(value > 100 * unit for value in each)
     show(rows)
-    print(f"\nThe median for a car on warehouse is {unit * 1e3:.2f} ms.\n")
+    print(f"\nThe median for a car on warehouse is {unit:.2f} ms.\n")
 
     barriers = {
         "100 m hall, 0.5 m gap and an opening": with_a_gap(100, 100, 0.5, True, 0.1),
@@ -106,7 +98,7 @@ def clearance() -> None:
 
 def best_known(planner: Planner, bound: Planner | None, ends: tuple) -> tuple[float, float]:
     """The plan's cost, and the least by any means."""
-    plan, seconds = timed(planner, *ends)
+    plan, milliseconds = timed(planner, *ends)
     costs = [other.cost for other in (plan, bound and timed(bound, *ends)[0]) if other]
     if plan is None:
         return math.inf, min(costs, default=math.inf)
@@ -116,7 +108,7 @@ def best_known(planner: Planner, bound: Planner | None, ends: tuple) -> tuple[fl
         costs.append(planner.cost_of(np.vstack([first.poses, second.poses[1:]])))
 
     shaped = planner.begin()
-    request, effort = shaped.request, min(EFFORT, MAX_SECONDS / seconds)
+    request, effort = shaped.request, min(EFFORT, MAX_SECONDS * 1e3 / milliseconds)
     connector = Connector(request, shaped.algorithm, request.model.robot, effort=effort)
     start, goal = map(request.start_on_grid, ends)
     track = keeping_clear(connector, connector.between(start, Goal([goal])).track, 0)
