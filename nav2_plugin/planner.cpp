@@ -204,16 +204,16 @@ private:
   std::vector<Declaration> make_plugin(
     const std::string & name, rclcpp_lifecycle::LifecycleNode & node)
   {
-    std::vector<rclcpp::Parameter> given;
+    std::vector<rclcpp::Parameter> given, declared;
     const auto parameters = node.get_node_parameters_interface();
     for (const auto & [key, value] : parameters->get_parameter_overrides()) {
       given.emplace_back(key, value);
     }
     // What was set before a cleanup still holds.
-    std::map<std::string, rclcpp::Parameter> declared;
-    parameters->get_parameters_by_prefix(name, declared);
-    for (const auto & [key, parameter] : declared) {
-      given.emplace_back(name + "." + key, parameter.get_parameter_value());
+    std::map<std::string, rclcpp::Parameter> under_name;
+    parameters->get_parameters_by_prefix(name, under_name);
+    for (const auto & [key, parameter] : under_name) {
+      declared.emplace_back(key, parameter.get_parameter_value());
     }
     const std::function write_log = [logger = node.get_logger()](int level, std::string text) {
         log(logger, level, text);
@@ -226,7 +226,8 @@ private:
         });
       const auto server =
         py::make_tuple(costmap_->getGlobalFrameID(), filters_of(*costmap_), subscriber);
-      plugin_ = make(name, to_python(given), write_log, server);
+      plugin_ = make(name, to_python(given), write_log, server, to_python(declared));
+      read_footprint();
       is_cancelled_ = py::cpp_function([] {return (*cancelled_now)();});
       std::vector<Declaration> declarations;
       for (const auto & entry : plugin_.attr("declarations")()) {
@@ -273,14 +274,20 @@ private:
     return {};
   }
 
-  // Lends the costmap to the plugin, and then lets go of its lock. It needs the GIL.
-  void read_costmap([[maybe_unused]] std::unique_lock<nav2_costmap_2d::Costmap2D::mutex_t> lock)
+  // It needs the GIL.
+  void read_footprint()
   {
     const std::pair footprint(costmap_->getRobotFootprint(), costmap_->getUnpaddedRobotFootprint());
     if (footprint != footprint_) {
       plugin_.attr("set_footprint")(to_python(footprint.first), to_python(footprint.second));
       footprint_ = footprint;
     }
+  }
+
+  // Lends the costmap to the plugin, and then lets go of its lock. It needs the GIL.
+  void read_costmap([[maybe_unused]] std::unique_lock<nav2_costmap_2d::Costmap2D::mutex_t> lock)
+  {
+    read_footprint();
     const auto update = updates_->count();
     if (update == last_read_) {
       return;

@@ -10,9 +10,10 @@ from typing import Any, NoReturn
 from planner_node.cli.rule_files import RULE_FILES, load_rule_files
 from planner_node.config import PlannerConfig
 from planner_node.config.node_settings import FILE_SUFFIXES
-from planner_node.config.reader import read_file
+from planner_node.config.robot_file import RobotFile, read_file
 from planner_node.config.schema import Parameter, suggestion
 from planner_node.maps import BUILTIN, load_map
+from planner_node.maps.occupancy import OccupancyMap
 from planner_node.planner import Planner
 
 log = logging.getLogger("planner_node")
@@ -75,6 +76,10 @@ def add_parameters(
     if "footprint" in parameters:
         text = "the node's parameter YAML, or Nav2's; the flags below override it"
         group.add_argument("--params-file", metavar="FILE", help=text)
+        text = "the robot's namespace, if that file has several"
+        group.add_argument("--namespace", metavar="NAME", help=text)
+        text = "one of that file's planner_plugins, if they describe different robots"
+        group.add_argument("--planner-id", metavar="NAME", help=text)
     for name, described in parameters.items():
         spellings = dict.fromkeys([flag(name), f"--{name}"])
         default = described.written(described.default)
@@ -99,11 +104,16 @@ def given_parameters(
     return {name: text for name, text in values.items() if text is not None}
 
 
-def config_from(arguments: argparse.Namespace, parameters: Parameters = PLANNER) -> PlannerConfig:
+def config_from(
+    arguments: argparse.Namespace, grid: OccupancyMap, parameters: Parameters = PLANNER
+) -> PlannerConfig:
     """The flags, over the file's values. Its rules and its lanes fill in `arguments`, too."""
+    choices = arguments.namespace, arguments.planner_id
+    if any(choices) and not arguments.params_file:
+        raise UsageError("--namespace and --planner-id need --params-file")
+    file = RobotFile(arguments.params_file, *choices) if arguments.params_file else None
     try:
-        flags = given_parameters(arguments, parameters)
-        config, node, _ = read_file(arguments.params_file, flags)
+        config, node, _ = read_file(file, given_parameters(arguments, parameters), grid.resolution)
     except ValueError as error:
         raise UsageError(str(error)) from None
     in_file = {name: getattr(node, name) for name in RULE_FILES}
@@ -118,8 +128,8 @@ def config_from(arguments: argparse.Namespace, parameters: Parameters = PLANNER)
 
 
 def planner_from(arguments: argparse.Namespace, parameters: Parameters = PLANNER) -> Planner:
-    planner = Planner(config=config_from(arguments, parameters))
-    planner.update_map(grid := load_map(arguments.map))
+    planner = Planner(config=config_from(arguments, grid := load_map(arguments.map), parameters))
+    planner.update_map(grid)
     load_rule_files(arguments, planner, grid)
     return planner
 

@@ -3,7 +3,7 @@
 import zlib
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Any
+from typing import Any, ClassVar
 
 from planner_node.config.bounded_yaml import load_yaml
 from planner_node.config.robot import Robot
@@ -39,6 +39,8 @@ class _FootprintParameter(Parameter):
 @dataclass(frozen=True, kw_only=True)
 class PlannerConfig(Settings):
     """How to plan. A bad value raises ValueError."""
+
+    obstacle: ClassVar[str] = "an obstacle"  # what a message calls an occupied cell
 
     heuristic: str = parameter(
         "octile",

@@ -25,9 +25,10 @@ def node_parameters(file: str | Path, node: str, namespace: str = "") -> dict[st
     As in ROS, blocks with one heading count as one, in the place of the first, and later ones win.
     """
     full_name = "/" + "/".join(filter(None, f"{namespace}/{node}".split("/")))
+    in_any_namespace = f"/{node}", "/" + node.rpartition("/")[2]
     by_heading: dict[str, dict[str, Any]] = {}
     for heading, values in _blocks(file):
-        if heading == f"/{node}" or _matches(heading, full_name):
+        if heading in in_any_namespace or _matches(heading, full_name):
             by_heading.setdefault(heading, {}).update(_flattened(values))
     merged = {name: value for values in by_heading.values() for name, value in values.items()}
     return merged if by_heading else None
@@ -40,6 +41,12 @@ def required_parameters(file: str | Path, node: str, namespace: str = "") -> dic
             f"{file} has nothing for {node}: its parameters go under `{node}:` and then `{MARKER}:`"
         )
     return values
+
+
+def namespaces_of(file: str | Path, node: str) -> set[str]:
+    """Those in which a heading names the node. One with a wildcard may stand for several."""
+    ending = re.compile(f"(.*?)(/{node}|/{node.rpartition('/')[2]})")
+    return {found[1] for heading, _ in _blocks(file) if (found := ending.fullmatch(heading))}
 
 
 def block_of(name: str, parameters: Mapping[str, Any]) -> dict[str, Any]:

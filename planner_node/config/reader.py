@@ -1,4 +1,4 @@
-"""From parameters and files to a robot, for the node, the plugin, launch files and commands.
+"""From parameters to a robot, for the node, the plugin, launch files and commands.
 
 A ValueError says what is wrong with them.
 """
@@ -10,10 +10,9 @@ from typing import Any
 
 from planner_node.config import stock_planners as stock
 from planner_node.config.names import ADVICE, NAV2_ADVICE, unused_names
-from planner_node.config.node_settings import NodeSettings, SiteSettings, TrackingSettings
 from planner_node.config.parameters import PlannerConfig
-from planner_node.config.params_file import block_of, node_parameters, required_parameters
-from planner_node.config.plugin_settings import CostmapSettings, PluginSettings
+from planner_node.config.params_file import block_of
+from planner_node.config.plugin_settings import PluginSettings
 from planner_node.config.schema import S, Settings, suggestion
 
 log = logging.getLogger("planner_node")
@@ -54,47 +53,11 @@ def unused_in_block(name: str, server: Values) -> list[str]:
     return unused_names(block_of(name, server), own, NAV2_ADVICE)
 
 
-def read_block(name: str, server: Values) -> PluginSettings:
-    """The plugin of this name, from all of its server's parameters."""
+def read_block(name: str, server: Values, overrides: Values) -> PluginSettings:
+    """The plugin of this name, from all of its server's parameters, under the overrides."""
     if unused := unused_in_block(name, server):
         log.info("not used by this planner: %s", ", ".join(unused))
     # These are not refused, since a `/**` block may give the costmap its size.
     for key in sorted(server.keys() & PluginSettings.parameters()):
         log.warning("ignoring the server's parameter %s; put it under %s", key, name)
-    block = stock.explicit(block_of(name, server))
-    motion = stock.motion_of(block)
-    settings = changed(PluginSettings(), motion | block)
-    if motion:
-        implied = ", ".join(f"{key} {getattr(settings, key)}" for key in motion)
-        log.info("from Smac's settings: %s", implied)
-    return settings
-
-
-def read_file(file: str | None, flags: Values) -> list[Any]:
-    """The node's three groups of parameters, from its own file or Nav2's, under the flags."""
-    config = PlannerConfig()
-    saved: Values = {}
-    server = (file and node_parameters(file, "planner_server")) or {}
-    if file and any(name == "planner_plugins" or name.endswith(".plugin") for name in server):
-        config, saved = _of_nav2(file, server)
-    elif file:
-        saved = required_parameters(file, "planner_node")
-    as_circle = {"footprint": None} if "robot_radius" in flags else {}
-    return read_node([config, NodeSettings(), TrackingSettings()], {**saved, **as_circle, **flags})
-
-
-def _of_nav2(file: str, server: dict[str, Any]) -> tuple[PlannerConfig, Values]:
-    """As the first block that names our plugin would plan, or else the first stock planner's.
-
-    The values are those that name the block's zones and lanes.
-    """
-    if not (plugins := stock.usable_plugins(server)):
-        raise ValueError(f"{file}: none of planner_plugins is {stock.OURS} or a stock planner")
-    name = min(plugins, key=lambda name: plugins[name] != stock.OURS)
-    settings = read_block(name, server | stock.replacing(name, plugins[name], server))
-    if not (given := node_parameters(file, "global_costmap", "global_costmap")):
-        log.warning("%s has no global_costmap, so the robot has Nav2's default size", file)
-    costmap = changed(CostmapSettings(), given or {})
-    config = settings.planner_config(0, costmap.resolution, costmap.shape())
-    site = {key: getattr(settings, key) for key in SiteSettings.parameters()}
-    return replace(config, landmark_memory=PlannerConfig.landmark_memory), site
+    return changed(PluginSettings(), stock.translated(block_of(name, server), overrides))

@@ -1,42 +1,98 @@
-"""How the robot may move, by a block that was written for one of Nav2's own planners."""
+"""A block that was written for one of Nav2's own planners, read as that planner reads it."""
 
 import json
 import logging
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from planner_node.config.params_file import block_of
-from planner_node.config.schema import Parameter
+from planner_node.config.parameters import PlannerConfig
+from planner_node.config.schema import Parameter, suggestion
 
-log = logging.getLogger("planner_node")  # launch prints a line without its % arguments
+log = logging.getLogger("planner_node")
 
 Block = Mapping[str, Any]
 
 OURS = "planner_node::Planner"
 NAVFN = "nav2_navfn_planner::NavfnPlanner"  # the server's default
-STOCK_2D = (NAVFN, "nav2_smac_planner::SmacPlanner2D", "nav2_theta_star_planner::ThetaStarPlanner")
+THETA_STAR = "nav2_theta_star_planner::ThetaStarPlanner"
+SMAC_2D = "nav2_smac_planner::SmacPlanner2D"
 HYBRID, LATTICE = "nav2_smac_planner::SmacPlannerHybrid", "nav2_smac_planner::SmacPlannerLattice"
-USABLE = (OURS, HYBRID, LATTICE, *STOCK_2D)
 
-# The names that tell whose block it is.
-OF_HYBRID = {"allow_primitive_interpolation", "angle_quantization_bins", "motion_model_for_search"}
+# Besides our own parameters, these are obeyed.
+OBEYED = {"allow_reverse_expansion", "lattice_filepath", "motion_model_for_search", "replaces"}
+RADIUS, FINAL_APPROACH = "minimum_turning_radius", "use_final_approach_orientation"
+LEAST_TOLERANCE = 0.125  # of the stock planners that move a goal at all
+HYBRID_RADIUS, LATTICE_RADIUS = 0.4, 0.5  # Smac's defaults; both are for a car
+MODEL_OF_LATTICE = {"ackermann": "ackermann", "diff": "differential", "omni": "omni"}
+TO_ADD = (
+    "give `motion_model: differential` if the robot can turn on the spot, or else `motion_model: "
+    "ackermann` with its minimum_turning_radius and allow_reversing"
+)
+
+# What tells whose block it is.
+CAR_MODELS, GRID_MODELS = ("DUBIN", "REEDS_SHEPP"), ("2D", "MOORE", "VON_NEUMANN")
+OF_HYBRID = {"allow_primitive_interpolation", "angle_quantization_bins"}
 OF_LATTICE = {"allow_reverse_expansion", "lattice_filepath", "rotation_penalty"}
 OF_BOTH = re.compile(
     r"analytic_expansion_\w+|\w+_obstacle_heuristic|coarse_search_resolution|debug_visualizations|"
     r"(change|non_straight|retrospective|reverse|use_quadratic_cost)_penalty|lookup_table_size|"
     r"smooth_path"
 )
-OBEYED = {"allow_reverse_expansion", "lattice_filepath", "motion_model_for_search"}
+# NavFn comes last, since its names are left over from Nav2's own file in blocks of every kind.
+OF_2D = {
+    THETA_STAR: {"how_many_corners", "w_euc_cost", "w_heuristic_cost", "w_traversal_cost"},
+    SMAC_2D: {"cost_travel_multiplier", "downsample_costmap", "max_iterations"},
+    NAVFN: {"max_cycles_factor", "use_astar"},
+}
 
-GRID_MODELS = ("MOORE", "VON_NEUMANN")  # older Smac 2D's values of motion_model_for_search
-MODEL_OF_LATTICE = {"ackermann": "ackermann", "diff": "differential", "omni": "omni"}
-HYBRID_RADIUS, LATTICE_RADIUS = 0.4, 0.5  # Smac's defaults; both are for a car
-TO_ADD = (
-    "add `motion_model: differential` if the robot can turn on the spot, or else `motion_model: "
-    "ackermann` with its minimum_turning_radius and allow_reversing"
-)
+
+def _of_hybrid(block: Block) -> dict[str, Any]:
+    model = _search_model(block) or "DUBIN"
+    if model not in CAR_MODELS and "motion_model" not in block:
+        raise ValueError(f"motion_model_for_search: {model} is not DUBIN or REEDS_SHEPP; {TO_ADD}")
+    gear = {"allow_reversing": model == "REEDS_SHEPP"}
+    if block.get(RADIUS) == 0:
+        return gear
+    return {"motion_model": "ackermann", RADIUS: block.get(RADIUS, HYBRID_RADIUS)} | gear
+
+
+def _of_lattice(block: Block) -> dict[str, Any]:
+    motion: dict[str, Any] = {"motion_model": "ackermann", RADIUS: LATTICE_RADIUS}
+    if file := block.get("lattice_filepath"):
+        try:
+            metadata = json.loads(Path(file).read_bytes())["lattice_metadata"]
+            model = MODEL_OF_LATTICE[metadata["motion_model"].lower()]
+            motion = {"motion_model": model, RADIUS: metadata["turning_radius"]}
+        except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
+            if "motion_model" not in block:
+                why = f"{file!r} gives no motion model and turning radius ({error!r})"
+                raise ValueError(f"lattice_filepath: {why}; mend that, or {TO_ADD}") from None
+            motion = {}
+    is_omni = motion.get("motion_model") == "omni"
+    return motion | {"allow_reversing": _expands_in_reverse(block) and not is_omni}
+
+
+@dataclass(frozen=True)
+class StockPlanner:
+    name: str
+    tolerance: float  # its default
+    # Those of our parameters that would change the robot or its goal, and that it does not have.
+    ignores: frozenset[str] = frozenset()
+    motion: Callable[[Block], dict[str, Any]] = lambda _: {}  # as our parameters
+
+
+_NOT_IN_2D = frozenset({RADIUS, "goal_heading_mode"})
+STOCK = {
+    NAVFN: StockPlanner("NavFn", 0.5, _NOT_IN_2D),
+    THETA_STAR: StockPlanner("Theta*", 0.0, _NOT_IN_2D | {"tolerance"}),
+    SMAC_2D: StockPlanner("Smac 2D", 0.125, _NOT_IN_2D),
+    HYBRID: StockPlanner("Smac Hybrid", 0.25, frozenset({FINAL_APPROACH}), _of_hybrid),
+    LATTICE: StockPlanner("Smac Lattice", 0.25, frozenset({FINAL_APPROACH, RADIUS}), _of_lattice),
+}
+NO_PLANNER = StockPlanner("", LEAST_TOLERANCE)
 
 
 def usable_plugins(server: Block) -> dict[str, str]:
@@ -44,78 +100,106 @@ def usable_plugins(server: Block) -> dict[str, str]:
     names = server.get("planner_plugins", ["GridBased"])
     if not isinstance(names, list):
         raise ValueError(f"planner_plugins must be a list of names, not {names!r}")
-    # Humble's have a slash.
-    plugins = {str(n): str(server.get(f"{n}.plugin", NAVFN)).replace("/", "::") for n in names}
-    return {name: plugin for name, plugin in plugins.items() if plugin in USABLE}
+    plugins = {str(name): _plugin_name(server.get(f"{name}.plugin", NAVFN)) for name in names}
+    return {name: plugin for name, plugin in plugins.items() if plugin in (OURS, *STOCK)}
 
 
-def replacing(name: str, plugin: str, server: Block) -> dict[str, Any]:
-    """The changes to the server's parameters that put our plugin in this one's place.
+def replacing(name: str, plugin: str) -> dict[str, str]:
+    """The changes to the server's parameters that put our plugin in this one's place."""
+    return {} if plugin == OURS else {f"{name}.plugin": OURS, f"{name}.replaces": plugin}
 
-    Each stock planner heeds only its own settings, whatever else is left over in its block.
+
+def translated(block: Block, overrides: Block) -> dict[str, Any]:
+    """Our parameters for the block. The overrides are ours already, and win over it."""
+    block, flags = _without_auto(block), _without_auto(overrides)
+    has_model = "motion_model" in block | flags
+    owner = _named_owner(block) or _likely_owner(block, has_model)
+    # Beside our `motion_model`, a radius is meant for us.
+    ignored = owner.ignores - ({RADIUS} if "motion_model" in block else set())
+    heeded = {name: value for name, value in block.items() if name not in ignored}
+    given = heeded | flags
+    implied = owner.motion(given) | {"tolerance": owner.tolerance}
+    if has_model and given["motion_model"] != implied.get("motion_model"):
+        implied.pop(RADIUS, None)  # it was another robot's
+    values = _within_bounds({**implied, **heeded, **overrides})
+    for name in sorted(ignored & block.keys() - flags.keys()):
+        if block[name] and block[name] != values.get(name):
+            log.warning("ignoring %s, as %s does", name, owner.name)
+    if owner.name:
+        conclusions = ", ".join(f"{name} {values[name]}" for name in implied)
+        log.info("read as %s's block: %s", owner.name, conclusions)
+    return values
+
+
+def _named_owner(block: Block) -> StockPlanner | None:
+    if (plugin := _plugin_name(block.get("replaces", ""))) and plugin not in STOCK:
+        hint = suggestion(plugin, STOCK) or f"; those are {', '.join(STOCK)}"
+        raise ValueError(f"replaces: {plugin} is not a stock planner{hint}")
+    return STOCK.get(plugin)
+
+
+def _likely_owner(block: Block, has_model: bool) -> StockPlanner:
+    """By the names in the block, which may be left over from any planner that it once named.
+
+    A doubt about the robot is refused, unless our `motion_model` settles it.
     """
-    block = explicit(block_of(name, server))
-    if plugin == OURS or "motion_model" in block:
-        motion = {}
-    elif plugin in STOCK_2D:
-        motion = {"minimum_turning_radius": 0.0}
-        if block.get("minimum_turning_radius"):
-            log.warning(f"{name}: ignoring minimum_turning_radius, as {plugin} does")
-    else:
-        motion = _of_hybrid(block) if plugin == HYBRID else _of_lattice(block)
-    return {f"{name}.{key}": value for key, value in {"plugin": OURS, **motion}.items()}
+    model, has_file = _search_model(block), "lattice_filepath" in block
+    if model in GRID_MODELS and not has_file:
+        return STOCK[SMAC_2D]
+    is_lattice = has_file or model == "STATE_LATTICE" or _expands_in_reverse(block)
+    if is_lattice and model in CAR_MODELS:
+        return _hybrid_or_lattice(block, has_model)
+    is_hybrid = model or block.keys() & OF_HYBRID or (RADIUS in block and not has_model)
+    if is_hybrid and not is_lattice:
+        return STOCK[HYBRID]
+    if has_file:
+        return STOCK[LATTICE]
+    if is_lattice or block.keys() & OF_LATTICE:  # with no file, a radius is all that it has
+        return replace(STOCK[LATTICE], ignores=STOCK[HYBRID].ignores)
+    of_both = ", ".join(filter(OF_BOTH.fullmatch, block))
+    if of_both and not has_model and "allow_reversing" not in block:
+        raise ValueError(f"{of_both}: this block is Smac's, but not how its robot moves; {TO_ADD}")
+    planner = next((STOCK[key] for key, names in OF_2D.items() if block.keys() & names), NO_PLANNER)
+    return NO_PLANNER if block.keys() & planner.ignores else planner
 
 
-def explicit(block: Block) -> dict[str, Any]:
-    """Without `motion_model: auto`, which leaves the model to the block's other settings."""
-    return {k: v for k, v in block.items() if (k, str(v).lower()) != ("motion_model", "auto")}
+def _hybrid_or_lattice(block: Block, has_model: bool) -> StockPlanner:
+    """For a block that says how the robot moves in the words of both."""
+    has_file = bool(block.get("lattice_filepath"))
+    if not has_model:
+        hybrid, lattice = _of_hybrid(block), _of_lattice(block)
+        if any(hybrid.get(key) != lattice[key] for key in lattice if has_file or key != RADIUS):
+            raise ValueError(
+                "Smac Hybrid and Lattice would read this block as different robots; add "
+                f"`replaces: {HYBRID}` or `replaces: {LATTICE}`"
+            )
+    return STOCK[LATTICE if has_file else HYBRID]
 
 
-def motion_of(block: Block) -> dict[str, Any]:
-    """The planner's parameters that the block implies, when its planner is not known."""
-    names = set(block)
-    if str(block.get("motion_model_for_search")).upper() in GRID_MODELS:
-        names -= {"motion_model_for_search", "angle_quantization_bins"}
-    hybrid, lattice = names & OF_HYBRID, names & OF_LATTICE
-    if "motion_model" in block or block.get("minimum_turning_radius") == 0:
-        return {"allow_reversing": _reverses(block)} if hybrid or lattice else {}
-    if hybrid and lattice:
-        mixed = ", ".join(sorted(hybrid | lattice))
-        raise ValueError(f"{mixed}: these are of both Smac Hybrid and Lattice; {TO_ADD}")
-    if lattice:
-        return _of_lattice(block)
-    if hybrid or "minimum_turning_radius" in block:
-        return _of_hybrid(block)
-    if "allow_reversing" not in block and (given := ", ".join(filter(OF_BOTH.fullmatch, block))):
-        raise ValueError(f"{given}: this block is Smac's, but not how its robot moves; {TO_ADD}")
-    return {}
+def _within_bounds(values: dict[str, Any]) -> dict[str, Any]:
+    """Smac takes any penalty. One that is out of our bounds counts as the nearest that is not."""
+    for name in values.keys() & {"cost_penalty", "reverse_penalty"}:
+        low, high = PlannerConfig.parameters()[name].bounds or (0, 0)
+        penalty = Parameter(0.0, "", bounds=(0, 1e9)).checked(name, values[name])
+        values[name] = min(max(penalty, low), high)
+    return values
 
 
-def _of_hybrid(block: Block) -> dict[str, Any]:
-    model = str(block.get("motion_model_for_search", "DUBIN")).upper()
-    if model not in ("DUBIN", "REEDS_SHEPP"):
-        raise ValueError(f"motion_model_for_search: {model} is not DUBIN or REEDS_SHEPP; {TO_ADD}")
-    radius = block.get("minimum_turning_radius", HYBRID_RADIUS)
-    return _motion("ackermann", radius, model == "REEDS_SHEPP")
+def _without_auto(block: Block) -> dict[str, Any]:
+    """`motion_model: auto` leaves the model to the block's other settings."""
+    model = str(block.get("motion_model", "auto")).strip().lower()
+    others = {name: value for name, value in block.items() if name != "motion_model"}
+    return others if model == "auto" else others | {"motion_model": model}
 
 
-def _of_lattice(block: Block) -> dict[str, Any]:
-    model, radius = "ackermann", LATTICE_RADIUS
-    if (file := block.get("lattice_filepath")) is not None:
-        try:
-            metadata = json.loads(Path(file).read_bytes())["lattice_metadata"]
-            model, radius = MODEL_OF_LATTICE[metadata["motion_model"]], metadata["turning_radius"]
-        except (OSError, ValueError, LookupError, TypeError) as error:
-            why = f"{file!r} gives no motion model and turning radius ({error!r})"
-            raise ValueError(f"lattice_filepath: {why}; mend that, or {TO_ADD}") from None
-    return _motion(model, radius, model != "omni" and _reverses(block))
+def _plugin_name(written: Any) -> str:
+    return str(written).replace("/", "::")  # Humble's have a slash
 
 
-def _reverses(block: Block) -> bool:
+def _search_model(block: Block) -> str:
+    return str(block.get("motion_model_for_search", "")).upper()
+
+
+def _expands_in_reverse(block: Block) -> bool:
     name = "allow_reverse_expansion"
-    is_allowed = Parameter(False, "").checked(name, block.get(name, False))
-    return is_allowed or str(block.get("motion_model_for_search")).upper() == "REEDS_SHEPP"
-
-
-def _motion(model: str, radius: Any, may_reverse: bool) -> dict[str, Any]:
-    return {"motion_model": model, "minimum_turning_radius": radius, "allow_reversing": may_reverse}
+    return Parameter(False, "").checked(name, block.get(name, False))

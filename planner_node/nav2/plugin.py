@@ -13,8 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from planner_node.concurrency.budget import Cancelled
+from planner_node.config.costmap_body import CostmapBody, CostmapSettings
+from planner_node.config.parameters import PlannerConfig
 from planner_node.config.params_file import block_of
-from planner_node.config.plugin_settings import shape_of
+from planner_node.config.plugin_settings import PluginSettings
 from planner_node.config.reader import changed, read_block
 from planner_node.errors import PlanningError, Reason, as_planning_error
 from planner_node.geometry.poses import Point, Pose
@@ -70,6 +72,7 @@ class Answer(NamedTuple):
 
 class Plugin:
     """One entry of `planner_plugins`. `parameters` are all of the server's, by their full names.
+    Those of its own that are `declared` already, from before a cleanup, win over them.
 
     A ValueError refuses the configuration. Any thread may call any method, but `read` is called by
     one at a time. Messages and changes of parameters come one at a time too.
@@ -81,20 +84,21 @@ class Plugin:
         parameters: Mapping[str, Any],
         write_log: Write,
         server: Sequence[Any] = DETACHED,
+        declared: Mapping[str, Any] | None = None,
     ) -> None:
         self._name, self._server = name, Server(*server)
         self._write = lambda level, text: write_log(level, f"{name}: {text}")
         self._planner, self._routes = Planner(), Itinerary(TRIP_PAUSE, MAX_GAP)
         self._changing = threading.Lock()  # held while the settings and the footprint are combined
         self._costmap: CostmapCopy | None = None
-        self._shape: dict[str, Any] = {}
+        self._body = CostmapSettings().body()
         self._last_request = -math.inf
         listen = partial(self._server.listen, self._write)
         zone_feed = partial(ZoneFeed, partial(listen, "String"), log.warning)
         zones = Source("zones", "zone set", load_zones, zone_feed, self._on_zones)
         self._sources = SiteSources(self._planner, [zones])
         with logging_to(self._write):
-            self._settings = read_block(name, parameters)
+            self._settings = read_block(name, parameters, declared or {})
             self._sources.use(self._settings, self._settings.parameters())
             filters = [Filter(*fields) for fields in self._server.filters]
             self._speed_filters = SpeedFilters(filters, self._server.frame, listen)
@@ -116,6 +120,7 @@ class Plugin:
         with logging_to(self._write):
             try:
                 settings = changed(self._settings, block := block_of(self._name, parameters))
+                self._config_for(settings, self._body)  # they may need a body that is unusable
                 self._sources.use(settings, block)
             except ValueError as error:
                 return str(error)
@@ -125,13 +130,14 @@ class Plugin:
         return ""
 
     def set_footprint(self, padded: Sequence[Point], unpadded: Sequence[Point]) -> None:
-        """Called before the first `read`, and when it changes."""
+        """Called when the plugin is configured, and on each change. A ValueError refuses it."""
         with self._changing, logging_to(self._write):
-            self._shape = shape_of(padded, unpadded)
+            self._config_for(self._settings, body := CostmapBody(padded, unpadded))
+            self._body = body
             self._configure_planner()
             if not self._settings.gives_size:
                 size = f"robot_radius {self._planner.config.robot_radius:.3f} m"
-                if footprint := self._shape.get("footprint"):
+                if footprint := self._planner.config.footprint:
                     size = "a polygon of {:.3f} x {:.3f} m".format(*np.ptp(footprint, axis=0))
                 log.info("from the costmap's footprint: %s", size)
 
@@ -188,9 +194,10 @@ class Plugin:
         if zones and self._server.frame.endswith("odom"):
             log.warning("the zones drift with the odometry; set the costmap's global_frame to map")
 
-    def _configure_planner(self) -> None:
+    def _config_for(self, settings: PluginSettings, body: CostmapBody) -> PlannerConfig:
         layout = self._costmap.layout if self._costmap else Layout(0, 0, 0.0, 0.0, 0.0)
-        cells = layout.height * layout.width
-        config = self._settings.planner_config(cells, layout.resolution, self._shape)
-        if config != self._planner.config:
+        return settings.planner_config(layout.height * layout.width, layout.resolution, body)
+
+    def _configure_planner(self) -> None:
+        if (config := self._config_for(self._settings, self._body)) != self._planner.config:
             self._planner.config = config

@@ -16,14 +16,14 @@ WITH_REVERSING = "set allow_reversing, since reversing would do it"
 GRAZE = 0.01  # cells by which a body may seem to be in a zone that it only touches
 
 _IN = {
-    OBSTACLE: ("inside an obstacle", "check the map"),
+    OBSTACLE: ("inside {obstacle}", "check the map"),
     ZONE: ("inside a zone of the keepout mask", "change the mask"),
     UNKNOWN: ("in unknown space", "set allow_unknown"),
     INSCRIBED: ("on a cell that inscribed_threshold closes", "check the map"),
     OUTSIDE: ("off the map", "use a larger map"),
 }
 _NEAR = {
-    OBSTACLE: ("an obstacle", "check the robot's size"),
+    OBSTACLE: ("{obstacle}", "check the robot's size"),
     ZONE: ("a zone of the keepout mask", "change the mask"),
     UNMAPPED: ("unknown space", "set allow_unknown"),
     OUTSIDE: ("the map's edge", "use a larger map"),
@@ -57,12 +57,13 @@ def obstruction_at(model: RobotModel, pose: GridPose) -> tuple[str, str]:
         return f"in or against {named(zones)}", "change the zones"
     under = view.terrain.under(pose)
     if under and under != INSCRIBED:
-        return _IN[under]
+        where, cure = _IN[under]
+        return where.format(obstacle=view.config.obstacle), cure
     near = "within robot_radius of" if body.is_circle else "where the body is in contact with"
     for kind, (what, cure) in _NEAR.items():
         solid, padding = kind & view.inflation.solid, model.guard.on(body.padding)
         if not CollisionChecker(view.terrain, solid, body.outline, padding).fits(pose):
-            return f"{near} {what}", cure
+            return f"{near} {what.format(obstacle=view.config.obstacle)}", cure
     return _IN[under] if under else ("in a gap that holds no free cell", "check the robot's size")
 
 

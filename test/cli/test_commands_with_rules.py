@@ -14,7 +14,7 @@ from zone_sets import EAST, WEST, blocked, entry, one_way, slow, two_way, zone_s
 from planner_node import OccupancyMap, Planner, load_map, load_zones
 from planner_node.cli.drawing.palette import COLOURS, kinds_of
 from planner_node.cli.main import main
-from planner_node.config.reader import read_file
+from planner_node.config.robot_file import RobotFile, read_file
 from planner_node.maps.saving import save_map
 from planner_node.rules.signs import signs_of
 
@@ -164,7 +164,8 @@ def test_a_name_and_an_arrow_lie_within_their_zone():
 
 @pytest.mark.parametrize("robot", ["planner", "long", "car"])
 def test_the_demos_zones_leave_a_way_to_each_aisle_and_back(robot):
-    planner = Planner(load_map("builtin"), read_file(str(CONFIG / f"{robot}.yaml"), {})[0])
+    config = read_file(RobotFile(str(CONFIG / f"{robot}.yaml")), {}, 0.05)[0]
+    planner = Planner(load_map("builtin"), config)
     planner.update_zones(zones := load_zones(CONFIG / "builtin_zones.json"))
     start = 3, 3, 0
     for zone in set(zones) - set(zones.closed):

@@ -1,24 +1,28 @@
 """The same parameters give the same robot, or the same refusal, by every way in."""
 
-import argparse
-import json
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
-import yaml
+from parameter_files import (
+    BOX,
+    NAV2_WAYS,
+    REFUSALS,
+    commanded,
+    launched,
+    nav2_file,
+    saved,
+    served,
+)
 
 from planner_node import PlannerConfig, load_map
-from planner_node.cli.arguments import UsageError, add_parameters, config_from
 from planner_node.cli.stops.reading import read_stops
 from planner_node.config.node_settings import NodeSettings
-from planner_node.config.params_file import node_parameters
-from planner_node.config.reader import read_block, read_file, read_node
-from planner_node.config.stock_planners import HYBRID, LATTICE, OURS, STOCK_2D
+from planner_node.config.reader import read_node
+from planner_node.config.robot_file import RobotFile, read_file
+from planner_node.config.stock_planners import OURS
 from planner_node.ros.launching.nav2_params import with_our_plugin
 from planner_node.tracking import TrackingSettings
-
-BOX = "[[0.5, 0.3], [-0.5, 0.3], [-0.5, -0.3], [0.5, -0.3]]"
 
 
 @pytest.fixture(autouse=True)
@@ -26,44 +30,16 @@ def elsewhere(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-def saved(tree):
-    with open("params.yaml", "w") as file:
-        file.write(tree if isinstance(tree, str) else yaml.dump(tree))
-    return file.name
-
-
-def nav2_file(block, server=(), **costmap):
-    parameters = {"GridBased": {"plugin": OURS} | block, **dict(server)}
-    costmap = {"global_costmap": {"ros__parameters": costmap}}
-    return saved({"planner_server": {"ros__parameters": parameters}, "global_costmap": costmap})
-
-
-def commanded(file, *flags):
-    add_parameters(parser := argparse.ArgumentParser())
-    return config_from(parser.parse_args(["--params-file", file, *flags]))
-
-
-def served(file):
-    settings = read_block("GridBased", node_parameters(file, "planner_server"))
-    return settings.planner_config(0, 0.05, {"robot_radius": 0.2})
-
-
-def launched(file):
-    return served(saved(with_our_plugin(file, "", {})))
-
-
 def by_the_node(values):
     return read_node([PlannerConfig(), NodeSettings(), TrackingSettings()], values)[0]
 
 
-NAV2_WAYS = [served, launched, commanded]
 WAYS = {
     "node": by_the_node,
     "node's file": lambda values: commanded(saved({"/**": {"ros__parameters": values}})),
     **{way.__name__: lambda values, way=way: way(nav2_file(values)) for way in NAV2_WAYS},
 }
 every_way = pytest.mark.parametrize("way", WAYS.values(), ids=WAYS)
-REFUSALS = ValueError, UsageError
 
 
 @every_way
@@ -81,35 +57,6 @@ def test_the_log_says_that_a_robot_with_a_radius_may_still_spin(way, model, capl
     caplog.set_level("INFO")
     assert way({"minimum_turning_radius": 1, "motion_model": model}).robot.can_spin
     assert caplog.text.count("may still turn on the spot") == 1
-
-
-@pytest.mark.parametrize("way", [launched, commanded])
-@pytest.mark.parametrize("plugin", STOCK_2D)
-def test_a_radius_is_ignored_where_the_replaced_planner_ignores_it(way, plugin, caplog):
-    caplog.set_level("INFO")
-    config = way(nav2_file({"plugin": plugin, "minimum_turning_radius": 1}))
-    assert config.robot.can_spin and not config.minimum_turning_radius
-    assert f"ignoring minimum_turning_radius, as {plugin} does" in caplog.text
-
-
-def test_a_radius_on_the_command_line_is_a_car_whatever_planner_the_file_names():
-    file = nav2_file({"plugin": STOCK_2D[0]})
-    assert not commanded(file, "--minimum-turning-radius", "1").robot.can_spin
-
-
-@pytest.mark.parametrize("way", NAV2_WAYS)
-def test_a_lattices_radius_needs_no_warning(way, tmp_path, caplog):
-    caplog.set_level("INFO")
-    lattice = {"lattice_metadata": {"motion_model": "diff", "turning_radius": 2}}
-    (tmp_path / "diff.json").write_text(json.dumps(lattice))
-    robot = way(nav2_file({"plugin": LATTICE, "lattice_filepath": "diff.json"})).robot
-    assert (robot.can_spin, robot.turning_radius) == (True, 2) and "spot" not in caplog.text
-
-
-def test_nav2s_file_gives_the_costmaps_body_and_the_stock_planners_motion():
-    config = commanded(nav2_file({"plugin": HYBRID, "tolerance": 0.1}, footprint=BOX))
-    assert (config.motion_model, config.minimum_turning_radius) == ("ackermann", 0.4)
-    assert (config.tolerance, config.footprint[0]) == (0.1, (0.51, 0.31))
 
 
 def test_under_nav2_a_polygon_stays_on_the_map_though_it_may_cross_unknown_space():
@@ -169,7 +116,7 @@ def test_rules_that_nav2s_server_would_ignore_are_refused(way):
 
 def test_the_commands_take_the_zones_and_lanes_of_the_plugins_block():
     block = {"zones": "site.json", "graph_file": "lanes.geojson", "closed_lanes": [12, 13]}
-    _, node, _ = read_file(nav2_file(block), {})
+    _, node, _ = read_file(RobotFile(nav2_file(block)), {}, 0.05)
     assert (node.zones, node.graph_file, node.closed_ids) == (
         *list(block.values())[:2],
         ("12", "13"),

@@ -1,6 +1,5 @@
 """The Python half of the Nav2 plugin, called as the C++ half calls it."""
 
-import json
 import logging
 import math
 import threading
@@ -13,7 +12,7 @@ from worlds import BEYOND_PILLAR, JITTERING, floor, pillar, two_rooms
 
 from planner_node import OccupancyMap, PlannerConfig
 from planner_node.config.params_file import node_parameters
-from planner_node.config.stock_planners import OURS
+from planner_node.config.stock_planners import OURS, THETA_STAR
 from planner_node.costs.costmap import Costmap
 from planner_node.nav2 import plugin as plugin_module
 from planner_node.nav2.plugin import Plugin
@@ -76,7 +75,7 @@ def test_inscribed_cells_are_closed_but_not_inflated_again():
 
 
 def test_a_robot_on_inscribed_cells_is_led_off_them_and_a_goal_there_is_moved_and_logged_once():
-    server = Server(floor(6, 4, (0, 0, 1.2, 4, 99), (4.8, 0, 6, 4, 99)))
+    server = Server(floor(6, 4, (0, 0, 1.2, 4, 99), (4.8, 0, 6, 4, 99)), tolerance=0.5)
     for _ in range(3):
         assert server.path()[-1] == pytest.approx((4.775, 1, 1), abs=0.03)
     assert ["moved 0.23 m" in text for text in server.warnings()] == [True]
@@ -91,7 +90,7 @@ def test_a_stock_blocks_settings_are_obeyed():
     unknown, in_wall = floor(6, 4, (3, 0, 3.1, 4, -1)), (3, 1, 0)
     assert Server(unknown, use_astar=False).answer().poses is not None
     assert "allow_unknown" in Server(unknown, allow_unknown=False).answer().message
-    assert Server(two_rooms()).answer(in_wall).poses is not None
+    assert Server(two_rooms(), use_astar=False).answer(in_wall).poses is not None
     assert "GOAL_OCCUPIED" in Server(two_rooms(), tolerance=0.125).answer(in_wall).message
     assert Server(floor(6, 4), use_final_approach_orientation=True).path()[-1, 2] == 0
 
@@ -242,8 +241,7 @@ def test_every_parameter_is_declared_and_each_instance_has_its_own():
     [
         ({"lattice_filepath": "diff.json"}, "lattice_filepath: 'diff.json' gives no motion model"),
         ({"motion_model_for_search": "OMNI"}, "motion_model_for_search: OMNI is not"),
-        ({"analytic_expansion_ratio": 3.5}, "add `motion_model: differential` if"),
-        ({"angle_quantization_bins": 72, "rotation_penalty": 5}, "of both Smac Hybrid and Lattice"),
+        ({"analytic_expansion_ratio": 3.5}, "give `motion_model: differential` if"),
         ({"motion_model": "ackermann", "minimum_turning_radius": 0}, "minimum_turning_radius must"),
         ({"footprint": "[[1, 1], [1, -1]]"}, "footprint must be"),
         ({"weight": 0}, "weight must be"),
@@ -254,29 +252,35 @@ def test_a_block_that_it_cannot_obey_is_refused(block, cause):
         Server(**block)
 
 
+def test_what_was_set_before_a_cleanup_still_holds():
+    block = {"Grid.replaces": THETA_STAR, "Grid.motion_model": "omni", "Grid.weight": 2}
+    first, changes = Plugin("Grid", block, print), {"tolerance": 0.3, "motion_model": "auto"}
+    assert not first.set_parameters({f"Grid.{name}": value for name, value in changes.items()})
+    declared = {entry.name.removeprefix("Grid."): entry.value for entry in first.declarations()}
+    assert declared.items() >= changes.items()
+    assert Plugin("Grid", block, print, declared=declared).declarations() == first.declarations()
+
+
 @pytest.mark.parametrize(
-    ("block", "motion"),
-    [
-        ({"use_astar": True}, ("auto", 0, False)),
-        ({"minimum_turning_radius": 1.5}, ("ackermann", 1.5, False)),
-        ({"motion_model_for_search": "REEDS_SHEPP"}, ("ackermann", 0.4, True)),
-        ({"angle_quantization_bins": 72, "minimum_turning_radius": 0}, ("auto", 0, False)),
-        ({"motion_model_for_search": "DUBIN", "motion_model": "auto"}, ("ackermann", 0.4, False)),
-        ({"allow_reverse_expansion": True}, ("ackermann", 0.5, True)),
-        ({"lattice_filepath": "ackermann"}, ("ackermann", 2, False)),
-        ({"lattice_filepath": "diff", "allow_reverse_expansion": True}, ("differential", 2, True)),
-        ({"lattice_filepath": "omni", "allow_reverse_expansion": True}, ("omni", 2, False)),
-    ],
+    ("footprint", "cause"), [([BOX[n] for n in (0, 2, 1, 3)], "crosses"), ([], "is empty")]
 )
-def test_a_stock_planners_block_gives_the_same_robot(tmp_path, monkeypatch, block, motion):
-    monkeypatch.chdir(tmp_path)
-    if model := block.get("lattice_filepath"):
-        metadata = {"motion_model": model, "turning_radius": 2}
-        (tmp_path / model).write_text(json.dumps({"lattice_metadata": metadata}))
-    server = Server(**block)
-    values = {entry.name: entry.value for entry in server.plugin.declarations()}
-    names = "motion_model", "minimum_turning_radius", "allow_reversing"
-    assert tuple(values[f"Grid.{name}"] for name in names) == motion and not server.warnings()
+def test_a_costmaps_footprint_that_is_no_polygon_is_refused_unless_the_block_has_a_size(
+    footprint, cause
+):
+    with pytest.raises(ValueError, match=f"the costmap's footprint {cause}"):
+        Server().plugin.set_footprint(footprint, footprint)
+    server = Server(floor(6, 4), robot_radius=0.3)
+    server.plugin.set_footprint(footprint, footprint)
+    assert cause in server.plugin.set_parameters({"Grid.robot_radius": 0})
+    assert len(server.path())
+
+
+@pytest.mark.parametrize("footprint", [CIRCLE, BOX])
+@pytest.mark.parametrize("ends", [(START, (3, 1, 0)), ((3, 1, 0), START)])
+def test_an_end_among_lethal_cells_may_be_in_a_keepout_zone(footprint, ends):
+    server = Server(floor(6, 4, (2, 0, 4, 4)))
+    server.plugin.set_footprint(footprint, footprint)
+    assert "may be a keepout zone" in server.answer(ends[1], start=ends[0]).message
 
 
 @pytest.mark.parametrize("footprint", [CIRCLE, BOX])
@@ -328,7 +332,7 @@ def test_the_launch_file_replaces_only_the_stock_planners(tmp_path, caplog):
         f"{name}.plugin" for name in ("Old", "Flat", "Car", "Ours")
     }
     assert (server["Old.tolerance"], server["Old.weight"], server["Ours.weight"]) == (0.1, "2", "2")
-    assert (server["Car.motion_model"], server["Flat.minimum_turning_radius"]) == ("ackermann", 0)
+    assert server["Car.replaces"].endswith("Hybrid") and "Ours.replaces" not in server
     assert (server["Car.minimum_turning_radius"], "Other.weight" in server) == (1.5, False)
     assert tree["planner_server"]["ros__parameters"]["Old"]["weight"] == "2", (
         "it is not given twice"

@@ -51,9 +51,13 @@ def light(namespace):
 
 @pytest.fixture(scope="class", params=["False", "True"], ids=["plain", "composed"])
 def robot(request, ros, tmp_path_factory):
-    """Under Nav2's own launch file, with its own parameters but for the `plugin` line."""
+    """Under Nav2's own launch file, with its own parameters but for the `plugin` line.
+
+    Its servers, which share a small computer with the simulator, get longer to acknowledge a goal.
+    """
     file = tmp_path_factory.mktemp("nav2") / "nav2_params.yaml"
-    file.write_text(STOCK_FILE.replace(NAVFN, OURS))
+    patient = re.sub(r"(default_server_timeout:) \d+", r"\1 3000", STOCK_FILE)
+    file.write_text(patient.replace(NAVFN, OURS))
     with Client(namespace="") as client:
         made = Robot(client, MAP, (2, 8, 0), WORLD)
         # It starts the container, if there is to be one, and includes navigation_launch.py.

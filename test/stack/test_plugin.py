@@ -109,6 +109,12 @@ def test_a_cars_block_is_refused_and_the_server_lives(make):
     assert server.get("planner_plugins") == ["GridBased"]
 
 
+def test_a_costmaps_footprint_that_crosses_itself_fails_the_configuration(make):
+    server = make(costmap={"footprint": "[[0.4, 0.2], [-0.4, -0.2], [-0.4, 0.2], [0.4, -0.2]]"})
+    assert not server.transition("configure")
+    server.process.says("GridBased: the costmap's footprint crosses or touches itself")
+
+
 def test_a_missing_module_fails_the_configuration_with_its_name(make, tmp_path):
     (tmp_path / "scipy.py").write_text("import a_module_that_is_missing")
     server = make(PYTHONPATH=f"{tmp_path}:{os.environ['PYTHONPATH']}")

@@ -38,11 +38,10 @@ def run(arguments: argparse.Namespace) -> None:
         raise UsageError("--pairs must be from 1 to 100000, and --seed 0 or more")
     if arguments.server and len(arguments.maps) != 1:
         raise UsageError("--server needs exactly one map: the one that the servers have")
-    config = config_from(arguments)
-    wants_peers = config.robot.is_round and not arguments.no_peers  # they plan for a point
     trials: list[Trial] = []
     for name, file in _maps(arguments.maps):
-        grid = load_map(file)
+        config = config_from(arguments, grid := load_map(file))
+        wants_peers = config.robot.is_round and not arguments.no_peers  # they plan for a point
         pairs = pairs_for(Planner(grid, config), arguments.pairs, arguments.seed)
         if not pairs:
             raise UsageError(f"no cell of {file} is free: check the robot's size and allow_unknown")

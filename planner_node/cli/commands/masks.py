@@ -34,12 +34,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    config = config_from(arguments, ROBOT)
+    config = config_from(arguments, grid := load_map(arguments.map), ROBOT)
     if not arguments.zones:
         raise UsageError("give the zone file as --zones")
     if not 0 <= arguments.margin <= MAX_MARGIN:
         raise UsageError(f"--margin must be from 0 to {MAX_MARGIN:g} metres")
-    grid = load_map(arguments.map)
     zones, growth = zones_for(grid, arguments.zones), config.robot.body.reach + arguments.margin
     folder = Path(expanduser(arguments.output))
     keepout, speed = folder / "keepout_mask.yaml", folder / "speed_mask.yaml"

@@ -20,7 +20,7 @@ def with_our_plugin(file: str, namespace: str, values: Mapping[str, Any]) -> dic
     changes: dict[str, Any] = {}
     for name, plugin in plugins.items():
         unused_in_block(name, server)  # the values are left to the plugin: Nav2 may substitute some
-        changes |= replacing(name, plugin, server) | {f"{name}.{k}": v for k, v in values.items()}
+        changes |= replacing(name, plugin) | {f"{name}.{k}": v for k, v in values.items()}
         if plugin != OURS:
             log.info(f"{name}: {OURS} takes the place of {plugin}")
     if set(plugins.values()) <= {OURS}:

@@ -1,0 +1,106 @@
+"""The robot that a parameter file describes, whether it is the node's file or Nav2's."""
+
+import logging
+import re
+from dataclasses import dataclass, replace
+from typing import Any
+
+from planner_node.config import stock_planners as stock
+from planner_node.config.costmap_body import CostmapSettings
+from planner_node.config.node_settings import NodeSettings, SiteSettings, TrackingSettings
+from planner_node.config.parameters import PlannerConfig
+from planner_node.config.params_file import namespaces_of, node_parameters, required_parameters
+from planner_node.config.plugin_settings import PluginSettings
+from planner_node.config.reader import Values, changed, read_block, read_node
+
+log = logging.getLogger("planner_node")
+
+NODE, SERVER, COSTMAP = "planner_node", "planner_server", "global_costmap/global_costmap"
+
+
+@dataclass(frozen=True)
+class RobotFile:
+    """A ValueError says what is wrong with it, or which choice is still to be made."""
+
+    path: str
+    namespace: str | None = None  # needed if it has several
+    planner_id: str | None = None  # of Nav2's `planner_plugins`; needed if they disagree
+
+    def read(self, flags: Values, resolution: float) -> tuple[PlannerConfig, Values]:
+        """The defaults for a map of this resolution, and the node's parameters that go over them.
+
+        The flags are still to be applied, but have settled whatever they can.
+        """
+        named = {node: namespaces_of(self.path, node) for node in (NODE, SERVER, COSTMAP)}
+        namespace = self._namespace(set().union(*named.values()))
+        server = node_parameters(self.path, SERVER, namespace) or {}
+        names_plugin = any(key == "planner_plugins" or key.endswith(".plugin") for key in server)
+        if not names_plugin and (named[NODE] or not (named[SERVER] or named[COSTMAP])):
+            return PlannerConfig(), required_parameters(self.path, NODE, namespace)
+
+        if not (given := node_parameters(self.path, COSTMAP, namespace)):
+            log.warning("%s has no global_costmap, so the robot has Nav2's default size", self.path)
+        costmap, blocks = changed(CostmapSettings(), given or {}), self._blocks(server, flags)
+        configs = [
+            settings.planner_config(0, costmap.cell_on(resolution), costmap.body())
+            for settings in blocks.values()
+        ]
+        if len({_body_and_motion(config) for config in configs}) > 1:
+            raise ValueError(f"{self.path} describes different robots; {_choose_among(blocks)}")
+        first = next(iter(blocks.values()))
+        site = {key: getattr(first, key) for key in SiteSettings.parameters()}
+        return replace(configs[0], landmark_memory=PlannerConfig.landmark_memory), site
+
+    def _namespace(self, headings: set[str]) -> str:
+        found = sorted(heading or "/" for heading in headings if "*" not in heading)
+        if self.namespace is None and len(found) <= 1:
+            # Any name will do for a wildcard.
+            return found[0] if found else re.sub(r"\*+", "robot", max(headings, default=""))
+        chosen = "/" + (self.namespace or "").strip("/")
+        is_for_any = len(found) < len(headings) or found in ([], ["/"])
+        if self.namespace is None or not (chosen in found or is_for_any):
+            names = ", ".join(found)
+            raise ValueError(f"{self.path} has the namespaces {names}; pick one with --namespace")
+        return chosen
+
+    def _blocks(self, server: Values, flags: Values) -> dict[str, PluginSettings]:
+        """As the plugin would read each, with those that name it first."""
+        plugins = stock.usable_plugins(server)
+        if self.planner_id is not None:
+            if self.planner_id not in plugins:
+                raise ValueError(f"{self.path} has no {self.planner_id}; {_choose_among(plugins)}")
+            plugins = {self.planner_id: plugins[self.planner_id]}
+        if not plugins and "motion_model" in flags:
+            return {"": changed(PluginSettings(), flags)}
+        if not plugins:
+            raise ValueError(
+                f"{self.path}: none of planner_plugins is {stock.OURS} or a stock planner, so say "
+                "how the robot moves with --motion-model"
+            )
+        blocks = {}
+        for name in sorted(plugins, key=lambda name: plugins[name] != stock.OURS):
+            try:
+                swapped = {**server, **stock.replacing(name, plugins[name])}
+                blocks[name] = read_block(name, swapped, flags)
+            except ValueError as error:
+                or_else = f"; or {_choose_among(plugins)}" if len(plugins) > 1 else ""
+                raise ValueError(f"{name}: {error}{or_else}") from None
+        return blocks
+
+
+def read_file(file: RobotFile | None, flags: Values, resolution: float) -> list[Any]:
+    """The node's three groups of parameters, for a map of this resolution. The flags win."""
+    flags = {"footprint": None, **flags} if "robot_radius" in flags else flags
+    config, saved = file.read(flags, resolution) if file else (PlannerConfig(), {})
+    return read_node([config, NodeSettings(), TrackingSettings()], {**saved, **flags})
+
+
+def _body_and_motion(config: PlannerConfig) -> tuple:
+    robot = config.robot
+    if robot.is_round:
+        return (robot.body,)
+    return robot.body, robot.can_spin, robot.can_slide, robot.can_reverse, robot.turning_radius
+
+
+def _choose_among(names: Values) -> str:
+    return f"pick one of its planners with --planner-id: {', '.join(names) or 'it has none of use'}"
