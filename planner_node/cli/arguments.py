@@ -104,14 +104,18 @@ def given_parameters(
     return {name: text for name, text in values.items() if text is not None}
 
 
+def robot_file_from(arguments: argparse.Namespace) -> RobotFile | None:
+    choices = arguments.namespace, arguments.planner_id
+    if any(choices) and not arguments.params_file:
+        raise UsageError("--namespace and --planner-id need --params-file")
+    return RobotFile(arguments.params_file, *choices) if arguments.params_file else None
+
+
 def config_from(
     arguments: argparse.Namespace, grid: OccupancyMap, parameters: Parameters = PLANNER
 ) -> PlannerConfig:
     """The flags, over the file's values. Its rules and its lanes fill in `arguments`, too."""
-    choices = arguments.namespace, arguments.planner_id
-    if any(choices) and not arguments.params_file:
-        raise UsageError("--namespace and --planner-id need --params-file")
-    file = RobotFile(arguments.params_file, *choices) if arguments.params_file else None
+    file = robot_file_from(arguments)
     try:
         config, node, _ = read_file(file, given_parameters(arguments, parameters), grid.resolution)
     except ValueError as error:

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from planner_node.cli.arguments import UsageError, add_map, add_pose
+from planner_node.cli.arguments import UsageError, add_map, add_pose, robot_file_from
 from planner_node.cli.rule_files import add_rule_files
 from planner_node.cli.stops import reading
 from planner_node.cli.stops.stop import Stop
@@ -24,6 +24,15 @@ def add_site(parser: argparse.ArgumentParser) -> None:
 
 def add_closed(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--closed", nargs="+", default=[], metavar="ID", help="lanes to keep off")
+
+
+def stops_from(arguments: argparse.Namespace) -> list[Stop]:
+    file = robot_file_from(arguments)
+    try:
+        docking = file.parameters_of("docking_server") if file else {}
+    except ValueError as error:
+        raise UsageError(str(error)) from None
+    return reading.read_stops(arguments.stops, docking)
 
 
 def graph_from(arguments: argparse.Namespace) -> RouteGraph:

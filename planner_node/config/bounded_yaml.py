@@ -15,10 +15,21 @@ class Entries(list):
     """A mapping's keys and values, in order. A dict would lose a key that is repeated."""
 
 
+class Text(str):
+    """A key or a value as it is written, which knows its line."""
+
+    line: int
+
+    @classmethod
+    def of(cls, node: yaml.Node) -> "Text":
+        (text := cls(node.value)).line = node.start_mark.line + 1
+        return text
+
+
 def load_yaml(
     source: str | bytes, mapping: Callable = dict, as_text: bool = False, max_bytes: int = MAX_BYTES
 ) -> Any:
-    """Keys stay text, and with `as_text` so do values. A ValueError's text has no subject."""
+    """Keys stay text. With `as_text`, keys and values are `Text`. A ValueError has no subject."""
 
     @cache  # an alias is the node that it names, so each is measured once
     def extent(node: yaml.Node) -> tuple[int, int]:
@@ -29,13 +40,16 @@ def load_yaml(
         sizes, depths = zip((1, 0), *map(extent, parts), strict=True)
         return sum(sizes), max(depths) + 1
 
+    def text(node: yaml.Node) -> str:
+        return Text.of(node) if as_text else str(node.value)
+
     def built(node: yaml.Node) -> Any:
         if isinstance(node, yaml.MappingNode):
             loader.flatten_mapping(node)  # merge keys
-            return mapping((str(key.value), built(value)) for key, value in node.value)
+            return mapping((text(key), built(value)) for key, value in node.value)
         if isinstance(node, yaml.SequenceNode):
             return list(map(built, node.value))
-        return node.value if as_text else loader.construct_object(node)
+        return text(node) if as_text else loader.construct_object(node)
 
     size, depth = len(source), 0
     try:

@@ -3,6 +3,7 @@
 import logging
 import re
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from planner_node.config import stock_planners as stock
@@ -31,16 +32,14 @@ class RobotFile:
 
         The flags are still to be applied, but have settled whatever they can.
         """
-        named = {node: namespaces_of(self.path, node) for node in (NODE, SERVER, COSTMAP)}
-        namespace = self._namespace(set().union(*named.values()))
-        server = node_parameters(self.path, SERVER, namespace) or {}
+        named, server = self._headings, self.parameters_of(SERVER)
         names_plugin = any(key == "planner_plugins" or key.endswith(".plugin") for key in server)
         if not names_plugin and (named[NODE] or not (named[SERVER] or named[COSTMAP])):
-            return PlannerConfig(), required_parameters(self.path, NODE, namespace)
+            return PlannerConfig(), required_parameters(self.path, NODE, self._chosen_namespace())
 
-        if not (given := node_parameters(self.path, COSTMAP, namespace)):
+        if not (given := self.parameters_of(COSTMAP)):
             log.warning("%s has no global_costmap, so the robot has Nav2's default size", self.path)
-        costmap, blocks = changed(CostmapSettings(), given or {}), self._blocks(server, flags)
+        costmap, blocks = changed(CostmapSettings(), given), self._blocks(server, flags)
         configs = [
             settings.planner_config(0, costmap.cell_on(resolution), costmap.body())
             for settings in blocks.values()
@@ -51,7 +50,16 @@ class RobotFile:
         site = {key: getattr(first, key) for key in SiteSettings.parameters()}
         return replace(configs[0], landmark_memory=PlannerConfig.landmark_memory), site
 
-    def _namespace(self, headings: set[str]) -> str:
+    def parameters_of(self, node: str) -> Values:
+        return node_parameters(self.path, node, self._chosen_namespace()) or {}
+
+    @cached_property
+    def _headings(self) -> dict[str, set[str]]:
+        """The namespaces in which it names each of the nodes that describe a robot."""
+        return {node: namespaces_of(self.path, node) for node in (NODE, SERVER, COSTMAP)}
+
+    def _chosen_namespace(self) -> str:
+        headings = set().union(*self._headings.values())
         found = sorted(heading or "/" for heading in headings if "*" not in heading)
         if self.namespace is None and len(found) <= 1:
             # Any name will do for a wildcard.

@@ -9,8 +9,16 @@ HEADINGS = 16
 
 
 def standing_at(planner: Planner, point: Point) -> Pose:
-    """A round robot needs no yaw. A shaped one gets the first at which it fits, or else 0."""
-    if planner.config.robot.is_round:
+    """A round robot needs no yaw. A shaped one gets the first at which it can drive off, or
+    else the first at which it fits, or else 0.
+    """
+    if (robot := planner.config.robot).is_round:
         return point
     poses = [(*point, round(math.tau * turn / HEADINGS, 2)) for turn in range(HEADINGS)]
-    return next((pose for pose in poses if planner.is_clear([pose])), poses[0])
+    fitting = [pose for pose in poses if planner.is_clear([pose])]
+    for metres in 2 * robot.turning_radius, robot.turning_radius:
+        for x, y, yaw in fitting:
+            ahead = x + metres * math.cos(yaw), y + metres * math.sin(yaw), yaw
+            if planner.is_clear([(x, y, yaw), ahead]):
+                return x, y, yaw
+    return (fitting or poses)[0]

@@ -14,7 +14,6 @@ from worlds import RING, floor, geojson, two_rooms
 
 from planner_node import Planner, PlannerConfig, load_map
 from planner_node.cli.main import main
-from planner_node.cli.stops.reading import read_stops
 from planner_node.costs.places import long_trip
 
 STATIONS = "name,x,y\ndock,1,1\nA17,2,3\nB2,2.85,1\n$vault$,5,1\n"
@@ -32,41 +31,6 @@ def site(tmp_path, monkeypatch):
 def save(name, grid):
     Image.fromarray(np.where(grid.data[::-1] > 0, 0, 254).astype(np.uint8)).save(f"{name}.png")
     Path(f"{name}.yaml").write_text(f"image: {name}.png\nresolution: 0.05\norigin: [0, 0, 0]\n")
-
-
-@pytest.mark.parametrize(
-    ("file", "text", "yaws", "names"),
-    [
-        (
-            "editor.csv",
-            "id,pose_x,pose_y,pose_z,rot_x,rot_y,rot_z,rot_w,command,,\n"
-            "0,1,2,0,0,0,0,1,wait:2,,\n7,3,4,0,0,0,0.7071,0.7071,,,\n",
-            [0, math.pi / 2],
-            ["0", "7"],
-        ),
-        ("numpy.csv", "# x_m, y_m, w_left_m\n1.0, 2.0, 1.1\n3.0, 4.0, 1.2\n", [], ["0", "1"]),
-        (
-            "numpy.txt",
-            "# x y yaw\n1.0e+00 2.0e+00 0.5\n3.0e+00 4.0e+00 -1\n",
-            [0.5, -1],
-            ["0", "1"],
-        ),
-        ("named.csv", "# Night round\nA 17,1,2\n3,4,B2\n", [], ["A 17", "B2"]),
-        (
-            "panel.yaml",
-            "waypoints:\n  waypoint0:\n    pose:\n      - 1\n      - 2\n      - 0\n"
-            "    orientation: [1, 0, 0, 0]\n"
-            "  waypoint0: {pose: [3, 4, 0], orientation: [0.7071, 0, 0, -0.7071]}\n",
-            [0, -math.pi / 2],
-            ["waypoint0", "waypoint0"],
-        ),
-    ],
-)
-def test_lists_are_read_as_other_tools_save_them(file, text, yaws, names):
-    Path(file).write_text(text)
-    stops = read_stops(Path(file))
-    assert [(stop.name, *stop.pose[:2]) for stop in stops] == [(names[0], 1, 2), (names[1], 3, 4)]
-    assert [yaw for stop in stops for yaw in stop.pose[2:]] == pytest.approx(yaws)
 
 
 def test_check_reports_each_stop_by_name(capsys):
@@ -103,6 +67,26 @@ def test_check_finds_a_stop_that_a_car_cannot_come_back_from(capsys):
     words = ["check", "bay.yaml", "stops.csv", "--params-file", str(CAR)]
     assert main(words) == 0 and main([*words, "--no-allow-reversing"]) == 1
     assert "bay: no way back: NO_PATH" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("stops", ["a,9,4.7\nb,15,4.7\n", "a,15,4.7\nb,9,4.7\n"])
+def test_check_chooses_open_yaws_so_that_a_forward_only_car_can_return(stops):
+    Path("stops.csv").write_text(stops)
+    words = "builtin", "stops.csv", "--params-file", str(CAR), "--no-allow-reversing", "--json"
+    assert main(["check", *words]) == main(["tour", *words, "--return"]) == 0
+
+
+def test_check_stages_at_docks_by_the_offsets_in_nav2s_file(capsys):
+    save("wall", floor(6, 4, (5, 0, 6, 4)))
+    Path("docks.yaml").write_text("docks: {home: {type: charger, pose: [4.9, 2, 0]}}")
+    Path("nav2.yaml").write_text(
+        "r1:\n  global_costmap: {global_costmap: {ros__parameters: {robot_radius: 0.3}}}\n"
+        "  docking_server:\n    ros__parameters:\n      dock_plugins: [charger]\n"
+        "      charger: {staging_x_offset: -1.5, staging_yaw_offset: 3.0}\n"
+    )
+    assert not main(["check", "wall.yaml", "docks.yaml", "--params-file", "nav2.yaml", "--json"])
+    (stop,) = json.loads(capsys.readouterr().out)["stops"]
+    assert (stop["name"], stop["pose"]) == ("home", pytest.approx([3.4, 2, 3]))
 
 
 def test_check_keeps_to_the_lanes_that_the_nodes_file_names(capsys):

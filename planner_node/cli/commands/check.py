@@ -12,8 +12,7 @@ from tqdm import tqdm
 from planner_node.bench.tables import markdown
 from planner_node.cli.arguments import PLANNER, add_output, add_parameters, planner_from
 from planner_node.cli.drawing.failure import reachable_from
-from planner_node.cli.site import add_site, source_for, start_of
-from planner_node.cli.stops.reading import read_stops
+from planner_node.cli.site import add_site, source_for, start_of, stops_from
 from planner_node.cli.stops.stop import Stop
 from planner_node.errors import UNREACHABLE, PlanningError, Reason
 from planner_node.geometry.poses import Pose
@@ -48,7 +47,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    stops, planner = read_stops(arguments.stops), planner_from(arguments)
+    stops, planner = stops_from(arguments), planner_from(arguments)
     start, source = start_of(arguments, planner, stops), source_for(arguments, planner)
     planner.prepare()
     try:  # a start that will not do is one error, and not one for each stop
@@ -56,8 +55,9 @@ def run(arguments: argparse.Namespace) -> int:
     except PlanningError as error:
         if error.reason not in UNREACHABLE:
             raise
+    home = start if arguments.start else stops[0].pose  # which may leave its yaw open
     results = [
-        _checked(planner, source, start, stop)
+        _checked(planner, source, start, stop, home)
         for stop in tqdm(stops, unit="stop", leave=False, disable=None)
     ]
     verdicts = [verdict for verdict, _ in results]
@@ -85,11 +85,11 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _checked(
-    planner: Planner, source: PlannerSource, start: Pose, stop: Stop
+    planner: Planner, source: PlannerSource, start: Pose, stop: Stop, home: Pose
 ) -> tuple[Verdict, Plan | None]:
     verdict, plan = Verdict(*stop), None
     try:
-        plan = source.begin().plan(start, stop.pose)
+        plan = source.begin().plan(start, stop.pose, onward=home)
         verdict = verdict._replace(
             reachable=True,
             length=plan.length,
@@ -98,7 +98,7 @@ def _checked(
         )
         # The robot is led out of a start that is not safe, so it can only come back to near it.
         slack = 0 if planner.is_clear([start]) else NEARBY + plan.way_out
-        source.begin().plan(plan.poses[-1].tolist(), start, planner.config.tolerance + slack)
+        source.begin().plan(plan.poses[-1].tolist(), home, planner.config.tolerance + slack)
     except PlanningError as error:
         at_fault = tuple(zone.id for zone in planner.zones or () if str(zone) in error.message)
         verdict = verdict._replace(why=error.summary, zones=at_fault)

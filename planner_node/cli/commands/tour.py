@@ -9,8 +9,7 @@ from tqdm import tqdm
 
 from planner_node.cli.arguments import add_output, add_parameters, describe, planner_from
 from planner_node.cli.drawing.failure import drawn_if_it_fails
-from planner_node.cli.site import add_site, source_for, start_of
-from planner_node.cli.stops.reading import read_stops
+from planner_node.cli.site import add_site, source_for, start_of, stops_from
 from planner_node.cli.stops.stop import Stop
 from planner_node.lanes import LanePlanner
 from planner_node.tours.tour import StopError, Tour
@@ -25,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    stops, planner = read_stops(arguments.stops), planner_from(arguments)
+    stops, planner = stops_from(arguments), planner_from(arguments)
     start, source = start_of(arguments, planner, stops), source_for(arguments, planner)
     image = arguments.image or (None if arguments.json else Path("tour.png"))
     title, is_fine = Path(arguments.map).name, [True] * len(stops)

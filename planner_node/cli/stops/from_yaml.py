@@ -1,27 +1,72 @@
-"""The waypoints that Nav2's RViz panel saves. Their quaternions have w first."""
+"""A YAML of stops: a list of waypoints, or the docks of Nav2's docking server."""
 
-import math
+from collections.abc import Iterator, Mapping
+from typing import Any
 
-from planner_node.cli.stops.stop import Stop
-from planner_node.config.bounded_yaml import Entries, load_yaml
-from planner_node.geometry.poses import yaw_of
+from planner_node.cli.stops.columns import (
+    Listing,
+    Row,
+    columns_under,
+    columns_with_no_header,
+    stop_in,
+    unused_numbers,
+)
+from planner_node.cli.stops.docks import staging_stops
+from planner_node.config.bounded_yaml import Entries, Text, load_yaml
+
+EXPECTED = "expected `[x, y, yaw]`, or `x:` and `y:`, or a `pose:` and an `orientation:`"
 
 
-def stops_in_yaml(text: str) -> list[Stop]:
-    tree = load_yaml(text, Entries, as_text=True)  # a name that is repeated hides no waypoint
-    waypoints = dict(tree).get("waypoints") if isinstance(tree, Entries) else None
-    if not isinstance(waypoints, Entries):
-        raise ValueError("expected `waypoints:`, as Nav2's RViz panel saves them")
-    stops = []
-    for name, entries in waypoints:
-        try:
-            waypoint = dict(entries)
-            x, y = map(float, waypoint["pose"][:2] if isinstance(waypoint["pose"], list) else ())
-            orientation = [float(part) for part in waypoint.get("orientation", [])]
-            pose = (x, y, yaw_of(*orientation)) if orientation else (x, y)
-        except (TypeError, ValueError, LookupError, OverflowError):
-            pose = math.nan, math.nan
-        if not all(map(math.isfinite, pose)):
-            raise ValueError(f"{name}: expected `pose: [x, y, z]` and `orientation: [w, x, y, z]`")
-        stops.append(Stop(name, pose))
-    return stops
+def stops_in_yaml(text: str, docking_server: Mapping[str, Any]) -> Listing:
+    """A ValueError names the line that is wrong."""
+    tree = load_yaml(text, Entries, as_text=True)  # a name that is repeated hides no stop
+    keys = dict(tree) if isinstance(tree, Entries) else {"waypoints": tree}
+    if isinstance(docks := keys.get("docks"), Entries):
+        return Listing(staging_stops(docks, docking_server), [])
+    if not isinstance(waypoints := keys.get("waypoints"), list):
+        raise ValueError("expected a list under `waypoints:`, or the `docks:` of a dock database")
+    listing = Listing([], [])
+    named: list[tuple[Text | None, Any]]
+    named = waypoints if isinstance(waypoints, Entries) else [(None, each) for each in waypoints]
+    for name, waypoint in named:
+        fields = list(_fields(waypoint))
+        line = name.line if name else min((cell.line for _, cell in fields), default=1)
+        header, row = (Row(line, [field[part] for field in fields]) for part in (0, 1))
+        if isinstance(waypoint, Entries) and (columns := columns_under(header)):
+            listing.unused.extend(unused_numbers(header, columns, [row]))
+        elif isinstance(waypoint, Entries) or not isinstance(waypoint, list):
+            raise ValueError(f"line {line}: {EXPECTED}")
+        else:
+            columns = columns_with_no_header(row)
+        _, stop = stop_in(row, columns)
+        listing.stops.append((line, stop._replace(name=str(name or stop.name))))
+    return listing
+
+
+def _fields(branch: Any, heading: str = "") -> Iterator[tuple[str, Text]]:
+    """Each value under its dotted name, which is then read as a CSV's heading would be."""
+    if isinstance(branch, Entries):
+        for key, value in _with_named_axes(branch):
+            yield from _fields(value, f"{heading}.{key}".lstrip("."))
+    elif isinstance(branch, list):
+        for value in branch:
+            yield from _fields(value, heading)
+    else:
+        yield heading, branch
+
+
+def _with_named_axes(waypoint: Entries) -> Iterator[tuple[str, Any]]:
+    """Nav2's RViz panel saves lists, and puts w first. Other tools put it last, so none is read."""
+    values = dict(waypoint)
+    is_of_panel = "pose" in values and "orientation" in values
+    for key, value in waypoint:
+        if type(value) is list and key in ("pose", "position") and len(value) in (2, 3):
+            yield key, Entries(zip("xy", value, strict=False))
+            if value[2:] and key == "pose" and not is_of_panel:
+                yield "yaw", value[2]  # as in a dock's pose
+        elif type(value) is list and key == "orientation":
+            if not (is_of_panel and len(value) == 4):
+                raise ValueError(f"line {key.line}: give the orientation's x, y, z and w by name")
+            yield key, Entries(zip("wxyz", value, strict=True))
+        else:
+            yield key, value
