@@ -1,28 +1,22 @@
 """Searches, their map and the viewer's script, as one page that needs no server or network."""
 
 import base64
-import html
-import io
-import json
 import math
 import zlib
 from collections.abc import Sequence
-from importlib.resources import files
-from string import Template
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageColor
+from PIL import ImageColor
 
 from planner_node import Plan, Planner, PlannerConfig
-from planner_node.cli.drawing.palette import COLOURS, kinds_of, shrunk
+from planner_node.cli.drawing.palette import COLOURS, kinds_of
+from planner_node.cli.pages.writing import map_frame, map_picture, page
 from planner_node.cli.viewer.recording import Recording
 from planner_node.costs.costmap import Costmap
 from planner_node.maps import OccupancyMap
 from planner_node.rules.signs import Sign, signs_of
-
-MAX_PIXELS_ACROSS = 4096
 
 
 class Run(NamedTuple):
@@ -39,25 +33,14 @@ class Run(NamedTuple):
 def render(title: str, ends: Sequence[Sequence[float]], runs: Sequence[Run], site: Planner) -> str:
     """`site` has the zones and the speed mask, which all the runs share."""
     grid = runs[0].costmap.grid
-    left, right, bottom, top = grid.known_bounds()
-    u, v = grid.to_grid(*np.meshgrid([left, right], [bottom, top]))
-    places = np.array([grid.to_grid(*end[:2]) for end in ends])
-    u, v = np.append(u, places[:, 0]), np.append(v, places[:, 1])
     data = {
         "kinds": {name: ImageColor.getrgb(colour) for name, colour in COLOURS.items()},
-        "resolution": grid.resolution,
-        "origin": grid.origin,
-        "home": [u.min(), v.min(), u.max(), v.max()],
-        "ends": places.tolist(),
+        "frame": map_frame(grid, ends),
+        "ends": [grid.to_grid(*end[:2]) for end in ends],
         "runs": [_described(run, site.speed_mask) for run in runs],
         "zones": [_placed(sign, grid) for sign in signs_of(site.zones, grid)],
     }
-    folder = files(__package__)
-    return Template((folder / "page.html").read_text("utf-8")).substitute(
-        title=html.escape(title),
-        data=json.dumps(data).replace("<", "\\u003c"),  # so that no name can end the script
-        script=(folder / "viewer.js").read_text("utf-8"),
-    )
+    return page(__package__, ["viewer.js"], title, data)
 
 
 def _on_grid(grid: OccupancyMap, points: NDArray[np.float64]) -> list:
@@ -73,11 +56,6 @@ def _placed(sign: Sign, grid: OccupancyMap) -> dict[str, Any]:
 
 def _described(run: Run, speed_mask: OccupancyMap | None) -> dict[str, Any]:
     grid, config = run.costmap.grid, run.config
-    kinds = kinds_of(run.costmap, speed_mask, run.reachable)
-    pixels, cells_per_pixel = shrunk(kinds, MAX_PIXELS_ACROSS)
-    image, png = Image.fromarray(pixels), io.BytesIO()
-    image.putpalette([part for c in COLOURS.values() for part in ImageColor.getrgb(c)])
-    image.save(png, "PNG")
 
     def path(plan: Plan | None) -> dict[str, Any] | None:
         if plan is None:
@@ -91,8 +69,7 @@ def _described(run: Run, speed_mask: OccupancyMap | None) -> dict[str, Any]:
 
     return {
         "label": run.label,
-        "map": "data:image/png;base64," + base64.b64encode(png.getvalue()).decode(),
-        "cellsPerPixel": cells_per_pixel,
+        **map_picture(kinds_of(run.costmap, speed_mask, run.reachable)),
         "steps": run.recording.steps,
         "every": run.recording.every,
         "events": base64.b64encode(zlib.compress(run.recording.events.tobytes())).decode(),
