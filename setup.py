@@ -86,7 +86,7 @@ setup(
     license=MANIFEST.findtext("license"),
     python_requires=">=3.10",
     packages=find_packages(include=[PACKAGE, f"{PACKAGE}.*"]),
-    package_data={"": ["*.pxd", "*.html", "*.js", "py.typed"]},
+    package_data={"": ["*.pxd", "*.html", "*.css", "*.js", "py.typed"]},
     ext_modules=kernels,
     cmdclass={"build_ext": Build},
     data_files=[
