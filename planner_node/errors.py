@@ -50,6 +50,12 @@ class PlanningError(Exception):
         return f"{self.reason.name}: {self.message}"
 
 
+class ReversingError(PlanningError):
+    """A failure that the robot would not meet if it might reverse."""
+
+    CURE = "set allow_reversing, since reversing would do it"
+
+
 def as_planning_error(error: Exception) -> PlanningError:
     """For callers that must outlive any failure. A fault of ours is kept as the `__cause__`."""
     if isinstance(error, PlanningError):

@@ -8,6 +8,7 @@ track.pxd declares the fields.
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
 import cython
 import numpy as np
@@ -228,6 +229,12 @@ class Track:
                 gears.append(gear)
                 last = gear
         return gears
+
+    def cusps(self) -> list:
+        """The length along it of each."""
+        moving = [(at, gear_of(self.move(at))) for at in range(self.count - 1)]
+        moving = [(at, gear) for at, gear in moving if gear]
+        return [self.length(at) for (_, last), (at, gear) in pairwise(moving) if gear != last]
 
     def last_gear(self, before: int) -> int:
         """The gear `before` it, if it only spins or stands."""

@@ -95,7 +95,9 @@ class Plugin:
         self._last_request = -math.inf
         listen = partial(self._server.listen, self._write)
         zone_feed = partial(ZoneFeed, partial(listen, "String"), log.warning)
-        zones = Source("zones", "zone set", load_zones, zone_feed, self._on_zones)
+        # Nothing that it holds may refer back to it, or its maps would outlast a cleanup.
+        on_zones = partial(_put_in_force, self._planner, self._server.frame)
+        zones = Source("zones", "zone set", load_zones, zone_feed, on_zones)
         self._sources = SiteSources(self._planner, [zones])
         with logging_to(self._write):
             self._settings = read_block(name, parameters, declared or {})
@@ -187,13 +189,6 @@ class Plugin:
             self._speed_filters.update(self._planner)
             return join_plans(self._routes.plan(planner, start, goals, cancelled=cancelled))
 
-    def _on_zones(self, zones: ZoneSet | None) -> None:
-        self._planner.update_zones(zones)
-        if zones is not None:
-            log.info("zones in force, in the frame %s: %d", self._server.frame, len(zones))
-        if zones and self._server.frame.endswith("odom"):
-            log.warning("the zones drift with the odometry; set the costmap's global_frame to map")
-
     def _config_for(self, settings: PluginSettings, body: CostmapBody) -> PlannerConfig:
         layout = self._costmap.layout if self._costmap else Layout(0, 0, 0.0, 0.0, 0.0)
         return settings.planner_config(layout.height * layout.width, layout.resolution, body)
@@ -201,3 +196,11 @@ class Plugin:
     def _configure_planner(self) -> None:
         if (config := self._config_for(self._settings, self._body)) != self._planner.config:
             self._planner.config = config
+
+
+def _put_in_force(planner: Planner, frame: str, zones: ZoneSet | None) -> None:
+    planner.update_zones(zones)
+    if zones is not None:
+        log.info("zones in force, in the frame %s: %d", frame, len(zones))
+    if zones and frame.endswith("odom"):
+        log.warning("the zones drift with the odometry; set the costmap's global_frame to map")

@@ -11,8 +11,6 @@ from planner_node.rules.zones import Zone, named, zones_near
 from planner_node.validity.collision import CollisionChecker
 from planner_node.validity.model import RobotModel
 
-WITH_REVERSING = "set allow_reversing, since reversing would do it"
-
 GRAZE = 0.01  # cells by which a body may seem to be in a zone that it only touches
 
 _IN = {

@@ -14,7 +14,7 @@ from planner_node.concurrency.budget import Poll, polled
 from planner_node.concurrency.threads import while_polling
 from planner_node.costs.costmap import Costmap
 from planner_node.costs.kinds import OBSTACLE, ZONE
-from planner_node.errors import PlanningError, Reason
+from planner_node.errors import PlanningError, Reason, ReversingError
 from planner_node.geometry.poses import GridPose, Point
 from planner_node.geometry.track import Track
 from planner_node.maps.nearest import Coordinates, nearest_centre
@@ -27,7 +27,7 @@ from planner_node.search.theta import ThetaStar
 from planner_node.validity.contact import Contact
 from planner_node.validity.manoeuvres import manoeuvres_out
 from planner_node.validity.model import PLANNED_OUT, RobotModel
-from planner_node.validity.obstruction import WITH_REVERSING, closed_zones_under, obstruction_at
+from planner_node.validity.obstruction import closed_zones_under, obstruction_at
 
 
 def ways_out(model: RobotModel, start: GridPose, poll: Poll) -> list[Track]:
@@ -57,11 +57,11 @@ def ways_out(model: RobotModel, start: GridPose, poll: Poll) -> list[Track]:
     if ways:
         return ways
 
-    trouble, cure = obstruction_at(model, start)
+    (trouble, cure), kind = obstruction_at(model, start), PlanningError
     if not (robot.is_round or robot.can_reverse) and manoeuvres_out(
         model, contact, start, [1, -1], poll
     ):
-        cure = WITH_REVERSING
+        cure, kind = ReversingError.CURE, ReversingError
     others = "all else" if view.mask is None else "all else, the keepout mask's zones too"
     if view.one_way and (zones := zones_near(view.one_way.placed, start[:2], robot.body.reach)):
         others += f", and obeys {named(zones)}"
@@ -69,7 +69,7 @@ def ways_out(model: RobotModel, start: GridPose, poll: Poll) -> list[Track]:
         f"the start is {trouble}, and no way out within {contact.range * view.grid.resolution:.3g}"
         f" m goes no deeper and keeps clear of {others}; check the robot's pose, or {cure}"
     )
-    raise PlanningError(Reason.START_OCCUPIED, message)
+    raise kind(Reason.START_OCCUPIED, message)
 
 
 def ways_out_backwards(model: RobotModel, start: GridPose, limit: float, poll: Poll) -> list[Track]:

@@ -1,5 +1,8 @@
 """The zones and lanes that the plugin's block names as files. test/stack has those on topics."""
 
+import gc
+import weakref
+
 import pytest
 from test_nav2_plugin import Server
 from two_aisles import (
@@ -42,6 +45,19 @@ def test_setting_the_same_file_again_reads_it_and_drops_the_kept_route(saved):
     assert not refusal(server, weight=1) and aisle(server) == "south"
     assert not refusal(server, zones=file) and aisle(server) == "north"
     assert not refusal(server, zones="") and aisle(server) == "south"
+
+
+def test_a_cleanup_frees_the_maps_without_waiting_for_the_garbage_collector(saved):
+    gc.disable()
+    try:
+        server = Server(GRID, zones=saved(EASTWARD), graph_file=saved(LANES, "lanes.geojson"))
+        aisle(server)
+        planner = weakref.ref(server.plugin._planner)
+        server.plugin.close()
+        del server.plugin
+        assert planner() is None
+    finally:
+        gc.enable()
 
 
 def test_a_bad_set_is_refused_by_its_zone_and_the_last_good_one_stays(saved):

@@ -102,9 +102,7 @@ def backing_out(
 
 def backed_by(track: Track) -> float:
     """The length of the stretch in reverse with which it begins, if it does."""
-    moves = (track.part(index, index + 2) for index in range(len(track) - 1))
-    cusp = next((index for index, move in enumerate(moves) if move.gears() == [1]), math.inf)
-    return track.length(cusp)
+    return [*track.cusps(), track.length()][0] if track.gears()[:1] == [-1] else 0.0
 
 
 def _frees(model: RobotModel, back: Track) -> bool:

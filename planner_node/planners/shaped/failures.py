@@ -3,7 +3,7 @@
 import math
 
 from planner_node.concurrency.budget import until_timeout
-from planner_node.errors import PlanningError, Reason
+from planner_node.errors import PlanningError, Reason, ReversingError
 from planner_node.geometry.poses import GridPose
 from planner_node.geometry.track import Track
 from planner_node.planners.grid.failures import WrongWayError
@@ -19,7 +19,6 @@ from planner_node.planners.shaped.connecting import BRIEFLY, Connector
 from planner_node.planners.shaped.corners import TurnError
 from planner_node.planners.shaped.ends import Goal
 from planner_node.planners.shaped.hybrid.full_search import span_of
-from planner_node.validity.obstruction import WITH_REVERSING
 
 MAX_SUGGESTED = 10.0  # metres of back-out; a robot that needs more should be able to reverse
 TO_SUGGEST = BRIEFLY // 5  # expansions for all the back-outs that are tried
@@ -45,13 +44,13 @@ def no_path(request: Request, failed: Connector, start: GridPose, goal: Goal) ->
     if failed.failed_search is not None:
         x, y = place = request.view.grid.to_world(*failed.failed_search.where_stuck()[:2])
         where = f" near ({x:.2f}, {y:.2f})"
-    cure = "look for a corner or a door that is too tight for it"
+    cure, kind = "look for a corner or a door that is too tight for it", PlanningError
     if not any(request.model.validator.fits(pose, failed.robot.spare / 2) for pose in goal.poses):
         cure = "the goal leaves it little clearance, so move that away from the wall"
     if not failed.robot.can_reverse and found_by(failed.with_freedom(BRIEFLY, can_reverse=True)):
-        cure = WITH_REVERSING
+        cure, kind = ReversingError.CURE, ReversingError
     message = f"the robot fits at the goal, but cannot turn or pass{where} to get there; {cure}"
-    return PlanningError(Reason.NO_PATH, message, place)
+    return kind(Reason.NO_PATH, message, place)
 
 
 def with_back_out(
@@ -65,7 +64,7 @@ def with_back_out(
     """The same failure, with a `back_out_distance` that has been found to give a path, if any."""
     model, resolution = request.model, request.view.grid.resolution
     is_off_the_lanes = isinstance(failure, TurnError) and is_nose_in(model, start)
-    is_promising = WITH_REVERSING in failure.message or is_off_the_lanes
+    is_promising = isinstance(failure, ReversingError) or is_off_the_lanes
     if failed.robot.can_reverse or not is_promising or can_turn_round(model, start):
         return failure
     if failed.is_goal_shut_in(span_of(failed.robot)):

@@ -6,7 +6,6 @@ pays nothing. Costs and lengths are in cells.
 """
 
 from collections.abc import Iterator
-from itertools import pairwise
 
 from planner_node.geometry.track import Track
 from planner_node.planners.shaped.connection import Connection, Found
@@ -64,11 +63,8 @@ def _polished(ends: Connection, best: Found, least: float) -> Found:
 def _windows(track: Track, reach: float) -> list[list[float]]:
     """Lengths along it at which each part about its ends and cusps begins and ends."""
     length = track.length()
-    moves = [(at, track.part(at, at + 2).last_gear(0)) for at in range(len(track) - 1)]
-    moving = [(at, gear) for at, gear in moves if gear]
-    cusps = [track.length(at) for (_, before), (at, gear) in pairwise(moving) if gear != before]
     windows = [[0, reach]]
-    for at in *cusps, length:
+    for at in *track.cusps(), length:
         begin, end = windows[-1]
         if at - reach < end and at - begin < 2 * reach:
             windows[-1][1] = at + reach
