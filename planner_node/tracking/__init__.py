@@ -4,7 +4,7 @@ from planner_node.config.node_settings import TrackingSettings
 from planner_node.tours.legs import LegError, replan_legs
 from planner_node.tracking.arrival import Arrival
 from planner_node.tracking.attempt import Attempt
-from planner_node.tracking.events import Arrived, Event, Failed, PathFound, PathWithdrawn
+from planner_node.tracking.events import Arrived, Event, Failed, PathFound, PathWithdrawn, Visited
 from planner_node.tracking.itinerary import Itinerary
 from planner_node.tracking.replanning import has_strayed, is_blocked, replan
 from planner_node.tracking.tracker import Inputs, RobotPose, State, Tracker
@@ -24,6 +24,7 @@ __all__ = [
     "State",
     "Tracker",
     "TrackingSettings",
+    "Visited",
     "has_strayed",
     "is_blocked",
     "replan",

@@ -30,8 +30,16 @@ class Failed:
 
 
 @dataclass(frozen=True)
+class Visited:
+    """The robot has come to one of the several stops of a tour."""
+
+    stop: int  # its index, as the stops were sent
+    remaining: list[Pose]
+
+
+@dataclass(frozen=True)
 class Arrived:
     """The robot rests at its last stop."""
 
 
-Event = PathFound | PathWithdrawn | Failed | Arrived
+Event = PathFound | PathWithdrawn | Failed | Visited | Arrived

@@ -21,6 +21,7 @@ class Mission:
     order: list[int] | None = None  # of the stops that remain, once it is chosen
     itinerary: Itinerary = field(default_factory=Itinerary)
     progress: float = 0.0  # metres of the first leg that the robot has driven
+    has_passed_a_stop: bool = False
     arrival: Arrival = field(default_factory=Arrival)
 
     @property
@@ -36,13 +37,17 @@ class Mission:
         self.itinerary.keep(legs)
         self.progress = 0.0
 
-    def pass_stops(self, position: Pose, nearness: Nearness) -> None:
-        """Forget the stops that the robot has come to, in order. The last awaits arrival."""
-        while self.order and self.legs[1:]:
-            if not nearness.holds(position, self.legs[0].poses[-1]):
-                return
-            self.order = self.order[1:]
-            self.take(self.legs[1:])
+    def pass_stop(self, position: Pose, nearness: Nearness) -> int | None:
+        """Forget the next stop if the robot has come to it, and give its index.
+
+        The last is never passed, but awaits arrival.
+        """
+        if not (self.order and self.legs[1:] and nearness.holds(position, self.legs[0].poses[-1])):
+            return None
+        passed, *self.order = self.order
+        self.has_passed_a_stop = True
+        self.take(self.legs[1:])
+        return passed
 
     def advance(self, position: Pose, distance: float) -> bool:
         """Note the robot's progress. False if it is over `distance` from the way still ahead."""

@@ -13,7 +13,7 @@ from planner_node.planners.interface import PlannerSource
 from planner_node.planners.plan import Plan, join_plans
 from planner_node.tracking.arrival import Nearness
 from planner_node.tracking.attempt import Attempt, Outcome
-from planner_node.tracking.events import Arrived, Event, Failed, PathFound, PathWithdrawn
+from planner_node.tracking.events import Arrived, Event, Failed, PathFound, PathWithdrawn, Visited
 from planner_node.tracking.mission import Mission, Stops
 
 RETRY_PERIOD = 1.0  # seconds
@@ -242,10 +242,14 @@ class Tracker:
         if seconds is not None:
             # A shaped robot may pass its goal, or rest beside it, in the middle of a manoeuvre.
             yaw = math.inf if self._world.config.robot.is_round else settings.arrival_yaw
-            mission.pass_stops(pose, Nearness(settings.stop_distance, yaw))
+            at_stop = Nearness(settings.stop_distance, yaw)
+            while (passed := mission.pass_stop(pose, at_stop)) is not None:
+                self._tell(Visited(passed, self._placed_stops()))
             at_goal = settings.arrival_distance, yaw
             leg, *later = mission.legs
             if not later and mission.arrival.update(leg, pose, seconds, *at_goal):
+                if mission.order and mission.has_passed_a_stop:
+                    self._tell(Visited(mission.order[0], []))
                 self.drop()
                 self._tell(Arrived())
                 return

@@ -115,11 +115,17 @@ def test_the_demo_shows_its_zones_and_its_robot_obeys_a_one_way_aisle(client):
 
 
 def test_the_demo_robot_drives_a_tour_that_doubles_back(client):
-    launch(client, "demo.launch.py", rviz="false", x=3, y=10.8)
+    process = launch(client, "demo.launch.py", rviz="false", x=3, y=10.8)
     node, driven = RemotePlanner(client), track(client)
+    shown = client.listen(MarkerArray, "robot_markers")
+    shown.next(lambda each: any("2D Goal Pose" in marker.text for marker in each.markers))
     Remote(client, "sim_robot").set(speed=2.0)
     stops = (12, 10.8), (5.1, 14), (1.1, 14)
     client.publish("tour_goals", PoseArray(poses=[pose(*stop).pose for stop in stops]))
+    shown.next(lambda each: not any(marker.text for marker in each.markers))
+    visits = [node.reports(outcome="VISITED", remaining=left)["stop"] for left in "210"]
+    assert sorted(visits) == ["0", "1", "2"]
+    process.says(f"visited stop {visits[0]} of the tour; 2 to go")
     node.reports(outcome="ARRIVED")
     assert all(min(math.dist(stop, place) for place in driven) < 0.3 for stop in stops)
 

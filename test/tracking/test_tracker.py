@@ -8,7 +8,7 @@ from worlds import floor, two_rooms
 
 from planner_node import Planner, PlannerConfig, PlanningError, Reason, RouteGraph
 from planner_node.lanes import LanePlanner
-from planner_node.tracking import Arrived, Failed, PathFound, RobotPose, State, Tracker
+from planner_node.tracking import Arrived, Failed, PathFound, RobotPose, State, Tracker, Visited
 
 GOAL = (5, 1, 0)
 ACROSS_THE_PATH = floor(6, 4, (2.9, 0, 3.1, 2))
@@ -36,6 +36,8 @@ class Rig:
             self.plan = event.plan
             self.reasons.append(event.why)
         names = {PathFound: "path", Arrived: "arrived"}
+        if isinstance(event, Visited):
+            names[Visited] = f"visited {event.stop}, with {len(event.remaining)} left"
         is_failure = isinstance(event, Failed)
         self.events.append(
             event.error.reason.name if is_failure else names.get(type(event), "stop")
@@ -286,9 +288,14 @@ def test_a_tour_keeps_its_order_and_forgets_the_stops_that_are_passed():
     assert rig.plan.waypoints[[0, -1]].tolist() == [[2, 1], [5, 1]]
     rig.pose = (5, 2, 0)
     rig.wait(0.1)
-    assert rig.settle() == ["path", "path"]
+    assert rig.settle() == ["visited 1, with 2 left", "path", "path"]
     stops = [[2, 1], [4, 3], [5, 1]]
     assert [point for point in rig.plan.waypoints.tolist() if point in stops] == stops[1:]
+    told = []
+    for rig.pose in (4, 3, 0), (5, 1, 0), (5, 1, 0):
+        rig.wait(1.1)
+        told += [event for event in rig.settle() if event != "path"]
+    assert told == ["visited 2, with 1 left", "visited 0, with 0 left", "stop", "arrived"]
 
 
 def test_a_new_frame_withdraws_the_path_at_once(following):

@@ -9,7 +9,7 @@ from geometry_msgs.msg import PoseWithCovarianceStamped, TransformStamped
 from nav_msgs.msg import OccupancyGrid, Odometry, Path
 from rclpy.node import Node
 from std_msgs.msg import Bool, ColorRGBA, Header
-from visualization_msgs.msg import MarkerArray
+from visualization_msgs.msg import Marker, MarkerArray
 
 from planner_node.config import PlannerConfig
 from planner_node.config.schema import Settings, parameter
@@ -17,7 +17,7 @@ from planner_node.errors import MapError
 from planner_node.geometry.footprint import Footprint
 from planner_node.planner import Planner
 from planner_node.ros.common import transforms
-from planner_node.ros.common.markers import lines_marker
+from planner_node.ros.common.markers import label_markers, lines_marker
 from planner_node.ros.common.messages import (
     DEFAULT_FRAME,
     map_from,
@@ -35,6 +35,12 @@ BASE_FRAME = "base_link"
 ANYWHERE = (-1e9, 1e9)
 SHAPE = "robot_radius", "footprint", "motion_model", "minimum_turning_radius"
 ORANGE, RED = ColorRGBA(r=1.0, g=0.45, b=0.0, a=1.0), ColorRGBA(r=1.0, a=1.0)
+DARK = ColorRGBA(r=0.1, g=0.1, b=0.1, a=1.0)
+HINT = [
+    "Press 2D Goal Pose above, then drag on the map: the robot drives there.",
+    "Publish Point drops an obstacle in its way.",
+]
+HINT_LETTERS = 50  # as many lines of it would span the map's longer side
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,7 +71,7 @@ class SimRobot(Node):
         self._collision = self.create_publisher(Bool, "collision", LATCHED)
         self._world, self._is_touching = Planner(), False
         self._robot = Robot((0, 0, 0), 0)
-        self._is_placed = False
+        self._is_placed = self._has_had_goal = False
         Parameters(self, [RobotSettings()], self._configure)
         self.create_subscription(OccupancyGrid, "map", self._on_map, LATCHED)
         self.create_subscription(Path, "plan", self._on_path, LATCHED)
@@ -85,8 +91,12 @@ class SimRobot(Node):
     def _on_map(self, message: OccupancyGrid) -> None:
         with suppress(MapError):  # the planner says what is wrong with it
             self._world.update_map(map_from(message))
+            self._show_body()
 
     def _on_path(self, path: Path) -> None:
+        if not self._has_had_goal:  # even an empty path answers one
+            self._has_had_goal = True
+            self._show_body()
         poses, is_round = poses_from(path), self._world.config.robot.is_round
         self._robot.follow(with_spins(poses) if is_round and len(poses) else poses)
 
@@ -127,7 +137,13 @@ class SimRobot(Node):
         front, wing = outline[0, :, 0].max(), body.half_width / 2
         arrow = np.array([[(front - 2 * wing, wing), (front - wing, 0), (front - 2 * wing, -wing)]])
         parts = {"body": outline, "nose": arrow}.items()
-        markers = [lines_marker(BASE_FRAME, name, part, colour, 0.08, 0.2) for name, part in parts]
+        markers = [Marker(header=Header(frame_id=DEFAULT_FRAME), action=Marker.DELETEALL)]
+        markers += [lines_marker(BASE_FRAME, name, part, colour, 0.08, 0.2) for name, part in parts]
+        if self._world.grid is not None and not self._has_had_goal:
+            left, right, bottom, top = self._world.grid.known_bounds()
+            letter = max(right - left, top - bottom) / HINT_LETTERS
+            place = (left + right) / 2, top - letter
+            markers += label_markers(DEFAULT_FRAME, "hint", place, HINT, DARK, letter)
         self._markers.publish(MarkerArray(markers=markers))
         self._collision.publish(Bool(data=self._is_touching))
 

@@ -20,7 +20,7 @@ from planner_node.errors import PlanningError
 from planner_node.geometry.path import Path
 from planner_node.maps.occupancy import OccupancyMap
 from planner_node.planners.request import Watch
-from planner_node.ros.common.markers import lines_marker
+from planner_node.ros.common.markers import label_markers, lines_marker
 from planner_node.ros.common.messages import map_message, pose_message
 from planner_node.ros.common.qos import LATCHED
 from planner_node.search.core.events import Events
@@ -95,29 +95,17 @@ class Displays:
     ) -> None:
         """An arrow at each. After a failure they are red, with the reason beside the last."""
         markers = [Marker(header=self._header(), action=Marker.DELETEALL)]
+        header = Header(frame_id=self._header().frame_id)  # no stamp: it is wherever the map is
         for number, pose in enumerate(poses):
-            arrow = self._marker("goal", Marker.ARROW, pose, GREEN if failure is None else RED)
+            arrow = Marker(header=header, ns="goal", type=Marker.ARROW, pose=pose_message(pose))
+            arrow.color = GREEN if failure is None else RED
             arrow.id, arrow.scale.x, arrow.scale.y, arrow.scale.z = number, 0.7, 0.14, 0.14
             markers.append(arrow)
         if poses and failure is not None:
             lines = [failure.reason.name, *textwrap.wrap(failure.message, COLUMNS)]
-            markers += self._label(poses[-1], lines)
+            below = poses[-1][0], poses[-1][1] - LETTER
+            markers += label_markers(header.frame_id, "reason", below, lines, RED, LETTER)
         self._markers.publish(MarkerArray(markers=markers))
-
-    def _label(self, pose: Sequence[float], lines: list[str]) -> list[Marker]:
-        """Text just below the goal, on a plate so that it can be read over walls."""
-        height = LETTER * (len(lines) + 1)
-        place = pose[0], pose[1] - LETTER - height / 2, 0.0
-        text = self._marker("reason", Marker.TEXT_VIEW_FACING, place, RED)
-        text.text, text.pose.position.z = "\n".join(lines), 0.5
-        text.scale.z, text.scale.x = LETTER, LETTER / 3  # x is the width of a space
-        plate = self._marker("plate", Marker.CUBE, place, ColorRGBA(r=1.0, g=1.0, b=1.0, a=1.0))
-        plate.scale.x, plate.scale.y, plate.scale.z = LETTER * COLUMNS / 2, height, 0.3
-        return [text, plate]
-
-    def _marker(self, name: str, kind: int, pose: Sequence[float], colour: ColorRGBA) -> Marker:
-        header = Header(frame_id=self._header().frame_id)  # no stamp: it is wherever the map is
-        return Marker(header=header, ns=name, type=kind, pose=pose_message(pose), color=colour)
 
 
 def _in_rviz_colours(costmap: Costmap) -> OccupancyMap:

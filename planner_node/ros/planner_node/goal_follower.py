@@ -92,6 +92,9 @@ class GoalFollower:
             case tracking.Failed(error, stops):
                 self._reports.failed(error)
                 self._displays.show_goals(stops, error)
+            case tracking.Visited(stop, remaining):
+                self._reports.visited(stop, len(remaining))
+                self._displays.show_goals(remaining)
             case tracking.Arrived():
                 self._displays.show_goals([])
                 self._reports.ended("ARRIVED", "arrived at the goal")

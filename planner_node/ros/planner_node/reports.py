@@ -46,6 +46,12 @@ class Reports:
         level = DiagnosticStatus.ERROR if is_unexpected else DiagnosticStatus.WARN
         self._report(level, error.summary, outcome="FAILED", reason=error.reason.name)
 
+    def visited(self, stop: int, remaining: int) -> None:
+        text = f"visited stop {stop} of the tour; {remaining} to go"
+        self._log.info(f"stop {stop}", text)
+        counts = {"stop": str(stop), "remaining": str(remaining)}
+        self._report(DiagnosticStatus.OK, text, outcome="VISITED", **counts)
+
     def ended(self, outcome: str, text: str) -> None:
         self._log.info(outcome, text)
         self._report(DiagnosticStatus.OK, text, outcome=outcome)
