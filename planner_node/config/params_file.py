@@ -30,6 +30,8 @@ def node_parameters(file: str | Path, node: str, namespace: str = "") -> dict[st
     for heading, values in _blocks(file):
         if heading in in_any_namespace or _matches(heading, full_name):
             by_heading.setdefault(heading, {}).update(_flattened(values))
+    if full_name in by_heading and by_heading.keys() & set(in_any_namespace) - {full_name}:
+        by_heading[full_name] = by_heading.pop(full_name)  # it wins over one that ROS would ignore
     merged = {name: value for values in by_heading.values() for name, value in values.items()}
     return merged if by_heading else None
 

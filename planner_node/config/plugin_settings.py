@@ -69,7 +69,7 @@ class PluginSettings(SiteSettings, PlannerConfig):
         size = Size(self.robot_radius, self.footprint, body.padding)
         radius, footprint, padding = size if self.gives_size else body.size
         values.update(
-            robot_radius=radius + self.footprint_padding,
+            robot_radius=radius if footprint else radius + self.footprint_padding,
             footprint=footprint,
             footprint_padding=padding + self.footprint_padding + OUTLINE_ERROR * resolution,
         )

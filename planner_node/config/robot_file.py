@@ -2,6 +2,7 @@
 
 import logging
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -12,11 +13,12 @@ from planner_node.config.node_settings import NodeSettings, SiteSettings, Tracki
 from planner_node.config.parameters import PlannerConfig
 from planner_node.config.params_file import namespaces_of, node_parameters, required_parameters
 from planner_node.config.plugin_settings import PluginSettings
-from planner_node.config.reader import Values, changed, read_block, read_node
+from planner_node.config.reader import MOTION, Values, changed, read_block, read_node
 
 log = logging.getLogger("planner_node")
 
 NODE, SERVER, COSTMAP = "planner_node", "planner_server", "global_costmap/global_costmap"
+PLANNER = PlannerConfig.parameters().keys()
 
 
 @dataclass(frozen=True)
@@ -32,14 +34,12 @@ class RobotFile:
 
         The flags are still to be applied, but have settled whatever they can.
         """
-        named, server = self._headings, self.parameters_of(SERVER)
-        names_plugin = any(key == "planner_plugins" or key.endswith(".plugin") for key in server)
-        if not names_plugin and (named[NODE] or not (named[SERVER] or named[COSTMAP])):
+        if not self._is_nav2s():
+            if self.planner_id is not None:
+                raise ValueError(f"--planner-id is for Nav2's file, and {self.path} is the node's")
             return PlannerConfig(), required_parameters(self.path, NODE, self._chosen_namespace())
 
-        if not (given := self.parameters_of(COSTMAP)):
-            log.warning("%s has no global_costmap, so the robot has Nav2's default size", self.path)
-        costmap, blocks = changed(CostmapSettings(), given), self._blocks(server, flags)
+        costmap, blocks = self._costmap(flags), self._blocks(flags)
         configs = [
             settings.planner_config(0, costmap.cell_on(resolution), costmap.body())
             for settings in blocks.values()
@@ -48,7 +48,10 @@ class RobotFile:
             raise ValueError(f"{self.path} describes different robots; {_choose_among(blocks)}")
         first = next(iter(blocks.values()))
         site = {key: getattr(first, key) for key in SiteSettings.parameters()}
-        return replace(configs[0], landmark_memory=PlannerConfig.landmark_memory), site
+        config = replace(configs[0], landmark_memory=PlannerConfig.landmark_memory)
+        if first.use_final_approach_orientation:
+            config = replace(config, goal_heading_mode="all_direction")
+        return config, site
 
     def parameters_of(self, node: str) -> Values:
         return node_parameters(self.path, node, self._chosen_namespace()) or {}
@@ -58,6 +61,24 @@ class RobotFile:
         """The namespaces in which it names each of the nodes that describe a robot."""
         return {node: namespaces_of(self.path, node) for node in (NODE, SERVER, COSTMAP)}
 
+    def _is_nav2s(self) -> bool:
+        server = self.parameters_of(SERVER)
+        if any(key == "planner_plugins" or key.endswith(".plugin") for key in server):
+            return True
+        is_nodes = self._headings[NODE] or self.parameters_of(NODE).keys() & PLANNER
+        return not is_nodes and bool(self._headings[SERVER] or self._headings[COSTMAP])
+
+    def _costmap(self, flags: Values) -> CostmapSettings:
+        given = dict(self.parameters_of(COSTMAP))
+        if "footprint" in flags:
+            given = {name: given[name] for name in given.keys() - {"footprint", "robot_radius"}}
+        elif not given:
+            log.warning("%s has no global_costmap, so the robot has Nav2's default size", self.path)
+        try:
+            return changed(CostmapSettings(), given)
+        except ValueError as error:
+            raise ValueError(f"global_costmap: {error}") from None
+
     def _chosen_namespace(self) -> str:
         headings = set().union(*self._headings.values())
         found = sorted(heading or "/" for heading in headings if "*" not in heading)
@@ -65,26 +86,24 @@ class RobotFile:
             # Any name will do for a wildcard.
             return found[0] if found else re.sub(r"\*+", "robot", max(headings, default=""))
         chosen = "/" + (self.namespace or "").strip("/")
-        is_for_any = len(found) < len(headings) or found in ([], ["/"])
+        is_for_any = found in ([], ["/"]) or (chosen == "/" and len(found) < len(headings))
         if self.namespace is None or not (chosen in found or is_for_any):
             names = ", ".join(found)
             raise ValueError(f"{self.path} has the namespaces {names}; pick one with --namespace")
         return chosen
 
-    def _blocks(self, server: Values, flags: Values) -> dict[str, PluginSettings]:
+    def _blocks(self, flags: Values) -> dict[str, PluginSettings]:
         """As the plugin would read each, with those that name it first."""
-        plugins = stock.usable_plugins(server)
+        named = stock.plugins_of(server := self.parameters_of(SERVER))
         if self.planner_id is not None:
-            if self.planner_id not in plugins:
-                raise ValueError(f"{self.path} has no {self.planner_id}; {_choose_among(plugins)}")
-            plugins = {self.planner_id: plugins[self.planner_id]}
-        if not plugins and "motion_model" in flags:
-            return {"": changed(PluginSettings(), flags)}
+            if self.planner_id not in named:
+                raise ValueError(f"{self.path} has no {self.planner_id}; {_choose_among(named)}")
+            named = {self.planner_id: named[self.planner_id]}
+        plugins = {name: plugin for name, plugin in named.items() if stock.is_usable(plugin)}
+        if not flags.keys() & MOTION:
+            _note_guesses(self.path, server, named)
         if not plugins:
-            raise ValueError(
-                f"{self.path}: none of planner_plugins is {stock.OURS} or a stock planner, so say "
-                "how the robot moves with --motion-model"
-            )
+            return {"": changed(PluginSettings(), flags)}
         blocks = {}
         for name in sorted(plugins, key=lambda name: plugins[name] != stock.OURS):
             try:
@@ -103,6 +122,22 @@ def read_file(file: RobotFile | None, flags: Values, resolution: float) -> list[
     return read_node([config, NodeSettings(), TrackingSettings()], {**saved, **flags})
 
 
+def _note_guesses(file: str, server: Values, plugins: Mapping[str, str]) -> None:
+    """Of the blocks that do not say how the robot moves. It is an error if none is left."""
+    if not any(map(stock.is_usable, plugins.values())):
+        why = f"none of {', '.join(plugins)} is {stock.OURS} or a stock planner"
+        raise ValueError(f"{file}: {why}, so say how the robot moves with --motion-model")
+    for name, plugin in plugins.items():
+        if not stock.is_usable(plugin):
+            log.warning("ignoring the planner %s, since %s is not known", name, plugin)
+        elif f"{name}.plugin" not in server:
+            log.warning(
+                "%s names no plugin for %s, so the robot turns on the spot, as under NavFn; for "
+                "a car, give --minimum-turning-radius",
+                *(file, SERVER),
+            )
+
+
 def _body_and_motion(config: PlannerConfig) -> tuple:
     robot = config.robot
     if robot.is_round:
@@ -111,4 +146,4 @@ def _body_and_motion(config: PlannerConfig) -> tuple:
 
 
 def _choose_among(names: Values) -> str:
-    return f"pick one of its planners with --planner-id: {', '.join(names) or 'it has none of use'}"
+    return f"pick one of its planners with --planner-id: {', '.join(names)}"

@@ -54,7 +54,7 @@ def _of_hybrid(block: Block) -> dict[str, Any]:
     if model not in CAR_MODELS and "motion_model" not in block:
         raise ValueError(f"motion_model_for_search: {model} is not DUBIN or REEDS_SHEPP; {TO_ADD}")
     gear = {"allow_reversing": model == "REEDS_SHEPP"}
-    if block.get(RADIUS) == 0:
+    if _radius(block) == 0:
         return gear
     return {"motion_model": "ackermann", RADIUS: block.get(RADIUS, HYBRID_RADIUS)} | gear
 
@@ -95,13 +95,16 @@ STOCK = {
 NO_PLANNER = StockPlanner("", LEAST_TOLERANCE)
 
 
-def usable_plugins(server: Block) -> dict[str, str]:
-    """The plugin that each of the server's blocks names, where it is ours or a stock planner."""
+def plugins_of(server: Block) -> dict[str, str]:
+    """The plugin that each of the server's blocks names."""
     names = server.get("planner_plugins", ["GridBased"])
     if not isinstance(names, list):
         raise ValueError(f"planner_plugins must be a list of names, not {names!r}")
-    plugins = {str(name): _plugin_name(server.get(f"{name}.plugin", NAVFN)) for name in names}
-    return {name: plugin for name, plugin in plugins.items() if plugin in (OURS, *STOCK)}
+    return {str(name): _plugin_name(server.get(f"{name}.plugin", NAVFN)) for name in names}
+
+
+def is_usable(plugin: str) -> bool:
+    return plugin == OURS or plugin in STOCK
 
 
 def replacing(name: str, plugin: str) -> dict[str, str]:
@@ -143,19 +146,50 @@ def _likely_owner(block: Block, has_model: bool) -> StockPlanner:
 
     A doubt about the robot is refused, unless our `motion_model` settles it.
     """
-    model, has_file = _search_model(block), "lattice_filepath" in block
-    if model in GRID_MODELS and not has_file:
-        return STOCK[SMAC_2D]
-    is_lattice = has_file or model == "STATE_LATTICE" or _expands_in_reverse(block)
-    if is_lattice and model in CAR_MODELS:
-        return _hybrid_or_lattice(block, has_model)
-    is_hybrid = model or block.keys() & OF_HYBRID or (RADIUS in block and not has_model)
-    if is_hybrid and not is_lattice:
-        return STOCK[HYBRID]
-    if has_file:
-        return STOCK[LATTICE]
-    if is_lattice or block.keys() & OF_LATTICE:  # with no file, a radius is all that it has
+    if not (owners := _claimants(block, has_model)):
+        return _owner_without_motion(block, has_model)
+    if not has_model and len({_robot_by(owner, block) for owner in owners}) > 1:
+        names = " and ".join(STOCK[owner].name for owner in owners)
+        lines = " or ".join(f"`replaces: {owner}`" for owner in owners)
+        raise ValueError(f"{names} would read this block as different robots; add {lines}")
+    if owners[0] == LATTICE and _radius_outweighs_default_lattice(block):
         return replace(STOCK[LATTICE], ignores=STOCK[HYBRID].ignores)
+    return STOCK[owners[0]]
+
+
+def _claimants(block: Block, has_model: bool) -> list[str]:
+    """The planners in whose own words the block says how the robot moves."""
+    model = _search_model(block)
+    claims = {
+        LATTICE: "lattice_filepath" in block
+        or model == "STATE_LATTICE"
+        or _expands_in_reverse(block),
+        SMAC_2D: model in GRID_MODELS,
+        # It would not have started with another planner's model.
+        HYBRID: model not in (*GRID_MODELS, "STATE_LATTICE")
+        and (model or block.keys() & OF_HYBRID),
+    }
+    hints = {LATTICE: block.keys() & OF_LATTICE, HYBRID: RADIUS in block and not has_model}
+    owners = [owner for owner, is_made in claims.items() if is_made]
+    if HYBRID in owners and not block.get("lattice_filepath"):
+        owners.reverse()  # so that its radius counts
+    return owners or [owner for owner, is_given in hints.items() if is_given][:1]
+
+
+def _robot_by(owner: str, block: Block) -> tuple:
+    """Whether it reverses, and a car's radius. Only a lattice file can contradict Hybrid's."""
+    motion = STOCK[owner].motion(block)
+    is_car = motion.get("motion_model") == "ackermann"
+    radius = _radius(motion) if is_car and block.get("lattice_filepath") else None
+    return is_car, motion.get("allow_reversing", False), radius
+
+
+def _radius_outweighs_default_lattice(block: Block) -> bool:
+    """The block may yet be Hybrid's, and the wider turn is safe for both."""
+    return not block.get("lattice_filepath") and (_radius(block) or 0) > LATTICE_RADIUS
+
+
+def _owner_without_motion(block: Block, has_model: bool) -> StockPlanner:
     of_both = ", ".join(filter(OF_BOTH.fullmatch, block))
     if of_both and not has_model and "allow_reversing" not in block:
         raise ValueError(f"{of_both}: this block is Smac's, but not how its robot moves; {TO_ADD}")
@@ -163,25 +197,12 @@ def _likely_owner(block: Block, has_model: bool) -> StockPlanner:
     return NO_PLANNER if block.keys() & planner.ignores else planner
 
 
-def _hybrid_or_lattice(block: Block, has_model: bool) -> StockPlanner:
-    """For a block that says how the robot moves in the words of both."""
-    has_file = bool(block.get("lattice_filepath"))
-    if not has_model:
-        hybrid, lattice = _of_hybrid(block), _of_lattice(block)
-        if any(hybrid.get(key) != lattice[key] for key in lattice if has_file or key != RADIUS):
-            raise ValueError(
-                "Smac Hybrid and Lattice would read this block as different robots; add "
-                f"`replaces: {HYBRID}` or `replaces: {LATTICE}`"
-            )
-    return STOCK[LATTICE if has_file else HYBRID]
-
-
 def _within_bounds(values: dict[str, Any]) -> dict[str, Any]:
     """Smac takes any penalty. One that is out of our bounds counts as the nearest that is not."""
     for name in values.keys() & {"cost_penalty", "reverse_penalty"}:
         low, high = PlannerConfig.parameters()[name].bounds or (0, 0)
-        penalty = Parameter(0.0, "", bounds=(0, 1e9)).checked(name, values[name])
-        values[name] = min(max(penalty, low), high)
+        if type(values[name]) in (int, float) and values[name] >= 0:
+            values[name] = min(max(values[name], low), high)
     return values
 
 
@@ -194,6 +215,11 @@ def _without_auto(block: Block) -> dict[str, Any]:
 
 def _plugin_name(written: Any) -> str:
     return str(written).replace("/", "::")  # Humble's have a slash
+
+
+def _radius(block: Block) -> float | None:
+    described = PlannerConfig.parameters()[RADIUS]
+    return described.checked(RADIUS, block[RADIUS]) if RADIUS in block else None
 
 
 def _search_model(block: Block) -> str:

@@ -1,5 +1,7 @@
 """`--params-file` finds the robot in Nav2's file, or says which choice is still to be made."""
 
+import shlex
+
 import pytest
 from parameter_files import BOX, commanded, costmap_block, nav2_file, saved, server_block
 
@@ -51,7 +53,8 @@ def test_a_file_that_names_no_plugin_gives_the_costmaps_body_and_navfns_motion(s
 
 def test_the_nodes_own_block_wins_over_a_costmap_alone():
     node = {"planner_node": {"ros__parameters": {"robot_radius": 0.4}}}
-    assert commanded(saved(node | LONG)).robot.body.padding == 0.4
+    for tree in node, {"/**": node["planner_node"]}:
+        assert commanded(saved(tree | LONG)).robot.body.padding == 0.4
 
 
 @pytest.mark.parametrize(
@@ -131,6 +134,40 @@ def test_of_planners_for_one_robot_ours_is_read_or_else_the_first():
 def test_a_costmap_has_the_maps_cells_unless_it_rolls(costmap, cell):
     config = commanded(nav2_file({}, footprint=BOX, **costmap), resolution=0.2)
     assert config.footprint_padding == cell / 2
+
+
+def test_flags_stand_in_for_what_the_file_leaves_to_a_launch_file():
+    file = nav2_file({"plugin": HYBRID}, footprint="[[<min_x>, 0]]")
+    with pytest.raises(UsageError, match="global_costmap: footprint must be"):
+        commanded(file)
+    robot = commanded(file, "--robot-radius", "0.3", "--minimum-turning-radius", "0").robot
+    assert robot.is_round and robot.body.padding == 0.3
+
+
+def test_the_log_says_where_the_motion_is_a_guess(caplog):
+    caplog.set_level("WARNING")
+    commanded(saved({"my_server": CAR["planner_server"]} | LONG))
+    commanded(with_planners(A=NAVFN, B="fork::SmacPlannerHybrid"))
+    assert ["names no plugin" in text for text in caplog.messages] == [True, False]
+    assert "ignoring the planner B" in caplog.text
+
+
+def test_a_namespaces_own_block_wins_over_one_outside_it():
+    file = saved({"r1": costmap_block(robot_radius=0.6)} | costmap_block(robot_radius=0.2))
+    assert commanded(file, "--namespace", "r1").robot_radius > 0.6
+
+
+def test_the_final_approach_orientation_leaves_the_goals_yaw_open():
+    config = commanded(nav2_file({"plugin": NAVFN, "use_final_approach_orientation": True}))
+    assert config.goal_heading_mode == "all_direction"
+
+
+def test_the_command_that_info_suggests_keeps_the_choices(capsys):
+    file = saved({"r1": LONG, "r2": CAR | LONG})
+    choices = ["--namespace", "r2", "--planner-id", "GridBased"]
+    assert not main(["info", "builtin", "--params-file", file, *choices])
+    suggested = shlex.split(capsys.readouterr().out.partition("planner_node ")[2].splitlines()[0])
+    assert not main(suggested)
 
 
 def test_a_choice_needs_a_file(capsys):

@@ -69,6 +69,8 @@ ways_that_know_the_planner = pytest.mark.parametrize("way", [launched, commanded
         (HYBRID, {"angle_quantization_bins": 72, RADIUS: 0}, SPINS, 0.25),
         (LATTICE, {"rotation_penalty": 5.0}, ("ackermann", 0.5, False), 0.25),
         (LATTICE, {REVERSE: True}, ("ackermann", 0.5, True), 0.25),
+        (LATTICE, {"rotation_penalty": 5.0, RADIUS: 0.2}, ("ackermann", 0.5, False), 0.25),
+        (HYBRID, {"rotation_penalty": 5.0, RADIUS: 2}, ("ackermann", 2, False), 0.25),
         (LATTICE, {FILE: "", RADIUS: 0.4}, ("ackermann", 0.5, False), 0.25),
         (LATTICE, {FILE: lattice("Ackermann")}, ("ackermann", 1, False), 0.25),
         (LATTICE, {FILE: lattice("ackermann"), RADIUS: 0.4}, ("ackermann", 1, False), 0.25),
@@ -170,6 +172,20 @@ def test_a_block_that_could_be_two_robots_is_refused_until_its_planner_is_named(
         swapped(nav2_file(block))
     assert motion(swapped(nav2_file(block | {"replaces": HYBRID}))) == ("ackermann", 0.4, False)
     assert motion(swapped(nav2_file(block | {"replaces": LATTICE}))) == by_lattice
+
+
+@pytest.mark.parametrize(
+    "block",
+    [
+        {RADIUS: 1, "angle_quantization_bins": 72, FILE: lattice("diff")},
+        {RADIUS: 1, "angle_quantization_bins": 72, REVERSE: True},
+        {SEARCH: "MOORE", REVERSE: True},
+        {SEARCH: "2D", FILE: lattice("ackermann")},
+    ],
+)
+def test_what_is_left_over_from_another_planner_is_never_guessed_at(block):
+    with pytest.raises(ValueError, match="different robots"):
+        swapped(nav2_file(block))
 
 
 @pytest.mark.parametrize("way", NAV2_WAYS)

@@ -55,8 +55,9 @@ def run(arguments: argparse.Namespace) -> None:
         print("No cell is free for this robot: check its size and allow_unknown.")
         return
     options = given_parameters(arguments) | given_rule_files(arguments)
-    if arguments.params_file:
-        options["params_file"] = arguments.params_file
+    for name in "params_file", "namespace", "planner_id":
+        if text := getattr(arguments, name):
+            options[name] = text
     command = ["python", "-m", "planner_node", "plan", arguments.map]
     start, goal = standing_at(planner, trip[0]), trip[1]
     command += ["--start", *describe(start).split(), "--goal", *describe(goal).split()]

@@ -12,7 +12,8 @@ from planner_node.maps.saving import check_replaceable, save_map
 from planner_node.rules.zones import named
 
 ROBOT = {
-    name: PLANNER[name] for name in ("robot_radius", "footprint", "footprint_padding", "max_speed")
+    name: PLANNER[name]
+    for name in ("robot_radius", "footprint", "footprint_padding", "motion_model", "max_speed")
 }
 MAX_MARGIN = 100.0  # metres
 

@@ -10,7 +10,7 @@ from visualization_msgs.msg import Marker
 
 from planner_node.ros.common.messages import pose_message
 
-WHITE = ColorRGBA(r=1.0, g=1.0, b=1.0, a=1.0)
+PLATE = ColorRGBA(r=1.0, g=0.96, b=0.7, a=1.0)  # not the white of open floor
 
 
 def lines_marker(
@@ -47,7 +47,7 @@ def label_markers(
         )
         for space, kind, its_colour in (
             (name, Marker.TEXT_VIEW_FACING, colour),
-            ("plate", Marker.CUBE, WHITE),
+            ("plate", Marker.CUBE, PLATE),
         )
     )
     text.text, text.pose.position.z = "\n".join(lines), 0.5

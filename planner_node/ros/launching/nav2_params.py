@@ -8,7 +8,7 @@ from typing import Any
 from planner_node.config.bounded_yaml import load_yaml
 from planner_node.config.params_file import MARKER, node_parameters
 from planner_node.config.reader import unused_in_block
-from planner_node.config.stock_planners import OURS, replacing, usable_plugins
+from planner_node.config.stock_planners import OURS, is_usable, plugins_of, replacing
 
 log = logging.getLogger("planner_node")  # launch prints a line without its % arguments
 
@@ -16,7 +16,7 @@ log = logging.getLogger("planner_node")  # launch prints a line without its % ar
 def with_our_plugin(file: str, namespace: str, values: Mapping[str, Any]) -> dict[str, Any]:
     """The file's tree with our plugin in place of each stock planner, and given the `values`."""
     server = node_parameters(file, "planner_server", namespace) or {}
-    plugins = usable_plugins(server)
+    plugins = {name: plugin for name, plugin in plugins_of(server).items() if is_usable(plugin)}
     changes: dict[str, Any] = {}
     for name, plugin in plugins.items():
         unused_in_block(name, server)  # the values are left to the plugin: Nav2 may substitute some
