@@ -306,11 +306,18 @@ private:
     last_read_ = 0;
     on_set_.reset();
     footprint_.reset();
-    if (plugin_) {
+    if (!plugin_) {
+      return;
+    }
+    try {
       with_python([&] {
         plugin_.attr("close")();
         plugin_ = is_cancelled_ = py::object();
       });
+    } catch (const std::exception & error) {  // without the GIL, they can only be abandoned
+      RCLCPP_WARN(costmap_->get_logger(), "%s", error.what());
+      plugin_.release();
+      is_cancelled_.release();
     }
   }
 
