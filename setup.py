@@ -5,6 +5,7 @@ import subprocess
 import sys
 from glob import glob
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from xml.etree import ElementTree
 
 from setuptools import Extension, find_packages, setup
@@ -33,9 +34,22 @@ class Build(build_ext):
     """
 
     def run(self) -> None:
+        self.link_each_file()
         self.translate_kernels()
         super().run()
         self.build_plugin()
+
+    def link_each_file(self) -> None:
+        """--symlink-install links the whole package, so kernels would land among its sources."""
+        package = Path(PACKAGE)
+        if self.inplace and package.is_symlink():
+            source = package.resolve()
+            package.unlink()
+            for file in source.rglob("*.*"):
+                if file.suffix not in (".so", ".pyc"):
+                    link = package / file.relative_to(source)
+                    link.parent.mkdir(parents=True, exist_ok=True)
+                    link.symlink_to(file)
 
     def translate_kernels(self) -> None:
         try:
@@ -45,8 +59,9 @@ class Build(build_ext):
             raise SystemExit(f"Cython is not installed. {INSTALL_CYTHON}") from None
         if version.startswith("0."):
             raise SystemExit(f"Cython {version} is too old. {INSTALL_CYTHON}")
+        folder = os.path.join(self.get_finalized_command("build").build_base, "cython")
         translated = cythonize(
-            self.extensions, build_dir="build/cython", quiet=True, compiler_directives=DIRECTIVES
+            self.extensions, build_dir=folder, quiet=True, compiler_directives=DIRECTIVES
         )
         for kernel, in_c in zip(self.extensions, translated, strict=True):
             kernel.sources = in_c.sources
@@ -79,6 +94,11 @@ kernels = [
     if "\nimport cython\n" in path.read_text(encoding="utf-8")
 ]
 
+options: dict[str, dict[str, object]] = {"build_ext": {"parallel": JOBS}}
+if not os.access(".", os.W_OK):  # pip builds in the checkout; colcon names folders of its own
+    scratch = TemporaryDirectory()
+    options |= {"build": {"build_base": scratch.name}, "egg_info": {"egg_base": scratch.name}}
+
 setup(
     name=PACKAGE,
     version=MANIFEST.findtext("version"),
@@ -109,11 +129,11 @@ setup(
     },
     entry_points={
         "console_scripts": [
-            "planner_node = planner_node.ros.planner_node.node:main",
-            "sim_robot = planner_node.ros.demo.sim_robot:main",
-            "map_publisher = planner_node.ros.demo.map_publisher:main",
+            "planner_node = planner_node.ros.scripts:planner_node",
+            "sim_robot = planner_node.ros.scripts:sim_robot",
+            "map_publisher = planner_node.ros.scripts:map_publisher",
         ],
     },
-    options={"build_ext": {"parallel": JOBS}},
+    options=options,
     zip_safe=False,
 )

@@ -1,10 +1,13 @@
-"""What a user sees when the build cannot work."""
+"""What a user sees when the build, or a command that it installs, cannot work."""
 
+import re
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+
+import planner_node
 
 CHECKOUT = Path(__file__).parents[1]
 
@@ -27,3 +30,22 @@ runpy.run_path("setup.py")
     assert build.returncode
     assert "Traceback" not in build.stderr
     assert build.stderr.splitlines()[-1].endswith("pip install 'cython>=3'")
+
+
+@pytest.mark.parametrize("command", ["planner_node", "sim_robot", "map_publisher"])
+def test_without_ros_a_node_says_what_to_run(command):
+    entry_point = re.search(f'"{command} = (.+):(.+)"', (CHECKOUT / "setup.py").read_text())
+    script = """
+import sys
+sys.modules["rclpy"] = None
+from {} import {} as main
+sys.exit(main())
+""".format(*entry_point.groups())
+    beside_package = Path(planner_node.__file__).parents[1]
+    node = subprocess.run(
+        [sys.executable, "-c", script], cwd=beside_package, capture_output=True, text=True
+    )
+    assert node.returncode == 1
+    assert "Traceback" not in node.stderr
+    assert "setup.bash" in node.stderr
+    assert node.stderr.endswith(f"{sys.executable} -m planner_node --help\n")

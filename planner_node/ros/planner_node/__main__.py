@@ -1,3 +1,3 @@
-from planner_node.ros.planner_node.node import main
+from planner_node.ros.scripts import planner_node
 
-raise SystemExit(main())
+raise SystemExit(planner_node())
