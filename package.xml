@@ -2,8 +2,8 @@
 <?xml-model href="http://download.ros.org/schema/package_format3.xsd" schematypens="http://www.w3.org/2001/XMLSchema"?>
 <package format="3">
   <name>planner_node</name>
-  <version>0.1.0</version>
-  <description>A fast global path planner for ROS 2 that keeps the robot's radius from every obstacle.</description>
+  <version>0.3.0</version>
+  <description>A fast global path planner for round robots, footprints and cars, as a ROS 2 node, a Nav2 plugin and a Python library.</description>
   <maintainer email="maintainers@example.com">planner_node maintainers</maintainer>
   <license>Apache-2.0</license>
 
