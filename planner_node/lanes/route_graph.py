@@ -1,4 +1,8 @@
-"""A graph of lanes, and routes over it."""
+"""A graph of lanes, and routes over it.
+
+No lane pays a robot to drive it, so negative costs are refused. There are no contraction
+hierarchies: they pay only on a large graph that stays the same, and lanes are few and get blocked.
+"""
 
 import copy
 import math
