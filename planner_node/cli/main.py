@@ -7,10 +7,10 @@ import sys
 from collections.abc import Sequence
 
 from planner_node.cli.arguments import Parser, UsageError
-from planner_node.cli.commands import bench, check, explain, info, masks, plan, route, tour
+from planner_node.cli.commands import bench, check, edit, explain, info, masks, plan, route, tour
 from planner_node.errors import MapError, PlanningError
 
-COMMANDS = plan, info, explain, check, tour, route, masks, bench
+COMMANDS = plan, info, explain, edit, check, tour, route, masks, bench
 
 
 def main(argv: Sequence[str] | None = None) -> int:

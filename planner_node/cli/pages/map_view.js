@@ -46,6 +46,12 @@ class MapView {
     return [x + this.resolution * (u * cos - v * sin), y + this.resolution * (u * sin + v * cos)];
   }
 
+  toCells([x, y]) {
+    const [east, north] = [x - this.origin[0], y - this.origin[1]].map((metres) => metres / this.resolution);
+    const [cos, sin] = [Math.cos(this.origin[2]), Math.sin(this.origin[2])];
+    return [cos * east + sin * north, cos * north - sin * east];
+  }
+
   under(event) {
     const box = event.target.getBoundingClientRect();
     return [

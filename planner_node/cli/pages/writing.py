@@ -6,6 +6,7 @@ import io
 import json
 from collections.abc import Mapping, Sequence
 from importlib.resources import files
+from pathlib import Path
 from string import Template
 from typing import Any
 
@@ -13,8 +14,9 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageColor
 
+from planner_node.cli.arguments import UsageError
 from planner_node.cli.drawing.palette import COLOURS, shrunk
-from planner_node.maps import OccupancyMap
+from planner_node.maps.occupancy import UNKNOWN, OccupancyMap
 
 MAX_PIXELS_ACROSS = 4096
 
@@ -25,6 +27,7 @@ def page(package: str, scripts: Sequence[str], title: str, data: Mapping[str, An
     styles = shared / "frame.css", own / "page.css"
     code = shared / "map_view.js", *(own / name for name in scripts)
     return Template((shared / "frame.html").read_text("utf-8")).substitute(
+        package=package,
         title=html.escape(title),
         style="\n".join(file.read_text("utf-8") for file in styles),
         body=Template((own / "page.html").read_text("utf-8")).substitute(title=html.escape(title)),
@@ -33,12 +36,21 @@ def page(package: str, scripts: Sequence[str], title: str, data: Mapping[str, An
     )
 
 
+def check_replaceable(file: Path, package: str) -> None:
+    """A slip after `-o` must not cost a map or a site's zones."""
+    if file.is_file():
+        with file.open("rb") as stream:
+            head = stream.read(200)
+        if head and f'<meta name="generator" content="{package}">'.encode() not in head:
+            raise UsageError(f"{file} is not a page that this command wrote, and is left as it is")
+
+
 def map_frame(grid: OccupancyMap, places: Sequence[Sequence[float]] = ()) -> dict[str, Any]:
     """What a `MapView` needs. It fits the map's known cells, and these places in metres."""
-    left, right, bottom, top = grid.known_bounds()
-    points = [(x, y) for x in (left, right) for y in (bottom, top)] + [p[:2] for p in places]
-    u, v = grid.to_grid(*np.transpose(points))
-    home = [u.min(), v.min(), u.max(), v.max()]
+    known = grid.data != UNKNOWN
+    spans = [np.flatnonzero(known.any(axis) | ~known.any())[[0, -1]] + [0, 1] for axis in (0, 1)]
+    points = np.vstack([np.transpose(spans), *(grid.to_grid(*place[:2]) for place in places)])
+    home = [*points.min(axis=0).tolist(), *points.max(axis=0).tolist()]
     return {"resolution": grid.resolution, "origin": grid.origin, "home": home}
 
 

@@ -14,7 +14,7 @@ YAW_WORDS = "yaw", "theta", "heading", "angle"
 # These give the yaw if nothing else does. `rz` is a quaternion's only beside `rw`.
 OTHER_YAW_WORDS = "orientation", "rotation", "rot", "rz", "facing", "th", "phi", "psi", "θ"
 NAME_WORDS = "name", "label", "station", "stop", "waypoint", "id"  # the first that is there counts
-NOT_OF_A_STOP = {"frame", "map"}  # as in frame_id
+NOT_OF_A_STOP = "frame", "map"  # as in frame_id
 # These may stand before an axis, as in pose_x and rot_w.
 POSITION_WORDS = "pose", "position", "pos"
 LETTER_OF_PREFIX = dict.fromkeys(("orientation", "quaternion", "quat", "q"), "q")
@@ -78,7 +78,7 @@ def columns_under(header: Row) -> Columns | None:
             raise ValueError(f"line {line}: {why}")
         if column:
             columns[column] = index, UNITS[column][unit]
-        elif words[-1] in NAME_WORDS and not NOT_OF_A_STOP.intersection(words):
+        elif words[-1] in NAME_WORDS and set(words).isdisjoint(NOT_OF_A_STOP):
             labels.setdefault(words[-1], index)
     if columns.keys() & QUATERNION and not columns.keys() >= {"qw", "qz"}:
         raise ValueError(f"line {line}: a quaternion needs at least its z and its w")

@@ -9,6 +9,7 @@ from planner_node.cli.stops.columns import (
     NUMBER,
     UNITS,
     YAW_WORDS,
+    Columns,
     Listing,
     Row,
     columns_under,
@@ -17,15 +18,19 @@ from planner_node.cli.stops.columns import (
     unused_numbers,
     words_of,
 )
+from planner_node.cli.stops.stop import Stop
 
 SEPARATORS = ";\t, "  # beside one of the first two, a comma is a decimal comma
-QUOTED = r'"[^"]*"'
+QUOTED = r'(?<![^;\t, \n])"[^"]*(?:""[^"]*)*"'  # a whole cell, which may have several lines
+REMARK = r"(sep=.?|totals?:?|sum:?|#)$"  # as a row's first cell
+# An apostrophe keeps a name from being taken for a formula by a spreadsheet, or for a remark here.
+NEEDS_APOSTROPHE = rf"'*([-+=@]|{REMARK})"
 
 
 def stops_in_csv(text: str) -> Listing:
     """A ValueError names the line that is wrong."""
     lines = text.splitlines(keepends=True)
-    separator = _separator(lines)
+    separator = _separator(text)
     decimal_mark = "." if separator == "," else ","
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     every = [Row(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
@@ -43,20 +48,31 @@ def stops_in_csv(text: str) -> Listing:
                     raise ValueError(f"line {number}: there are more cells than the header has")
                 if separator == " " and len([*filter(None, more)]) != len([*filter(None, cells)]):
                     raise ValueError(f"line {number}: there are fewer cells than the header has")
-            stops = [stop_in(row, columns, decimal_mark) for row in below]
+            stops = [_stop_in(row, columns, decimal_mark) for row in below]
             return Listing(stops, unused_numbers(header, columns, below))
     if separator == " " and rows and not all(re.match(NUMBER, c) for c in rows[0][1] if c):
         raise ValueError(f"line {rows[0][0]}: with names, put commas between the columns")
-    stops = [stop_in(row, columns_with_no_header(row), decimal_mark) for row in rows]
+    stops = [_stop_in(row, columns_with_no_header(row), decimal_mark) for row in rows]
     if len(stops) > 1 and _counts_up([stop.pose for _, stop in stops]):
         raise ValueError("the first column may be x or a row number; add a header such as id,x,y")
     return Listing(stops, [])
 
 
-def _separator(lines: list[str]) -> str:
+def with_apostrophe(name: str) -> str:
+    """As it is written in a CSV."""
+    return f"'{name}" if re.match(NEEDS_APOSTROPHE, name, re.IGNORECASE) else name
+
+
+def _stop_in(row: Row, columns: Columns, decimal_mark: str) -> tuple[int, Stop]:
+    line, stop = stop_in(row, columns, decimal_mark)
+    is_marked = with_apostrophe(stop.name[1:]) == stop.name
+    return line, stop._replace(name=stop.name[is_marked:])
+
+
+def _separator(text: str) -> str:
     """The first that most lines with a number in them have."""
-    bare = [re.sub(QUOTED, "", line) for line in lines if re.search(r"\d", line)]
-    bare = [line for line in bare if not line.startswith("# ")]
+    lines = re.sub(QUOTED, lambda cell: "0" * bool(re.search(r"\d", cell[0])), text).splitlines()
+    bare = [line for line in lines if re.search(r"\d", line) and not line.startswith("# ")]
     return next(
         (mark for mark in SEPARATORS if 2 * sum(mark in line for line in bare) > len(bare)), ","
     )
@@ -82,7 +98,7 @@ def _header_in_a_comment(every: list[Row], rows: list[Row]) -> list[Row]:
 
 def _is_remark(cells: list[str]) -> bool:
     """A comment, Excel's `sep=` line, or totals."""
-    return _is_comment(cells) or bool(re.fullmatch(r"sep=.?|totals?:?|sum:?", cells[0].lower()))
+    return _is_comment(cells) or bool(re.match(REMARK, cells[0], re.IGNORECASE))
 
 
 def _counts_up(poses: list[tuple[float, ...]]) -> bool:

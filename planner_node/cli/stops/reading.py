@@ -14,6 +14,7 @@ from planner_node.cli.stops.stop import Stop
 log = logging.getLogger("planner_node")
 
 MAX_BYTES = 5_000_000
+YAML_SUFFIXES = ".yaml", ".yml"
 HELP = "a CSV with x, y and perhaps a name and a yaw, or a YAML of waypoints or of Nav2's docks"
 
 
@@ -25,7 +26,7 @@ def read_stops(file: Path, docking_server: Mapping[str, Any] | None = None) -> l
         text = file.read_text("utf-8-sig", errors="replace")
         if "\0" in text:
             raise ValueError("this is not UTF-8 text; save it as CSV (UTF-8)")
-        is_yaml = file.suffix.lower() in (".yaml", ".yml")
+        is_yaml = file.suffix.lower() in YAML_SUFFIXES
         listing = stops_in_yaml(text, docking_server or {}) if is_yaml else stops_in_csv(text)
         stops = _named(listing.stops)
     except (ValueError, csv.Error) as error:

@@ -1,0 +1,1 @@
+"""The site editor: a page on which zones and stations are drawn."""
