@@ -164,6 +164,8 @@ def test_two_stations_of_one_name_are_not_saved(editor):
     editor.page.fill("#name", "dock ")
     assert "2 stations" in editor.text("#refusal")
     editor.page.fill("#name", "bay")
+    editor.page.press("#name", "Escape")
+    assert editor.page.evaluate("document.activeElement.tagName") == "CANVAS"
     assert [stop.name for stop in read_stops(editor.save("stops"))] == ["bay", "dock"]
 
 

@@ -64,7 +64,8 @@ function escape() {
 function actionOf(event) {
   const key = event.key.toLowerCase();
   if (key === "escape") return escape;
-  if (press || event.altKey) return undefined;
+  if (press) return () => {}; // the browser's own undo would change the name field
+  if (event.altKey) return undefined;
   if (event.ctrlKey || event.metaKey) return { z: event.shiftKey ? ACTIONS.redo : ACTIONS.undo, y: ACTIONS.redo }[key];
   if (event.target.matches("textarea, [type=number]")) return undefined;
   if (event.key in ARROWS && event.target.matches("input, select")) return undefined;

@@ -68,6 +68,8 @@ function showStop(stop) {
 
 function showSelected() {
   const [item, { kind, index } = {}] = [site.selected, site.selection];
+  // A hidden field would go on taking keys.
+  if (!item && control("fields").contains(document.activeElement)) canvas.focus({ preventScroll: true });
   control("welcome").hidden = Boolean(item);
   control("fields").hidden = !item;
   if (!item) return;
