@@ -192,7 +192,7 @@ class Planner:
         """A path between two poses, each (x, y) or (x, y, yaw). Raises `PlanningError`.
 
         `tolerance` overrides the parameter. `cancelled` is polled every few milliseconds.
-        `watch` is given the search's events, in batches: see search/events.py.
+        `watch` is given the search's events, in batches: see search/core/events.py.
         """
         start, goal = checked_pose("start", start), checked_pose("goal", goal)
         return self.begin(cancelled).plan(start, goal, tolerance, watch)

@@ -2,7 +2,6 @@
 
 import copy
 import math
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -14,13 +13,11 @@ from planner_node.geometry.poses import GridPose, Point, Pose
 from planner_node.geometry.track import Track
 from planner_node.maps.occupancy import OccupancyMap
 from planner_node.rules.traffic import TrafficRule
-from planner_node.search.core.events import Events
+from planner_node.search.core.events import Watch as Watch
 from planner_node.search.core.pool import WorkspacePool
 from planner_node.validity.model import RobotModel
 from planner_node.validity.way_out import ways_out
 from planner_node.world.view import View
-
-Watch = Callable[[Events], None] | None  # is given a search's events, in batches
 
 _TOLERANCE = PlannerConfig.parameters()["tolerance"]
 

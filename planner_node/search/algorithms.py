@@ -1,7 +1,5 @@
 """The choices of `algorithm`: what each works out ahead for a costmap, and how it searches."""
 
-from collections.abc import Callable
-
 from planner_node.concurrency.budget import Poll
 from planner_node.config import PlannerConfig
 from planner_node.costs.costmap import Costmap
@@ -10,7 +8,7 @@ from planner_node.search.astar import AStar
 from planner_node.search.bidirectional import Bidirectional
 from planner_node.search.bit_planes import bit_planes, repacked
 from planner_node.search.core.best_first import Search
-from planner_node.search.core.events import Events
+from planner_node.search.core.events import Watch
 from planner_node.search.core.pool import WorkspacePool
 from planner_node.search.core.workspace import Workspace
 from planner_node.search.hierarchical.clusters import Clusters
@@ -23,7 +21,6 @@ from planner_node.search.weighted import ProvenDive, weighted_search
 
 Table = LandmarkTable | None
 AnySearch = Search | Hierarchical | ProvenDive
-Watch = Callable[[Events], None] | None  # is given raw events
 
 SMALL_MAP = 2**16  # cells; searching all of them takes about a millisecond, so it gets no landmarks
 # The landmarks do not follow the cost of the wrong side, so on a changed map the optimum is lost
@@ -37,6 +34,11 @@ def may_accelerate(config: PlannerConfig) -> bool:
 
 def overestimates(config: PlannerConfig) -> bool:
     return config.heuristic == "manhattan" and config.connectivity == 8
+
+
+def is_textbook(config: PlannerConfig) -> bool:
+    """Whether A* goes without its speed-ups, which need a heuristic that never overestimates."""
+    return config.connectivity != 8 or overestimates(config) or not may_accelerate(config)
 
 
 class Algorithm:
@@ -72,7 +74,10 @@ class Algorithm:
     def find(
         self, workspace: Workspace, start: int, goal: int, poll: Poll, watch: Watch
     ) -> tuple[list[int], int]:
-        """The corners of the path, as `Search.run` gives them, and the number of cells expanded."""
+        """The corners of the path, as `Search.run` gives them, and the number of cells expanded.
+
+        `watch` is given raw events.
+        """
         landmarks = self.landmarks
         if landmarks is not None:
             edition, table = landmarks.edition, landmarks.table
@@ -107,15 +112,11 @@ class Algorithm:
 
 class _AStar(Algorithm):
     def work_ahead(self, previous: Algorithm | None) -> None:
-        config = self.config
-        # The speed-ups need a heuristic that never overestimates.
-        is_suited = config.connectivity == 8 and not overestimates(config)
-        self._is_fast = is_suited and may_accelerate(config)
-        if self._is_fast:
-            self._use_landmarks(previous, config.cost_penalty)
+        if not is_textbook(self.config):
+            self._use_landmarks(previous, self.config.cost_penalty)
 
     def search(self, workspace: Workspace, start: int, goal: int, table: Table) -> AnySearch:
-        if not self._is_fast:
+        if is_textbook(self.config):
             return AStar(self.costmap.cells, workspace, start, goal, self.config)
         weight, has_changed = self.config.weight, self.landmarks and self.landmarks.has_seen_change
         if self.config.keep_side != "none" and has_changed:

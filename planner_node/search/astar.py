@@ -28,8 +28,8 @@ class AStar(BestFirst):
         self.weight = config.weight
         self.directions = config.connectivity
         rows: cython.int = self.start // grid.stride - self.goal_row
-        h = estimate(self.heuristic, self.start % grid.stride - self.goal_column, rows)
-        self.start_estimate = cython.cast(cython.longlong, self.weight * h)
+        self.start_h = estimate(self.heuristic, self.start % grid.stride - self.goal_column, rows)
+        self.start_f = cython.cast(cython.longlong, self.weight * self.start_h)
 
     @cython.cfunc
     @cython.nogil
@@ -55,4 +55,4 @@ class AStar(BestFirst):
             )
             f: cython.longlong = g + cython.cast(cython.longlong, self.weight * h)
             self.workspace.open_list.push(f, g, neighbour)
-            note_opened(self, neighbour, g, f)
+            note_opened(self, neighbour, g, h, f)

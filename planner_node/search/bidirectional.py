@@ -15,8 +15,9 @@ from cython.cimports.planner_node.costs.cost_grid import (
 )
 from cython.cimports.planner_node.search.core.best_first import (
     BATCH,
+    Event,
     Search,
-    note_opened,
+    note,
     settle_in,
 )
 from cython.cimports.planner_node.search.core.heuristics import Heuristic, estimate, heuristic_named
@@ -63,8 +64,19 @@ class Bidirectional(Search):
     @cython.cfunc
     @cython.exceptval(check=False)
     def note_roots(self) -> cython.void:
-        note_opened(self, self.start, 0, self.between(self.start, self.goal) // 2)
-        note_opened(self, self.goal, 0, self.between(self.start, self.goal) // 2)
+        self.note_opened(self.workspace, self.start, 0, self.between(self.start, self.goal))
+        self.note_opened(self.backward, self.goal, 0, self.between(self.start, self.goal))
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def note_opened(
+        self, side: Workspace, cell: cython.int, g: cython.longlong, key: cython.longlong
+    ) -> cython.void:
+        if self.next_event:
+            sense: cython.int = 1 if side is self.workspace else -1
+            h: cython.longlong = self.between(cell, self.goal if sense > 0 else self.start)
+            note(self, Event(g, h, key // 2, cell, False, sense, 0))
 
     @cython.cfunc
     @cython.exceptval(-1, check=False)
@@ -120,7 +132,7 @@ class Bidirectional(Search):
         lead: cython.longlong = self.between(cell, self.goal) - self.between(cell, self.start)
         key: cython.longlong = 2 * g + (lead if side is self.workspace else -lead)
         side.open_list.push(key, g, cell)
-        note_opened(self, cell, g, key // 2)
+        self.note_opened(side, cell, g, key)
         if is_reached(other, cell) and g + other.cells[cell].g < self.best:
             self.best, self.meeting = g + other.cells[cell].g, cell
 

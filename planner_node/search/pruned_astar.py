@@ -65,7 +65,7 @@ class Dive(BucketSearch):
         """The rest is as for BucketSearch."""
         BucketSearch.__init__(self, *arguments)
         self.greed = greed
-        self.start_estimate = cython.cast(cython.longlong, greed * self.least_cost)
+        self.start_f = cython.cast(cython.longlong, greed * self.least_cost)
         self.coarsening = 4 if self.landmarks is None else 3  # the quickest, as measured
 
     @cython.cfunc
@@ -215,4 +215,4 @@ def offer(
         f: cython.longlong = g + cython.cast(cython.longlong, search.greed * h)
         reach(search.workspace, cell, g, parent)
         push_falling(search.queue, f >> search.coarsening, cell)
-        note_opened(search, cell, g, f)
+        note_opened(search, cell, g, h, f)

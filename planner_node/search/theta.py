@@ -36,7 +36,8 @@ class ThetaStar(BestFirst):
         BestFirst.__init__(self, grid, workspace, start, goal, tags)
         self.directions, self.batch = directions, EXPANSIONS_IN_BATCH
         rows: cython.int = self.start // grid.stride - self.goal_row
-        self.start_estimate = estimate(EUCLIDEAN, self.start % grid.stride - self.goal_column, rows)
+        self.start_h = estimate(EUCLIDEAN, self.start % grid.stride - self.goal_column, rows)
+        self.start_f = self.start_h
 
     def expand(self, cell: cython.int) -> cython.void:
         direction: cython.int
@@ -54,7 +55,7 @@ class ThetaStar(BestFirst):
                 target // self.grid.stride - self.goal_row,
             )
             self.workspace.open_list.push(g + h, g, target)
-            note_opened(self, target, g, g + h)
+            note_opened(self, target, g, h, g + h)
 
     def relax(self, cell: cython.int, target: cython.int, step: cython.longlong) -> cython.bint:
         """Offer `target` a way from `cell` or its parent, and say whether that improved it.

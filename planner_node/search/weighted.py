@@ -5,10 +5,10 @@ a proof, so it is used only where it pays. Any other trip gets the optimal searc
 """
 
 import math
-from collections.abc import Callable
 
 from planner_node.concurrency.budget import Poll
 from planner_node.costs.costmap import Costmap
+from planner_node.search.core.events import Phase, Watch, labelled
 from planner_node.search.core.workspace import Workspace
 from planner_node.search.landmarks.table import LandmarkTable
 from planner_node.search.pruned_astar import Dive, PrunedAStar
@@ -57,16 +57,16 @@ class ProvenDive:
         self._weight, self._arguments = weight, arguments
         self._workspace, self._goal = workspace, goal
 
-    def run(self, poll: Poll, watch: Callable | None = None) -> list[int]:
+    def run(self, poll: Poll, watch: Watch = None) -> list[int]:
         weight = self._weight
         dive = Dive(min(weight, 1 + weight / 3, MAX_GREED), *self._arguments)
-        chain, cost = dive.run(poll, watch), self._workspace.cost(self._goal)
+        chain, cost = dive.run(poll, labelled(watch, Phase.DIVE)), self._workspace.cost(self._goal)
         self.expanded = dive.expanded
         if chain and cost <= weight * dive.least_cost:
             return chain
         optimal = PrunedAStar(*self._arguments)
         if chain:
             optimal.limit = math.ceil(cost / weight)
-        other = optimal.run(poll, watch)
+        other = optimal.run(poll, labelled(watch, Phase.PROOF if chain else Phase.GRID))
         self.expanded += optimal.expanded
         return other if not chain or (other and self._workspace.cost(self._goal) < cost) else chain

@@ -7,8 +7,6 @@ Poses are (u, v, heading), and costs are in cells.
 import math
 from dataclasses import replace
 
-import numpy as np
-
 from planner_node.concurrency.budget import until_timeout
 from planner_node.config.robot import Robot
 from planner_node.geometry.poses import GridPose
@@ -21,10 +19,11 @@ from planner_node.planners.request import Request, Watch
 from planner_node.planners.shaped.connection import Connection, Found
 from planner_node.planners.shaped.ends import Goal
 from planner_node.planners.shaped.hybrid.full_search import ShapedSearch
+from planner_node.planners.shaped.hybrid.reporter import Reporter
 from planner_node.planners.shaped.improving import GOOD_ENOUGH, improvements
 from planner_node.planners.shaped.steer import LocalPlanner
 from planner_node.search.algorithms import Algorithm, may_accelerate
-from planner_node.search.core.events import EVENT
+from planner_node.search.core.events import Phase, Purpose, labelled
 from planner_node.validity.model import RobotModel
 
 # The lower bound on a path's cost is the grid's route, plus the turning that the two ends need. A
@@ -55,6 +54,7 @@ class Connector:
         self.failed_search: ShapedSearch | None = None  # the last
         self.wrong_way: WrongWayError | None = None  # if the last route on the grid failed so
         self._request, self._algorithm, self._watch = request, algorithm, watch
+        self._reporter = Reporter(request, watch) if watch else None
 
     def between(
         self,
@@ -70,8 +70,7 @@ class Connector:
         """
         config = self._request.view.config
         self.poll()
-        report = self._tell if self._watch else None
-        ends = Connection(self.model, self.local, start, gear, goal, self.poll, report)
+        ends = Connection(self.model, self.local, start, gear, goal, self.poll, self._reporter)
         best, least = ends.direct(), ends.on_open_floor()
         if best.cost <= least * (1 + 1e-9):
             return best
@@ -98,6 +97,8 @@ class Connector:
             with until_timeout():
                 for better in improvements(ends, best, least, self.effort, max_expansions):
                     best = better
+                    if self._reporter and best.track:
+                        self._reporter.path(Phase.IN_HAND, best.track)
         self.expanded += ends.expanded
         self._allowance -= ends.expanded
         return best
@@ -118,6 +119,8 @@ class Connector:
             self.wrong_way = error
             return None
         self.expanded += expanded
+        if self._reporter and expanded:
+            self._reporter.path(Phase.FOUND, Track.facing_along(route.corners))
         return route
 
     def with_freedom(
@@ -129,17 +132,11 @@ class Connector:
         return Connector(request, self._algorithm, robot, effort=0, allowance=allowance)
 
     def for_model(self, model: RobotModel) -> "Connector":
+        """Another, for a body that is to keep clear."""
         request = replace(self._request, model=model)
-        return Connector(request, self._algorithm, self.robot, self._watch, self.effort)
+        watch = labelled(self._watch, Purpose.KEEPING_CLEAR)
+        return Connector(request, self._algorithm, self.robot, watch, self.effort)
 
     def is_goal_shut_in(self, distance: float) -> bool:
         """Whether the last search that failed shows that a start so far off would fail too."""
         return self.failed_search is not None and self.failed_search.gap_to_start() > distance
-
-    def _tell(self, rows: np.ndarray) -> None:
-        grid, events = self.grid, np.empty(len(rows), EVENT)
-        events["x"], events["y"] = grid.to_world(rows[:, 0], rows[:, 1])
-        events["expanded"] = rows[:, 2]
-        events["g"], events["f"] = rows[:, 3:].T * grid.resolution
-        if self._watch is not None:
-            self._watch(events)

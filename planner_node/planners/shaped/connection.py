@@ -1,17 +1,15 @@
 """One start and one goal, with the search and the smoothing that join them. Costs are in cells."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-
-import numpy as np
 
 from planner_node.concurrency.budget import Poll
 from planner_node.geometry.poses import GridPose
 from planner_node.geometry.track import Track
 from planner_node.planners.shaped.ends import Goal
 from planner_node.planners.shaped.hybrid.full_search import ShapedSearch
+from planner_node.planners.shaped.hybrid.reporter import Reporter
 from planner_node.planners.shaped.smoothing import Smoother
 from planner_node.planners.shaped.steer import LocalPlanner
 from planner_node.validity.model import RobotModel
@@ -39,7 +37,7 @@ class Connection:
         gear: int,
         goal: Goal,
         poll: Poll,
-        report: Callable[[np.ndarray], None] | None,
+        report: Reporter | None,
     ) -> None:
         self.robot, self._local, self._model, self._poll = local.robot, local, model, poll
         self._start, self._gear, self._goal, self._report = start, gear, goal, report

@@ -32,6 +32,7 @@ from planner_node.planners.shaped.keeping_clear import keeping_clear
 from planner_node.planners.shaped.rejoining import rejoined
 from planner_node.planners.shaped.steer import LocalPlanner
 from planner_node.search.algorithms import Algorithm
+from planner_node.search.core.events import Purpose, labelled
 
 MAX_WAYS_OUT = 3  # that are tried, since the cheapest may lead into a dead end
 
@@ -157,6 +158,7 @@ class ShapedPlanner(PathPlanner):
             if route
             else not (can_turn_round(model, first) or connector.is_goal_shut_in(limit))
         ):
+            watch = labelled(watch, Purpose.BACKING_OUT)
             backing = Connector(request, self.algorithm, self._robot, watch)
             to_beat = model.cost.of_track(route.track) if route else math.inf
             route = backing_out(request, backing, first, end, connect, limit, to_beat) or route

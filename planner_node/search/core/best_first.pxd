@@ -7,9 +7,12 @@ cdef enum:
 
 cdef struct Event:  # RAW_EVENT in events.py
     long long g
+    long long h
     long long f
     int cell
-    int expanded
+    signed char expanded
+    signed char sense
+    short phase  # for whoever runs the search to fill in
 
 
 cdef class Search:
@@ -22,7 +25,7 @@ cdef class Search:
     cdef int fan_out  # the most pushes for each cell that is settled
     cdef Event* next_event  # null unless the search is watched
     cdef Event* end_of_events
-    cdef long long start_estimate
+    cdef long long start_h, start_f  # for a watcher
 
     cdef void note_roots(self) noexcept
     cdef int before_batch(self) except -1
@@ -42,9 +45,9 @@ cdef inline void note(Search search, Event event) noexcept nogil:
     search.next_event += 1
 
 
-cdef inline void note_opened(Search search, int cell, long long g, long long f) noexcept nogil:
+cdef inline void note_opened(Search search, int cell, long long g, long long h, long long f) noexcept nogil:
     if search.next_event:
-        note(search, Event(g, f, cell, False))
+        note(search, Event(g, h, f, cell, False, 1, 0))
 
 
 cdef inline void settle_in(Search search, Workspace workspace, int cell) noexcept nogil:
@@ -52,7 +55,7 @@ cdef inline void settle_in(Search search, Workspace workspace, int cell) noexcep
     close_cell(workspace, cell)
     search.in_batch += 1
     if search.next_event:
-        note(search, Event(workspace.cells[cell].g, 0, cell, True))
+        note(search, Event(workspace.cells[cell].g, 0, 0, cell, True, 1 if workspace is search.workspace else -1, 0))
 
 
 cdef inline void settle(Search search, int cell) noexcept nogil:

@@ -25,7 +25,7 @@ class Search:
         """`start` and `goal` are the numbers of free cells. This takes over the workspace."""
         self.grid, self.workspace, self.start, self.goal = grid, workspace, start, goal
         self.goal_row, self.goal_column = self.goal // grid.stride, self.goal % grid.stride
-        self.start_estimate = 0  # its h, for a watcher
+        self.start_h = self.start_f = 0
         self.expanded, self.fan_out, self.batch = 0, 9, BATCH
         workspace.begin_search(tags)
         reach(workspace, self.start, 0, self.start)
@@ -62,7 +62,7 @@ class Search:
         return self.path_to(self.goal)
 
     def note_roots(self) -> cython.void:
-        note_opened(self, self.start, 0, self.start_estimate)
+        note_opened(self, self.start, 0, self.start_h, self.start_f)
 
     def before_batch(self) -> cython.int:
         """Do what needs the GIL, and is soon enough between batches."""

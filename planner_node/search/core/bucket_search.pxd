@@ -41,7 +41,7 @@ cdef inline void relax(BucketSearch search, int parent, int row, int column, lon
             push_falling(search.queue, g + h - PULL * (search.near - h), cell)
         else:
             push(search.queue, g + h, cell)
-        note_opened(search, cell, g, g + h)
+        note_opened(search, cell, g, h, g + h)
 
 
 cdef inline void note_passed(BucketSearch search, int cell, double greed) noexcept nogil:
@@ -49,4 +49,4 @@ cdef inline void note_passed(BucketSearch search, int cell, double greed) noexce
     cdef long long g = search.workspace.cells[cell].g, h
     if search.next_event:
         h = cost_to_go(search, cell // search.grid.stride, cell % search.grid.stride)
-        note_opened(search, cell, g, g + <long long>(greed * h))
+        note_opened(search, cell, g, h, g + <long long>(greed * h))

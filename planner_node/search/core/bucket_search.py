@@ -39,7 +39,7 @@ class BucketSearch(Search):
             self.landmarks = cython.cast(LandmarkTable, landmarks, typecheck=True)
             self.goal_nearness = nearness_at(self.landmarks, self.goal_row, self.goal_column)
         h: cython.longlong = cost_to_go(self, self.start // grid.stride, self.start % grid.stride)
-        self.least_cost = self.start_estimate = h
+        self.least_cost = self.start_h = self.start_f = h
         self.queue = workspace.buckets
         self.queue.restart(h)
         self.reserve(1)

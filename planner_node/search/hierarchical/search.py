@@ -14,6 +14,7 @@ from cython.cimports.planner_node.costs.cost_grid import STRAIGHT_DIRECTIONS, ca
 from cython.cimports.planner_node.search.core.bucket_search import BucketSearch, relax
 
 from planner_node.search.core.bucket_search import NO_GOAL
+from planner_node.search.core.events import Phase, labelled
 from planner_node.search.core.workspace import Workspace
 from planner_node.search.hierarchical.clusters import SIDE, Clusters
 from planner_node.search.pruned_astar import PrunedAStar
@@ -36,28 +37,34 @@ class Hierarchical:
         clusters, workspace = self._clusters, self._workspace
         ends, heuristic = self._ends, self._heuristic
 
-        def finish(search: BucketSearch) -> list:
-            corners = search.run(poll, watch)
+        def finish(phase: Phase, search: BucketSearch) -> list:
+            corners = search.run(poll, labelled(watch, phase))
             self.expanded += search.expanded
             return corners
 
         places = [clusters.place_of(end) for end in ends]
         if max([abs(a - b) for a, b in zip(*places, strict=True)]) <= NEAR:
-            return finish(PrunedAStar(clusters.costmap.cells, workspace, *ends, heuristic))
+            return finish(
+                Phase.GRID, PrunedAStar(clusters.costmap.cells, workspace, *ends, heuristic)
+            )
         to_entrances = []
         for end, place in zip(ends, places, strict=True):
-            finish(clusters.search_within([place], workspace, end, NO_GOAL, "zero"))
+            finish(
+                Phase.END_CLUSTERS, clusters.search_within([place], workspace, end, NO_GOAL, "zero")
+            )
             to_entrances.append(workspace.costs(clusters.by_place[place].entrances))
         coarse = EntranceSearch(clusters, workspace, *ends, heuristic, *to_entrances)
-        finish(coarse)
+        finish(Phase.ENTRANCES, coarse)
         corridor = {clusters.place_of(cell) for cell in coarse.entrances_passed()}
-        corners = finish(clusters.search_within(corridor, workspace, *ends, heuristic))
+        corners = finish(
+            Phase.CORRIDOR, clusters.search_within(corridor, workspace, *ends, heuristic)
+        )
         if self._cost_per_length(corners) < ROUGH:
             return corners
         around = list(product((-1, 0, 1), repeat=2))
         wider = {(row + up, column + right) for row, column in corridor for up, right in around}
         wider &= clusters.by_place.keys()
-        return finish(clusters.search_within(wider, workspace, *ends, heuristic))
+        return finish(Phase.CORRIDOR, clusters.search_within(wider, workspace, *ends, heuristic))
 
     def _cost_per_length(self, corners: list) -> float:
         grid = self._clusters.grid

@@ -13,6 +13,7 @@ import math
 from typing import Any
 
 import cython
+import numpy as np
 from cython.cimports.libc.limits import LLONG_MAX
 from cython.cimports.libc.math import INFINITY, M_PI, M_SQRT2, lrint
 from cython.cimports.libc.stdlib import abs, free
@@ -129,6 +130,22 @@ class Flood:
                 left -= 1
         self.frontier = self.queue.current * self.lattice.side if self.queue.size else INFINITY
         return self.queue.size > 0
+
+    def events(self, told: cython.Py_ssize_t) -> Any:
+        """Rows for a watcher who knows of so many arrivals, as reporter.py reads them."""
+        rows: cython.double[:, ::1] = np.empty((self.count - 1 - told, 7))
+        side: cython.int = self.lattice.side
+        index: cython.Py_ssize_t
+        for index in range(len(rows)):
+            arrival: Arrival = self.arrivals[1 + told + index]
+            is_block: cython.bint = block_of(self.lattice, arrival.row, arrival.column)[0] < 0
+            h: cython.double = to_origin(self, arrival.row, arrival.column)
+            middle: cython.double = 0 if is_block else 0.5
+            rows[index, 0] = (arrival.column + middle) * side
+            rows[index, 1] = (arrival.row + middle) * side
+            rows[index, 2], rows[index, 3], rows[index, 4] = arrival.cost, h, arrival.cost + h
+            rows[index, 5], rows[index, 6] = -self.sense, side * (BLOCK if is_block else 1)
+        return np.asarray(rows)
 
     def estimate_at(self, place: Place) -> Estimate:
         """By the first of the four nearest points that has been reached; else infinite."""
@@ -260,9 +277,7 @@ class Flood:
         self.arrivals[self.count] = Arrival(headings, cost, row, column, step, 0)
         if not mark.waiting or cost < self.arrivals[mark.waiting].cost:
             mark.waiting = self.count
-        rows: cython.int = abs(row - self.origin_row)
-        columns: cython.int = abs(column - self.origin_column)
-        cost += (max(rows, columns) + (M_SQRT2 - 1) * min(rows, columns)) * self.lattice.side
+        cost += to_origin(self, row, column)
         push(
             self.queue,
             cython.cast(cython.longlong, cost / self.lattice.side) << BUCKET_BITS,
@@ -278,6 +293,15 @@ class Flood:
             return filled(widened(headings, 1) & free, free)
         shallow: Headings = widened(headings & SHALLOW, turns_at(column, self.turn_rate))
         return (shallow | widened(headings & ~SHALLOW, turns_at(row, self.turn_rate))) & free
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def to_origin(flood: Flood, row: cython.int, column: cython.int) -> cython.double:
+    rows: cython.int = abs(row - flood.origin_row)
+    columns: cython.int = abs(column - flood.origin_column)
+    return (max(rows, columns) + (M_SQRT2 - 1) * min(rows, columns)) * flood.lattice.side
 
 
 @cython.cfunc

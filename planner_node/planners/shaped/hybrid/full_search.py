@@ -6,8 +6,8 @@ the body could really take, or shows that there is none.
 """
 
 import math
-from collections import deque
-from collections.abc import Callable, Iterator
+from collections import Counter, deque
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -20,9 +20,11 @@ from planner_node.planners.shaped.hybrid.flood import Flood
 from planner_node.planners.shaped.hybrid.guide import Guide
 from planner_node.planners.shaped.hybrid.lattice import Lattice
 from planner_node.planners.shaped.hybrid.levels import levels_of
+from planner_node.planners.shaped.hybrid.reporter import Reporter
 from planner_node.planners.shaped.hybrid.tree import Tree
 from planner_node.planners.shaped.hybrid.tree_pair import BATCH, TreePair
 from planner_node.planners.shaped.steer import LocalPlanner
+from planner_node.search.core.events import Phase
 from planner_node.validity.manoeuvres import steering_away
 from planner_node.validity.model import RobotModel
 
@@ -43,6 +45,7 @@ LEADER_TURNS = 5  # for each of the other tree
 # The first curve that joins the trees is often not the best, so they grow on by half, up to this.
 MAX_EXTRA = 1000
 SLIMMER = -0.6  # cells of margin, for one more flood when the body itself does not pass
+FLOODS = {0: Phase.FLOOD, SLIMMER: Phase.SLIM_FLOOD, math.inf: Phase.WIDE_FLOOD}  # by margin
 MAX_CRAMPED = 4  # roots; a goal in any heading that lies along a wall has only a few
 
 
@@ -62,10 +65,10 @@ class ShapedSearch:
         gear: int,
         goal: Goal,
         poll: Poll,
-        watch: Callable[[np.ndarray], None] | None,
+        reporter: Reporter | None,
     ) -> None:
         self._model, self._local, self._robot = model, local, local.robot
-        self._poll, self._watch = poll, watch
+        self._poll, self._reporter = poll, reporter
         self._gear, self._any_heading = gear, goal.any_heading
         self._roots = {1: [start], -1: goal.poses}
         self._guides = {
@@ -80,7 +83,7 @@ class ShapedSearch:
 
     def first_path(self, limit: float, max_expansions: float) -> Track | None:
         """Any that costs less than the limit."""
-        first, second = self._plant(GREED, limit)
+        first, second = self._plant(Phase.TREES, GREED, limit)
         pair, by_guides = self._pair, min(BY_GUIDES, max_expansions)
         self._grow(min(HEAD_START * self._begin(first) / self._near + 2 * BATCH, by_guides / 2))
         if not pair.is_joined and (self._growing or pair.may_be_joined(first)):
@@ -91,13 +94,13 @@ class ShapedSearch:
         if not pair.is_joined:
             return None
         self._grow(pair.expanded + min(pair.expanded // 2, MAX_EXTRA) + BATCH)
-        return pair.track()
+        return self._track()
 
     def better_path(self, limit: float, patience: float) -> Track | None:
         """The cheapest under the limit that new, less greedy trees find before they have made
         `patience` expansions with no gain.
         """
-        for tree in self._plant(FOR_A_BETTER_PATH, limit):
+        for tree in self._plant(Phase.BETTER_TREES, FOR_A_BETTER_PATH, limit):
             self._begin(tree)
             if tree.sense in self._floods:  # whose steps are cheaper than the robot's moves
                 tree.follow(*self._floods[tree.sense], FOR_A_BETTER_PATH * GREED)
@@ -106,7 +109,7 @@ class ShapedSearch:
             self._grow(pair.expanded + 2 * BATCH)
             if pair.cost < 0.98 * cost:
                 cost, since = pair.cost, pair.expanded
-        return pair.track() if pair.is_joined else None
+        return self._track() if pair.is_joined else None
 
     @property
     def is_exhausted(self) -> bool:
@@ -121,7 +124,7 @@ class ShapedSearch:
         is_goals = self._shut_in.sense < 0
         return math.dist(self.where_stuck()[:2], self._roots[1][0][:2]) if is_goals else 0.0
 
-    def _plant(self, greed: float, limit: float) -> list[Tree]:
+    def _plant(self, phase: Phase, greed: float, limit: float) -> list[Tree]:
         """A new pair. The tree from the more confined end comes first."""
         greed, span = greed * self._model.view.config.weight, span_of(self._robot)
         forward, backward = (
@@ -130,7 +133,8 @@ class ShapedSearch:
         )
         self._pair = TreePair(forward, backward, self._any_heading, span, self._near, limit)
         self._growing: deque[Tree] = deque()
-        self._shut_in = forward
+        self._shut_in, self._phase = forward, phase
+        self._report(forward, backward)
         is_cramped = backward.clearance() < min(forward.clearance(), span / 4)
         return [backward, forward] if is_cramped else [forward, backward]
 
@@ -141,6 +145,7 @@ class ShapedSearch:
             self._grafts[tree.sense] = list(self._ways_off_walls(tree))
         for root, track in self._grafts[tree.sense]:
             tree.graft(root, track)
+            self._report(tree)
         self._growing.append(tree)
         return cost
 
@@ -168,13 +173,25 @@ class ShapedSearch:
         while self._growing and pair.expanded < until and pair.is_joined == had_path:
             self._poll()
             tree = self._growing.popleft()
-            if pair.grow(tree, self._watch):
+            has_more = pair.grow(tree)
+            self._report(tree)
+            if has_more:
                 self._growing.append(tree)
                 continue
             self._shut_in = tree
             if not pair.may_be_joined(tree):
                 self._growing.clear()
         self.expanded += pair.expanded - before
+
+    def _report(self, *trees: Tree) -> None:
+        if self._reporter:
+            self._reporter.poses(self._phase, np.vstack([*map(self._pair.events, trees)]))
+
+    def _track(self) -> Track:
+        track = self._pair.track()
+        if self._reporter:
+            self._reporter.path(Phase.FOUND, track)
+        return track
 
     def _by_floods(self, may_squeeze: bool, max_expansions: float) -> None:
         """A flood's poses are a few centimetres apart, so it errs where the body only just fits.
@@ -185,7 +202,8 @@ class ShapedSearch:
 
         def passes(margin: float, patience: float) -> bool:
             lattice = Lattice(self._model, self._robot, margin, self._poll)
-            if tree := self._flooded(lattice):
+            if tree := self._flooded(lattice, FLOODS[margin]):
+                self._phase = Phase.TREES_BY_FLOOD
                 self._follow(tree, patience, max_expansions)
             return tree is not None
 
@@ -199,7 +217,7 @@ class ShapedSearch:
         if self._is_open(max_expansions):
             passes(math.inf, math.inf)
 
-    def _flooded(self, lattice: Lattice) -> Tree | None:
+    def _flooded(self, lattice: Lattice, phase: Phase) -> Tree | None:
         """Flood from each tree towards the other. Returns the first that is reached, which goes by
         that flood from then on; None if a flood ends first.
         """
@@ -209,10 +227,14 @@ class ShapedSearch:
             flood = Flood(lattice, tree.guide, self._robot, self._roots[tree.sense][0], tree.sense)
             source.seed(flood)
             floods.append((source, tree, flood))
+        told: Counter[Flood] = Counter()
         while True:
             for source, tree, flood in *floods, floods[0]:  # the smaller may well be shut in
                 self._poll()
                 least = tree.least_cost_by(flood, tree.count // 32 if flood.spread() else 0)
+                if self._reporter:
+                    self._reporter.points(phase, rows := flood.events(told[flood]))
+                    told[flood] += len(rows)
                 if self._pair.cost <= min(least, flood.frontier):
                     self._shut_in = source
                     return None

@@ -1,12 +1,12 @@
 """A tree from each end, and the curves that try to join the two."""
 
-from collections.abc import Callable
+from typing import Any
 
 import cython
 import numpy as np
 from cython.cimports.libc.math import INFINITY, M_PI, NAN, fabs
 from cython.cimports.planner_node.geometry.curves import Curve, Query
-from cython.cimports.planner_node.geometry.motion import norm, wrapped
+from cython.cimports.planner_node.geometry.motion import gear_of, move_between, norm, wrapped
 from cython.cimports.planner_node.geometry.track import Track
 from cython.cimports.planner_node.planners.shaped.hybrid.tree import (
     MOVED_DOWN,
@@ -41,7 +41,9 @@ class TreePair:
     departure: cython.int
     arrival: cython.int
     curve: Curve
-    log: cython.int[64]  # the states of this batch
+    log: cython.int[64]  # the states that the last batch expanded
+    logged: cython.int
+    told: cython.Py_ssize_t[2]  # states of each tree of which a watcher knows
 
     def __init__(
         self,
@@ -73,14 +75,10 @@ class TreePair:
         track.add_curve(cython.address(self.curve), self.backward.place(self.arrival), is_free_end)
         return track if is_free_end else track + self.backward.track_to(self.arrival)
 
-    def grow(self, tree: Tree, watch: Callable | None) -> bool:
-        """By one batch. False if the tree is exhausted.
-
-        `watch` is given rows of u, v, whether it is an expansion, g and f.
-        """
+    def grow(self, tree: Tree) -> bool:
+        """By one batch. False if the tree is exhausted."""
         other: Tree = self.backward if tree is self.forward else self.forward
         tree.reserve(BATCH)
-        known: cython.Py_ssize_t = tree.count
         index: cython.int = 0
         done: cython.int = 0
         left: cython.int = BATCH
@@ -99,8 +97,7 @@ class TreePair:
                 self.log[done] = index
                 done += 1
         self.expanded += done
-        if watch is not None:
-            watch(self.events(tree, done, known))
+        self.logged = done
         return index != NO_STATE
 
     @cython.cfunc
@@ -153,15 +150,30 @@ class TreePair:
             self.cost, self.departure, self.arrival = before.g + cost + after.g, departure, arrival
             self.forward.limit = self.backward.limit = self.cost * WORTH_FINDING
 
-    @cython.cfunc
-    def events(self, tree: Tree, expansions: cython.int, opened: cython.Py_ssize_t) -> object:
+    def events(self, tree: Tree) -> Any:
+        """Rows for a watcher, who asks once the tree is planted, grafted or grown by a batch."""
+        opened: cython.Py_ssize_t = self.told[tree.sense < 0]
         rows: list = []
         step: cython.int
-        for step in range(expansions):
-            state: States = tree.states + self.log[step]
-            rows.append((state.u, state.v, True, state.g, NAN))
+        for step in range(self.logged):
+            rows.append(row_of(tree, self.log[step], True))
             while opened < tree.count and tree.states[opened].parent == self.log[step]:
-                state = tree.states + opened
-                rows.append((state.u, state.v, False, state.g, state.g + tree.greed * state.h))
+                rows.append(row_of(tree, opened, False))
                 opened += 1
-        return np.reshape(rows, (-1, 5))
+        rows += [row_of(tree, index, False) for index in range(opened, tree.count)]
+        self.told[tree.sense < 0], self.logged = tree.count, 0
+        return np.reshape(rows, (-1, 13))
+
+
+@cython.cfunc
+def row_of(tree: Tree, index: cython.int, is_expansion: cython.bint) -> tuple:
+    """As reporter.py reads it. A root is its own parent."""
+    state: States = tree.states + index
+    parent: cython.int = index if state.parent == NO_STATE else state.parent
+    before: States = tree.states + parent
+    h: cython.double = NAN if is_expansion else state.h
+    first: cython.int = parent if tree.sense > 0 else index  # as the robot drives
+    gear: cython.int = gear_of(move_between(tree.place(first), tree.place(parent + index - first)))
+    costs = state.g, h, state.g + tree.greed * (h + state.turning)
+    move = before.u, before.v, wrapped(state.heading - before.heading), gear
+    return state.u, state.v, *costs, tree.sense, is_expansion, state.heading, state.turning, *move
