@@ -1,7 +1,7 @@
 """The page that `explain` writes, in a real browser."""
 
+import math
 import re
-import shutil
 from pathlib import Path
 
 import numpy as np
@@ -16,25 +16,30 @@ sync_api = pytest.importorskip("playwright.sync_api", reason="pip install playwr
 
 START, GOAL = (1.025, 16.525), (26.525, 7.225)
 TRIP = ["--start", *map(str, START), "--goal", *map(str, GOAL)]
-COUNT_COLOUR = """([panel, colour]) => {
+COUNT_COLOUR = """([panel, colour, within = 0]) => {
     const canvas = document.querySelectorAll("section canvas")[panel];
     const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
     let found = 0;
     for (let at = 0; at < data.length; at += 4) {
-        found += colour.every((part, n) => data[at + n] === part);
+        found += colour.every((part, n) => Math.abs(data[at + n] - part) <= within);
     }
     return found;
 }"""
 OPEN, GRID_PATH, SMOOTHED, REACHABLE = (32, 184, 166), (179, 36, 107), (5, 80, 200), (159, 220, 174)
-ONE_WAY = 11, 124, 140
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("chromium is not on the PATH")
-    with sync_api.sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"])
+ONE_WAY, STOP, REVERSING, KEEPOUT = (11, 124, 140), (209, 36, 47), (191, 57, 137), (201, 163, 230)
+SWEEP = """() => {
+    const canvas = document.querySelector("section canvas");
+    const { left, top, width, height } = canvas.getBoundingClientRect();
+    return Array.from({ length: 60 }, (_, n) => {
+        const [clientX, clientY] = [left + width * (0.2 + n / 130), top + height * (0.8 - n / 160)];
+        canvas.dispatchEvent(new PointerEvent("pointermove", { clientX, clientY }));
+        return document.querySelector(".pointer").textContent;
+    });
+}"""
+ROOT = Path(__file__).parents[2]
+TO_THE_BAY = ["builtin", "--start", "2", "2", "0", "--goal", "14.25", "8.9", "-1.57"]
+CAR = ["--params-file", str(ROOT / "config/car.yaml")]
+ACROSS = ["builtin", "--start", "2", "2", "--goal", "23.2", "13.2"]
 
 
 @pytest.fixture
@@ -63,6 +68,26 @@ def pixels(page, colour, panel=0):
     return page.evaluate(COUNT_COLOUR, [panel, list(colour)])
 
 
+def readout(page):
+    return page.inner_text(".pointer").replace("\u00a0", " ")
+
+
+def phase(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def sweep(page):
+    """The readouts along a line across the map."""
+    return page.evaluate(SWEEP)
+
+
+def sum_in(text):
+    """The f of a readout, what its sum comes to, and its h."""
+    found = re.search(r"f (\S+) = (.*)", text.replace("\u00a0", " "))
+    terms = re.sub("[a-z]+", "", found[2]).replace("\u00d7", "*").replace("\u2212", "-")
+    return float(found[1]), eval(terms.strip()), float(re.search(r"h (-?[\d.]+)", found[2])[1])
+
+
 def test_each_panel_has_as_many_steps_as_its_plan_expanded(explain):
     names = PlannerConfig.parameters()["algorithm"].choices
     changes = [{"algorithm": name} for name in names] + [{"heuristic": "zero", "weight": 2}]
@@ -72,6 +97,7 @@ def test_each_panel_has_as_many_steps_as_its_plan_expanded(explain):
     for figures, plan in zip(page.locator(".figures").all_inner_texts(), plans, strict=True):
         assert figures.startswith(f"{plan.expanded:,} expanded")
         assert f"smoothed: cost {plan.cost:.2f}" in figures
+    page.click("#back")
     assert page.inner_text("#position").endswith(f"of {max(plan.expanded for plan in plans):,}")
 
 
@@ -111,9 +137,9 @@ def test_the_pointer_shows_a_cells_g_h_and_f(explain):
         "none",
     )
     page.hover("section canvas")
-    assert page.inner_text(".pointer").endswith("closed at step 6, g 5.000, h 10.000, f 15.000")
+    assert readout(page).endswith("closed at step 6, f 15.000 = g 5.000 + 2 \u00d7 h 5.000")
     page.fill("#scrub", "5")
-    assert "open, g 5.000" in page.inner_text(".pointer")
+    assert "open, f 15.000 = g 5.000" in readout(page)
 
 
 def test_no_path_shows_the_reachable_region_and_a_name_stays_text(explain):
@@ -122,6 +148,8 @@ def test_no_path_shows_the_reachable_region_and_a_name_stays_text(explain):
     page = explain(name, "--start", "0.5", "0.5", "--goal", "3.5", "0.5")
     assert page.inner_text("h1") == page.title() == name
     assert "NO_PATH" in page.inner_text(".note")
+    assert "The robot can reach the green region" in page.inner_text(".note")
+    assert "stopped here" in page.inner_text("#legend") and pixels(page, STOP) > 150
     assert pixels(page, REACHABLE) == pytest.approx(pixels(page, (255, 255, 255)), rel=0.1)
 
 
@@ -153,13 +181,14 @@ def test_all_is_in_view_on_a_small_screen(explain, size, words):
 
 
 def test_a_comparison_has_plain_names_and_equal_costs_for_optimal_searches(explain):
-    page = explain("builtin", *TRIP, "--compare")
+    page = explain(*ACROSS, "--compare")
     names = ["Dijkstra", "Textbook A*", "A* with a weight of 2", "Jump point search"]
     assert page.locator("h2").all_inner_texts() == names
     figures = page.locator(".figures").all_inner_texts()
     costs = [re.search(r"grid path: cost ([\d.]+)", text)[1] for text in figures]
     assert costs[0] == costs[1] != costs[3]
     assert "ignores soft cost" in page.locator(".note").all_inner_texts()[3]
+    assert page.locator(".best h2").all_inner_texts() == ["Textbook A*"]
 
 
 def test_playing_shows_the_grid_path_before_the_smoothed_one(explain):
@@ -214,10 +243,102 @@ def test_a_resize_keeps_the_zoom_and_a_swipe_does_not_shrink_the_map(explain):
     assert pixels(page, START_MARK) == 0
 
 
-def test_a_shaped_search_is_replayed(explain):
-    robot = "--params-file", str(Path(__file__).parents[2] / "config/car.yaml")
-    page = explain("builtin", "--start", "9", "5", "0", "--goal", "14.25", "9.15", "-1.57", *robot)
-    assert "x, y and heading" in page.inner_text(".note") and pixels(page, SMOOTHED) > 200
+def test_a_cars_path_shows_its_reversing_and_cusps_and_its_phases_share_the_slider(explain):
+    page = explain(*TO_THE_BAY, *CAR)
+    assert pixels(page, SMOOTHED) > 200 and pixels(page, REVERSING) > 60
+    assert all(word in page.inner_text("#legend") for word in ("reversing", "cusp", "its front"))
+    names = page.locator("#phases button").all_inner_texts()
+    assert names[0] == "2D route" and len(names) > 2
+    share = (int(page.get_attribute("#scrub", "max")) - 1) // (len(names) - 1)
+    for index, name in enumerate(names[:-1]):
+        page.fill("#scrub", str(index * share + share // 2))
+        assert page.inner_text("#phases [aria-current=true]") == name
+        step, steps = map(int, re.findall(r"\d+", page.inner_text("#position").replace(",", "")))
+        assert step == pytest.approx(steps / 2, abs=1)
+
+
+def test_a_cars_moves_are_drawn_by_tree_and_gear_and_read_apart_from_its_2d_route(explain):
+    page = explain(*TO_THE_BAY, *CAR)
+    phase(page, "2D route")
+    assert {text.split(": ")[1] for text in sweep(page) if " = " in text} == {"2D route"}
+    assert pixels(page, (0, 138, 124)) == 0
+    page.keyboard.press("]")
+    told = [text for text in sweep(page) if " = " in text]
+    assert len(told) > 10 and all("tree" in text and "yaw" in text for text in told)
+    for f, total, _ in map(sum_in, told):
+        assert total == pytest.approx(f, abs=0.01)
+    for tree in (0, 138, 124), (111, 66, 214), (224, 112, 0), (143, 29, 33):
+        assert page.evaluate(COUNT_COLOUR, [0, list(tree), 25]) > 5
+
+
+def test_a_car_that_cannot_turn_is_marked_and_is_not_said_to_reach_the_goal(explain):
+    page = explain(*TO_THE_BAY, *CAR, "--no-allow-reversing")
+    note = page.inner_text(".note")
+    assert "NO_PATH" in note and "back from the goal" in note and "green" not in note
+    assert pixels(page, REACHABLE) == 0 and pixels(page, STOP) > 150
+    phase(page, "Flood")
+    assert any("Flood: reached from the start" in text for text in sweep(page))
+
+
+@pytest.mark.parametrize(
+    ("flags", "words"),
+    [("--algorithm bidirectional", "h back"), ("--weight 2", "1.67"), ("--algorithm theta", "+ h")],
+)
+def test_the_readout_has_the_heuristic_itself_and_the_sum_that_gives_f(explain, flags, words):
+    told = [text for text in sweep(explain(*ACROSS, *flags.split())) if " = " in text]
+    assert len(told) > 3 and all(words in text.replace("\u00a0", " ") for text in told)
+    for text in told:
+        (f, total, h), place = sum_in(text), map(float, re.findall(r"[\d.]+", text)[:2])
+        distance = math.dist(tuple(place), (2, 2) if "from the goal" in text else (23.2, 13.2))
+        assert total == pytest.approx(f, rel=0.005) and distance - 0.1 < h < 1.09 * distance + 0.1
+
+
+def test_a_comparison_keeps_still_and_of_one_size_whatever_is_read_out(explain):
+    changes = "robot_radius=0.9", "allow_reversing=false", "algorithm=bidirectional"
+    page = explain(*TO_THE_BAY, *CAR, "--compare", *changes, size=(900, 800))
+    boxes = [canvas.bounding_box() for canvas in page.locator("canvas").all()]
+    assert np.ptp([box["height"] for box in boxes]) < 1
+    phase(page, "Hybrid A*")
+    for _ in range(12):
+        page.keyboard.press("Shift+ArrowRight")
+    for _ in range(8):
+        page.keyboard.press("Shift+ArrowUp")
+    assert max(map(len, page.locator(".pointer").all_inner_texts())) > 100
+    assert boxes == [canvas.bounding_box() for canvas in page.locator("canvas").all()]
+
+
+def test_the_keys_work_at_once_and_the_controls_stay_in_sight_in_a_narrow_window(explain):
+    page = explain(*ACROSS, "--compare", size=(400, 700))
+    page.keyboard.press("ArrowUp")
+    assert readout(page).startswith("(2.0")
+    page.keyboard.press(",")
+    last = page.inner_text("#position")
+    page.keyboard.press("[")
+    page.keyboard.press(".")
+    assert page.inner_text("#position") == "step 1 of" + last.partition("of")[2]
+    page.keyboard.press("Space")
+    assert page.inner_text("#play") == "Pause"
+    page.locator("#legend").scroll_into_view_if_needed()
+    for name in "#play", "#scrub", "#fit":
+        sync_api.expect(page.locator(name)).to_be_in_viewport(ratio=1)
+    assert page.evaluate("document.documentElement.scrollWidth") == 400
+
+
+def test_the_legend_explains_the_masks_and_no_searched_cell_looks_like_one(explain):
+    for name, columns, grey in ("keepout", slice(160, 200), 0), ("speed", slice(420, 460), 128):
+        image = np.full((360, 600), 255, np.uint8)
+        image[260:300, columns] = grey
+        Image.fromarray(image).save(f"{name}.png")
+        layout = f"image: {name}.png\nresolution: 0.05\norigin: [0, 0, 0]\nmode: scale\n"
+        Path(f"{name}.yaml").write_text(layout)
+    flood = *ACROSS, "--heuristic", "zero"
+    assert explain(*flood).evaluate(COUNT_COLOUR, [0, list(KEEPOUT), 25]) < 50
+    page = explain(*flood, "--keepout", "keepout.yaml", "--speed-mask", "speed.yaml")
+    swatches = page.locator("#legend span").evaluate_all(
+        "(all) => all.map((entry) => [entry.textContent, entry.firstChild.style.color])"
+    )
+    assert dict(swatches)["keepout zone"] == f"rgb{KEEPOUT}" and pixels(page, KEEPOUT) > 1000
+    assert {"slow in the speed mask", "unknown", "occupied", "start"} < dict(swatches).keys()
 
 
 def test_zones_are_drawn_by_their_kind_and_their_names_stay_text(explain):

@@ -4,12 +4,12 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from planner_node.config import PlannerConfig
-from planner_node.errors import PlanningError
+from planner_node.errors import UNREACHABLE, PlanningError, Reason
 from planner_node.geometry.polyline import points_at
 from planner_node.geometry.poses import Pose
 from planner_node.planner import Planner
@@ -17,6 +17,11 @@ from planner_node.tours.tour import StopError
 
 if TYPE_CHECKING:  # matplotlib takes a second to load
     from planner_node.cli.drawing.picture import Picture
+
+
+class DeadEnd(NamedTuple):
+    reachable: np.ndarray | None  # cells; None if they would not explain the failure
+    place: Pose | None  # where the robot is stopped
 
 
 @contextmanager
@@ -38,17 +43,33 @@ def drawn_if_it_fails(
         from planner_node.cli.drawing.picture import Picture
 
         with suppress(PlanningError, IndexError):  # the request was too wrong to draw
-            reachable = reachable_from(planner, start) if planner else None
+            reachable, place = dead_end(planner, error, start, goal) if planner else (None, None)
             picture = Picture(planner, title, reachable)
             decorate(picture)
             picture.add_ends(start, goal)
-            place = planner and goal and (error.place or _barrier(planner, reachable, start, goal))
             if place:
                 picture.add_barrier(place)
             picture.add_caption(error.summary)
             picture.save(image)
             print(f"Wrote {image}", file=sys.stderr)
         raise
+
+
+def dead_end(planner: Planner, error: PlanningError, start: Pose, goal: Pose | None) -> DeadEnd:
+    if error.reason is Reason.START_OCCUPIED:
+        return DeadEnd(None, start)
+    if error.reason not in UNREACHABLE:  # nothing need be in the way
+        return DeadEnd(None, None)
+    reachable, grid = reachable_from(planner, start), planner.costmap().grid
+    if reachable is None or goal is None:
+        return DeadEnd(reachable, error.place)
+    # The region is that of a circle that may turn anywhere, and needs no lane or approach.
+    cell = grid.locate(goal[0], goal[1])
+    if cell and reachable[int(cell[1]), int(cell[0])]:
+        return DeadEnd(
+            None, error.place or (goal if error.reason is Reason.GOAL_OCCUPIED else None)
+        )
+    return DeadEnd(reachable, error.place or _barrier(planner, reachable, start, goal))
 
 
 def reachable_from(planner: Planner, start: Pose) -> np.ndarray | None:
@@ -58,15 +79,13 @@ def reachable_from(planner: Planner, start: Pose) -> np.ndarray | None:
         return None
 
 
-def _barrier(
-    planner: Planner, reachable: np.ndarray | None, start: Pose, goal: Pose
-) -> Pose | None:
+def _barrier(planner: Planner, reachable: np.ndarray, start: Pose, goal: Pose) -> Pose | None:
     """Where the way of a robot that nothing but a wall could stop leaves what this one can reach.
 
     With no such way, the reachable place that is nearest to the goal.
     """
     grid = planner.costmap().grid
-    if reachable is None or not reachable.any():
+    if not reachable.any():
         return None
     point = PlannerConfig(
         robot_radius=0, allow_unknown=True, occupied_threshold=planner.config.occupied_threshold

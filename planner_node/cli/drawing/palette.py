@@ -5,6 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from planner_node.config.robot import Robot
 from planner_node.costs.costmap import Costmap
 from planner_node.costs.kinds import OBSTACLE, ZONE
 from planner_node.maps.occupancy import UNKNOWN, OccupancyMap
@@ -25,6 +26,17 @@ COLOURS = {
     "closed zone": "#fbe3e3",
     "occupied": "#23272e",
 }
+
+
+FOR_A_BODY = {
+    "reachable": "reachable by its widest circle",
+    "within the robot's radius": "too near for its widest circle",
+}
+
+
+def names_of_kinds(robot: Robot) -> list[str]:
+    """In the order of COLOURS. A footprint's or a car's cells are those of a circle inside it."""
+    return [name if robot.is_round else FOR_A_BODY.get(name, name) for name in COLOURS]
 
 
 def kinds_of(

@@ -15,7 +15,7 @@ from matplotlib.transforms import Affine2D
 from numpy.typing import NDArray
 
 from planner_node.cli.arguments import UsageError
-from planner_node.cli.drawing.palette import COLOURS, kinds_of, shrunk
+from planner_node.cli.drawing.palette import COLOURS, kinds_of, names_of_kinds, shrunk
 from planner_node.cli.stops.stop import Stop
 from planner_node.config import PlannerConfig
 from planner_node.geometry.footprint import Body
@@ -44,15 +44,19 @@ class Picture:
         self._areas: list[Patch] = []
         if planner is not None:
             costmap = planner.costmap()
-            self._add_map(costmap.grid, kinds_of(costmap, planner.speed_mask, reachable))
+            kinds = kinds_of(costmap, planner.speed_mask, reachable)
+            self._add_map(costmap.grid, kinds, names_of_kinds(planner.config.robot))
             self._add_zones(signs_of(planner.zones, costmap.grid))
 
-    def _add_map(self, grid: OccupancyMap, kinds: NDArray[np.uint8]) -> None:
+    def _add_map(self, grid: OccupancyMap, kinds: NDArray[np.uint8], names: Sequence[str]) -> None:
         axes = self._axes
         kinds, cells_per_pixel = shrunk(kinds, MAX_PIXELS_ACROSS)
         left, right, bottom, top = np.add(grid.known_bounds(), PADDING * np.array([-1, 1, -1, 1]))
         self._figure.set_figheight(9.2 * min(max((top - bottom) / (right - left), 0.25), 1.2) + 1.5)
-        areas = [Patch(color=colour, label=name) for name, colour in COLOURS.items()]
+        areas = [
+            Patch(color=colour, label=name)
+            for name, colour in zip(names, COLOURS.values(), strict=True)
+        ]
         shown = [areas[kind] for kind in np.unique(kinds)[::-1]]
         # Each type of zone has its own entry.
         self._areas = [area for area in shown if area.get_label() not in ("floor", "closed zone")]
