@@ -11,6 +11,7 @@ require(
 
 import cmath
 import json
+import os
 import re
 import time
 from functools import reduce
@@ -22,7 +23,7 @@ import yaml
 from action_msgs.msg import GoalStatus
 from actions import Action, finish
 from ament_index_python.packages import get_package_share_directory
-from geometry_msgs.msg import PoseWithCovarianceStamped, Twist
+from geometry_msgs.msg import PoseWithCovarianceStamped, Twist, TwistStamped
 from harness import LATCHED, grid_message, pose, until
 from nav2_msgs.action import NavigateThroughPoses, NavigateToPose
 from nav2_msgs.srv import ClearEntireCostmap
@@ -37,6 +38,12 @@ BRINGUP = Path(get_package_share_directory("nav2_bringup"))
 STOCK_FILE = (BRINGUP / "params/nav2_params.yaml").read_text()
 MANUAL = (Path(__file__).parents[2] / "docs/nav2.md").read_text("utf-8")
 STEP = 0.04  # simulated seconds between two poses of a track
+DISTRO = os.environ["ROS_DISTRO"]
+Command = Twist if DISTRO == "jazzy" else TwistStamped  # Humble has no loopback simulator
+
+
+def twist_of(command):
+    return getattr(command, "twist", command)
 
 
 def stock_parameters(namespace=""):
@@ -72,16 +79,21 @@ def merged(tree, additions):
     return tree | {key: merged(tree.get(key, {}), value) for key, value in additions.items()}
 
 
-def by_the_manual(controller, *kinds, namespace=""):
-    """The stock tree with the blocks of docs/nav2.md for "Pure pursuit" or "MPPI", and for these
-    kinds of robot; and what those put in the planner's block.
-    """
-    blocks = dict(re.findall(r"```yaml\n# (.*?)\n(.*?)```", MANUAL, re.DOTALL))
+def recipe_in(page, controller, *kinds):
+    """Its blocks for "Pure pursuit" or "MPPI", and for these kinds of robot, as one."""
+    blocks = dict(re.findall(r"```yaml\n# (.*?)\n(.*?)```", page, re.DOTALL))
     names = controller, *(f"{controller}, {kind}" for kind in kinds)
-    recipe = reduce(merged, (yaml.safe_load(blocks[name]) for name in names))
+    return reduce(merged, (yaml.safe_load(blocks[name]) for name in names))
+
+
+def by_the_manual(controller, *kinds, namespace=""):
+    """The stock tree with the recipe in docs/nav2.md, and what that puts in the planner's block."""
+    recipe = recipe_in(MANUAL, controller, *kinds)
     tree = (stock_parameters if controller == "MPPI" else light_parameters)(namespace)
     server = tree["controller_server"]["ros__parameters"]
-    server["FollowPath"] = merged(server["FollowPath"], recipe["FollowPath"])
+    for name in "FollowPath", "PathHandler":
+        if name in recipe:
+            server[name] = merged(server.get(name, {}), recipe[name])
     tree["local_costmap"]["local_costmap"]["ros__parameters"] |= recipe["local_costmap"]
     return tree, recipe.get("GridBased", {})
 
@@ -117,13 +129,13 @@ class Robot:
         # With its default laser, the simulator takes a whole core and falls behind its own clock.
         light = {"update_duration": STEP, "scan_angle_increment": 0.07, "scan_range_max": 3.5}
         light["scan_publish_dur"] = 0.2 if own_laser else 1e6
-        options = *client.ros_arguments(**light), "-r", "/map_server/map:=world"
+        options = client.ros_arguments(**light, autostart_node=True)  # Lyrical's has a lifecycle
+        options += "-r", "/map_server/map:=world"
         if turning_radius:
             options += "-r", "cmd_vel:=steered"
             self._limit_steering(turning_radius)
-        client.run("ros2", "run", "nav2_loopback_sim", "loopback_simulator", *options).says(
-            "initialized"
-        )
+        simulator = client.run("ros2", "run", "nav2_loopback_sim", "loopback_simulator", *options)
+        simulator.says("initialized" if DISTRO == "jazzy" else "activated")
         self._tell_simulator(start)
 
     @property
@@ -148,14 +160,15 @@ class Robot:
         self.client.publish("initialpose", placed)
 
     def _limit_steering(self, radius):
-        publisher = self.client.node.create_publisher(Twist, "steered", 10)
+        publisher = self.client.node.create_publisher(Command, "steered", 10)
 
         def steer(command):
-            most = abs(command.linear.x) / radius
-            command.angular.z = min(max(command.angular.z, -most), most)
+            twist = twist_of(command)
+            most = abs(twist.linear.x) / radius
+            twist.angular.z = min(max(twist.angular.z, -most), most)
             publisher.publish(command)
 
-        self.client.node.create_subscription(Twist, "cmd_vel", steer, 10)
+        self.client.node.create_subscription(Command, "cmd_vel", steer, 10)
 
     def _note(self, odometry):
         x, y, yaw = self._odometry = pose_from(odometry.pose.pose)

@@ -1,6 +1,6 @@
 """The whole of Nav2, with its stock trees and loopback simulator, driving by our plugin."""
 
-from loopback import BRINGUP, STOCK_FILE, Robot, light_parameters  # isort: skip  (it may skip all)
+from loopback import BRINGUP, STOCK_FILE, Command, Robot, light_parameters, twist_of  # isort: skip
 
 import math
 import os
@@ -11,7 +11,6 @@ import numpy as np
 import pytest
 from action_msgs.msg import GoalStatus
 from actions import finish
-from geometry_msgs.msg import Twist
 from harness import VOLATILE, Client, Remote, points, pose, result_of, until
 from nav_msgs.msg import Path as PathMessage
 from planner_server import NAVFN, OURS
@@ -117,10 +116,10 @@ def test_with_no_smoothers_block_a_dead_laser_still_stops_the_robot(client, tmp_
     del tree["velocity_smoother"]
     tree["collision_monitor"]["ros__parameters"]["scan"]["topic"] = "dead"
     robot = launched(client, tmp_path, tree)
-    wanted = client.listen(Twist, "cmd_vel_nav", VOLATILE)
+    wanted = client.listen(Command, "cmd_vel_nav", VOLATILE)
     robot.to_pose.send(pose=pose(4, 8))
     for _ in range(60):
-        wanted.next(lambda command: command.linear.x > 0)
+        wanted.next(lambda command: twist_of(command).linear.x > 0)
     assert set(robot.track) == {(2, 8, 0)}
 
 
