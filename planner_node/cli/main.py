@@ -22,7 +22,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         module.add_arguments(command)
     status = 0
     if isinstance(sys.stdout, io.TextIOWrapper):  # a file's name need not be UTF-8
-        sys.stdout.reconfigure(errors="surrogateescape")
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
     try:
         arguments: argparse.Namespace = parser.parse_args(argv)
         status = arguments.run(arguments)

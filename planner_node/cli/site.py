@@ -47,9 +47,11 @@ def source_for(arguments: argparse.Namespace, planner: Planner) -> Planner | Lan
     return LanePlanner(planner, graph_from(arguments)) if arguments.graph else planner
 
 
+def given_start(arguments: argparse.Namespace, stops: list[Stop]) -> Pose:
+    return checked_pose("start", arguments.start or stops[0].pose)
+
+
 def start_of(arguments: argparse.Namespace, planner: Planner, stops: list[Stop]) -> Pose:
-    """A first stop that leaves the yaw open leaves it open for the start, too."""
-    first = stops[0].pose
-    if arguments.start or len(first) == 3:
-        return checked_pose("start", arguments.start or first)
-    return standing_at(planner, (first[0], first[1]))
+    """With a yaw at which a shaped robot can stand, if none is given."""
+    x, y, *yaw = given_start(arguments, stops)
+    return (x, y, *yaw) if yaw else standing_at(planner, (x, y))

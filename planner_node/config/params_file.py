@@ -29,7 +29,7 @@ def node_parameters(file: str | Path, node: str, namespace: str = "") -> dict[st
     by_heading: dict[str, dict[str, Any]] = {}
     for heading, values in _blocks(file):
         if heading in in_any_namespace or _matches(heading, full_name):
-            by_heading.setdefault(heading, {}).update(_flattened(values))
+            by_heading.setdefault(heading, {}).update(flattened(values))
     if full_name in by_heading and by_heading.keys() & set(in_any_namespace) - {full_name}:
         by_heading[full_name] = by_heading.pop(full_name)  # it wins over one that ROS would ignore
     merged = {name: value for values in by_heading.values() for name, value in values.items()}
@@ -85,10 +85,10 @@ def _blocks(file: str | Path) -> Iterator[tuple[str, Entries]]:
     return walk("", tree or Entries())
 
 
-def _flattened(values: Entries, prefix: str = "") -> Iterator[tuple[str, Any]]:
+def flattened(values: Entries, prefix: str = "") -> Iterator[tuple[str, Any]]:
     for key, value in values:
         if isinstance(value, Entries):
-            yield from _flattened(value, f"{prefix}{key}.")
+            yield from flattened(value, f"{prefix}{key}.")
         elif value is None:
             raise ValueError(f"the parameter {prefix}{key} has no value")
         elif value != []:  # launch cannot tell an empty list's type

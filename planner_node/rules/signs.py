@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 
 from planner_node.geometry.polygon import Polygon
 from planner_node.maps import OccupancyMap
-from planner_node.rules.zones import DIRECTED_TYPES, NEEDS_LEAVE, Zone, ZoneSet
+from planner_node.rules.zones import DIRECTED_TYPES, NEEDS_PERMISSION, Zone, ZoneSet
 
 # What the legend calls each type, and its colour.
 KINDS = {
     "BLOCKED": ("blocked zone", "#cf222e"),
-    **dict.fromkeys(NEEDS_LEAVE, ("closed zone (needs leave)", "#953800")),
+    **dict.fromkeys(NEEDS_PERMISSION, ("closed zone (needs permission)", "#953800")),
     "DIRECTED": ("one-way zone", "#0b7c8c"),
     "BIDIRECTED": ("two-way zone", "#6639ba"),
     "SPEED_LIMIT": ("slow zone", "#8a6a00"),

@@ -13,8 +13,8 @@ from planner_node.maps.windows import Window
 
 log = logging.getLogger("planner_node")
 
-NEEDS_LEAVE = "RELEASE", "LINE_GUIDED", "COORDINATED_REPLANNING"  # of a fleet manager
-CLOSED_TYPES = "BLOCKED", *NEEDS_LEAVE
+NEEDS_PERMISSION = "RELEASE", "LINE_GUIDED", "COORDINATED_REPLANNING"  # of a fleet manager
+CLOSED_TYPES = "BLOCKED", *NEEDS_PERMISSION
 DIRECTED_TYPES = "DIRECTED", "BIDIRECTED"
 TYPES = *CLOSED_TYPES, *DIRECTED_TYPES, "SPEED_LIMIT", "PENALTY", "PRIORITY", "ACTION"
 
@@ -81,8 +81,8 @@ def log_unsupported(zones: Iterable[Zone], earlier: Iterable[Zone]) -> None:
     """Those that need a fleet manager, unless they were among the earlier ones."""
     known = {(zone.id, zone.type) for zone in earlier}
     new = [zone for zone in zones if (zone.id, zone.type) not in known]
-    if closed := [zone for zone in new if zone.type in NEEDS_LEAVE]:
-        log.warning("closed, since only a fleet manager can give leave to enter: %s", named(closed))
+    if closed := [zone for zone in new if zone.type in NEEDS_PERMISSION]:
+        log.warning("closed, since only a fleet manager can permit entry: %s", named(closed))
     if ignored := [zone for zone in new if zone.type == "ACTION"]:
         log.warning("ignored, since a planner runs no actions: %s", named(ignored))
 

@@ -245,5 +245,5 @@ def test_names_stay_text_in_the_page_the_files_and_the_command(editor, capsys):
 def test_a_yaml_of_stops_is_saved_as_a_csv(editor):
     Path("in.yaml").write_text("waypoints:\n  '=a, b': {x: 2, y: 3, yaw: 1}\n  c: {x: 4, y: 5}\n")
     editor.start("builtin", "--stops", "in.yaml")
-    assert (file := editor.save("stops")).name == "in.csv"
+    assert (file := editor.save("stops")).name == "in-2.csv"
     assert read_stops(file) == read_stops(Path("in.yaml"))

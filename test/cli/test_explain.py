@@ -66,7 +66,7 @@ def test_a_change_that_does_nothing_is_not_named_as_if_it_did(explained):
 def test_the_notes_are_only_those_that_hold(explained):
     changes = "algorithm=jps algorithm=jps,cost_penalty=0 weight=2"
     soft, bare, weighted = told(explained(f"{SHORT} --compare {changes}"), "notes")
-    assert "ignores soft cost" in soft and not bare and "does not multiply h" in weighted
+    assert "ignores soft cost" in soft and not bare and "would not pay" in weighted
 
 
 def test_a_timeout_is_shown_with_the_users_own_limit_and_blames_no_place(explained):

@@ -74,6 +74,7 @@ def test_check_chooses_open_yaws_so_that_a_forward_only_car_can_return(stops):
     Path("stops.csv").write_text(stops)
     words = "builtin", "stops.csv", "--params-file", str(CAR), "--no-allow-reversing", "--json"
     assert main(["check", *words]) == main(["tour", *words, "--return"]) == 0
+    assert main(["check", *words, "--start", "9", "5"]) == 0
 
 
 def test_check_stages_at_docks_by_the_offsets_in_nav2s_file(capsys):

@@ -30,6 +30,14 @@ def read(tmp_path):
             "07",
         ),
         ("csv", "x,y,rz,rw\n1,2,0,1\n3,4,0.7071,0.7071\n", [0, RIGHT], "01"),
+        ("csv", "x,y,oz,ow\n1,2,0,1\n3,4,0.7071,0.7071\n", [0, RIGHT], "01"),
+        (
+            "yaml",
+            "docking_server:\n  ros__parameters:\n    docks: [a, b]\n    dock_plugins: [p]\n"
+            "    p: {staging_x_offset: -1}\n    a: {pose: [2, 2, 0]}\n    b: {pose: [4, 4, 0]}\n",
+            [0, 0],
+            "ab",
+        ),
         ("csv", "frame_id,x,y\nmap,1,2\nmap,3,4\n", [], "01"),
         ("csv", "x,y,orientation,yaw\n1,2,north,1\n3,4,south,2\n", [1, 2], "01"),
         ("csv", "# x_m, y_m, w_left_m\n1.0, 2.0, 1.1\n3.0, 4.0, 1.2\n", [], "01"),
@@ -64,9 +72,22 @@ def test_lists_are_read_as_other_tools_save_them(read, suffix, text, yaws, names
 
 
 @pytest.mark.parametrize(
-    "heading", ["orientation", "Rotation", "rz", "Rz", "rot_z", "rotation angle", "pose.theta", "θ"]
+    "heading",
+    [
+        "orientation",
+        "Rotation",
+        "rz",
+        "Rz",
+        "rot_z",
+        "rotation angle",
+        "pose.theta",
+        "θ",
+        "goalYaw",
+    ],
 )
-@pytest.mark.parametrize(("unit", "value"), [("", RIGHT), (" (deg)", 90), (" [°]", 90)])
+@pytest.mark.parametrize(
+    ("unit", "value"), [("", RIGHT), (" (deg)", 90), (" [°]", 90), ("_Degree", 90)]
+)
 def test_a_yaw_is_read_under_its_usual_headings(read, heading, unit, value):
     (stop,) = read(f"name,x,y,{heading}{unit}\nbay,1,2,{value}\n")
     assert stop.pose == pytest.approx((1, 2, RIGHT))
@@ -76,10 +97,10 @@ def test_the_log_names_each_column_of_numbers_that_is_not_used(read, caplog):
     caplog.set_level("WARNING")
     read("name,x,y,yaw,note\nbay,1,2,0,wet\n")
     assert not caplog.messages
-    read("name,x,y,bearing,note,\nbay,1,2,90,wet,5\n")
+    read("name,x,y,bearing,note,\nbay,1,2,90,wet,5\nTotal,1,2\n")
     read("waypoints: [{x: 1, y: 2, a: 1}, {x: 3, y: 4, a: 2}]", "yaml")
     assert [text.partition("not using ")[2] for text in caplog.messages] == [
-        "bearing, column 6",
+        "bearing, column 6, line 3 (for a stop, write 'Total)",
         "a",
     ]
 
@@ -113,6 +134,8 @@ def test_a_dock_is_staged_before_its_pose_by_its_own_plugins_offsets(read, caplo
         ("yaml", "waypoints: []", "there are no stops"),
         ("yaml", "image: map.pgm", "under `waypoints:`, or the `docks:`"),
         ("csv", "x,y,orientation\n1,2,north\n", "line 2: yaw must be a number"),
+        ("csv", "x,y,rz,w\n1,2,0.7,0.7\n", "head them qz and qw"),
+        ("yaml", "- {x: 1, y: 2, frame_id: odom}\n", "line 1: it is in the frame odom"),
         ("csv", "x,y,orientation.z\n1,2,0.7\n", "a quaternion needs"),
     ],
 )

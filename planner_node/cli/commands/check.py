@@ -12,7 +12,7 @@ from tqdm import tqdm
 from planner_node.bench.tables import markdown
 from planner_node.cli.arguments import PLANNER, add_output, add_parameters, planner_from
 from planner_node.cli.drawing.failure import reachable_from
-from planner_node.cli.site import add_site, source_for, start_of, stops_from
+from planner_node.cli.site import add_site, given_start, source_for, start_of, stops_from
 from planner_node.cli.stops.stop import Stop
 from planner_node.errors import UNREACHABLE, PlanningError, Reason
 from planner_node.geometry.poses import Pose
@@ -55,7 +55,7 @@ def run(arguments: argparse.Namespace) -> int:
     except PlanningError as error:
         if error.reason not in UNREACHABLE:
             raise
-    home = start if arguments.start else stops[0].pose  # which may leave its yaw open
+    home = given_start(arguments, stops)  # which may leave its yaw open
     results = [
         _checked(planner, source, start, stop, home)
         for stop in tqdm(stops, unit="stop", leave=False, disable=None)

@@ -6,7 +6,7 @@ const FORMATS = {
 };
 
 const paths = new WeakMap(); // of each state of a file that is on disk
-const savedNames = new Set();
+const takenNames = new Set();
 const blank = site.now;
 
 const isUnsaved = (kind) => site.now[kind] !== blank[kind] && !paths.has(site.now[kind]);
@@ -18,6 +18,7 @@ function notify(text) {
 function opened(kind, { name, path = name, text }) {
   const file = { ...FORMATS[kind].read(text, (notice) => notify(`${name}: ${notice}`)), name };
   paths.set(file, path);
+  takenNames.add(name); // it may have been downloaded too
   return file;
 }
 
@@ -52,7 +53,7 @@ async function openFiles(files) {
 function nextName(kind) {
   const { name } = site.now[kind];
   let next = name;
-  for (let number = 2; savedNames.has(next); number++) next = name.replace(/(\.\w+)?$/, `-${number}$1`);
+  for (let number = 2; takenNames.has(next); number++) next = name.replace(/(\.\w+)?$/, `-${number}$1`);
   return next;
 }
 
@@ -68,7 +69,7 @@ function save(kind) {
   if (why && !confirm(`The planner will refuse these zones: ${why}.\n\nSave them all the same?`)) return;
   const link = element("a", { href: URL.createObjectURL(blob), download: nextName(kind) });
   link.click();
-  savedNames.add(link.download);
+  takenNames.add(link.download);
   paths.set(file, link.download);
   site.select(site.selection);
   refresh();

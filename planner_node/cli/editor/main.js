@@ -5,7 +5,7 @@ const HINTS = {
   rectangle: "Drag from one corner to the opposite one.",
   polygon: "Click each corner, and then the first again.",
   station: "Press where the robot stands, and drag the way that it faces.",
-  zones: "Drag a corner, or a side's middle to add one. Double-click removes one, and Shift frees a rectangle's.",
+  zones: "Drag a corner, or a side's middle to add one. Double-click removes one. Shift moves one corner alone.",
   stops: "Drag the station to move it, or the yellow handle to turn it.",
 };
 const TOOL_KEYS = { v: "select", r: "rectangle", p: "polygon", s: "station" };

@@ -8,9 +8,9 @@ const PLAIN_TYPES = {
   SPEED_LIMIT: ["Slow down", "Paths go round it when that is quicker."],
   PENALTY: ["Avoid if possible", "At 0.5 a metre costs double, and 1 is a last resort."],
   PRIORITY: ["Prefer", "Everywhere else costs more."],
-  RELEASE: ["Enter only with leave", "It needs a fleet manager, so the planner keeps out."],
+  RELEASE: ["Enter only with permission", "It needs a fleet manager, so the planner keeps out."],
   LINE_GUIDED: ["Follow a guide line", "It needs a fleet manager, so the planner keeps out."],
-  COORDINATED_REPLANNING: ["Replan only with leave", "It needs a fleet manager, so the planner keeps out."],
+  COORDINATED_REPLANNING: ["Replan only with permission", "It needs a fleet manager, so the planner keeps out."],
   ACTION: ["Run actions", "The planner ignores it."],
 };
 const PLAIN_LIMITATIONS = {

@@ -40,7 +40,7 @@ function rowsOf(text, separator) {
 
 // Its quantity, and then its unit.
 function wordsOf(heading) {
-  const words = heading.toLowerCase().replace(/ in (?=\w)/g, " ").match(/[a-z°θ]+/g) ?? [""];
+  const words = heading.replace(/([a-z])([A-Z])/g, "$1 $2").toLowerCase().replace(/ in (?=\w)/g, " ").match(/[a-z°θ]+/g) ?? [""];
   while (words.length > 1 && POSITION_WORDS.includes(words[0])) words.shift();
   if (words.length > 1 && Object.hasOwn(LETTER_OF_PREFIX, words[0])) {
     if (YAW_WORDS.includes(words[1])) words.shift();
@@ -54,10 +54,13 @@ function columnsUnder(header) {
   const headings = header.cells.map(wordsOf);
   const has = (...quantities) => headings.some(([word]) => quantities.includes(word));
   if (!has("x") || !has("y")) return undefined;
-  const isQuaternion = !has(...YAW_WORDS) && has("rw", ...QUATERNION);
+  const isQuaternion = !has(...YAW_WORDS) && has("rw", "ow", ...QUATERNION);
+  if (!has(...YAW_WORDS) && !isQuaternion && has("z", "rz") && headings.some((words) => words.join() === "w")) {
+    refuse(header, "if z and w are a quaternion's, head them qz and qw");
+  }
   const columnOf = (word) => {
     if (word === "x" || word === "y") return word;
-    if (isQuaternion) return /^[qr][wxyz]$/.test(word) && `q${word[1]}`;
+    if (isQuaternion) return /^[qro][wxyz]$/.test(word) && `q${word[1]}`;
     return (has(...YAW_WORDS) ? YAW_WORDS : OTHER_YAW_WORDS).includes(word) && "yaw";
   };
   const [columns, labels] = [{}, []];
@@ -65,7 +68,7 @@ function columnsUnder(header) {
     const [column, unit] = [columnOf(words[0]), words.slice(1).join(" ")];
     if (column in columns) refuse(header, `two columns give ${column}`);
     if (column && !Object.hasOwn(UNITS[column], unit)) {
-      refuse(header, `the unit of '${header.cells[index]}' is not known; use m or rad`);
+      refuse(header, `the unit of '${header.cells[index]}' is not known; use m, rad or deg`);
     }
     if (column) columns[column] = { index, unit: UNITS[column][unit] };
     else if (NAME_WORDS.includes(words.at(-1)) && !words.some((word) => NOT_OF_A_STOP.includes(word))) labels.push(index);
@@ -106,7 +109,7 @@ function stopIn(row, columns, separator) {
   const stop = { name, x: number("x"), y: number("y"), cells: row.cells };
   if (text("yaw")) {
     stop.yaw = number("yaw");
-    if (Math.abs(stop.yaw) > 2 * Math.PI + 0.01) refuse(row, "a yaw is in radians; for degrees, head its column `yaw (deg)`");
+    if (Math.abs(stop.yaw) > 2 * Math.PI + 0.01) refuse(row, "a yaw is in radians; for degrees, head it `yaw (deg)`");
   } else if (QUATERNION.some(text)) {
     const [w, x, y, z] = QUATERNION.map((part) => (part in columns ? number(part) : 0));
     stop.yaw = Math.atan2(2 * (w * z + x * y), w * w + x * x - y * y - z * z);

@@ -15,13 +15,13 @@ YAW_WORDS = "yaw", "theta", "heading", "angle"
 OTHER_YAW_WORDS = "orientation", "rotation", "rot", "rz", "facing", "th", "phi", "psi", "θ"
 NAME_WORDS = "name", "label", "station", "stop", "waypoint", "id"  # the first that is there counts
 NOT_OF_A_STOP = "frame", "map"  # as in frame_id
-# These may stand before an axis, as in pose_x and rot_w.
-POSITION_WORDS = "pose", "position", "pos"
+# These may stand before a quantity, as in pose_x, goal_yaw and rot_w.
+POSITION_WORDS = "pose", "position", "pos", "goal", "target"
 LETTER_OF_PREFIX = dict.fromkeys(("orientation", "quaternion", "quat", "q"), "q")
 LETTER_OF_PREFIX |= dict.fromkeys(("rotation", "rot", "r"), "r")
 METRES = dict.fromkeys(("", "m", "metres", "meters"), 1.0) | {"cm": 0.01, "mm": 0.001}
-RADIANS = dict.fromkeys(("", "rad", "radians"), 1.0)
-DEGREES = dict.fromkeys(("deg", "degrees", "°"), math.pi / 180)
+RADIANS = dict.fromkeys(("", "rad", "radian", "radians"), 1.0)
+DEGREES = dict.fromkeys(("deg", "degree", "degrees", "°"), math.pi / 180)
 UNITS = {"x": METRES, "y": METRES, "yaw": RADIANS | DEGREES}
 UNITS |= {part: {"": 1.0} for part in QUATERNION}
 
@@ -37,12 +37,13 @@ class Listing(NamedTuple):
     """A stop that has no name has an empty one."""
 
     stops: list[tuple[int, Stop]]  # each with its line
-    unused: list[str]  # the headings of numbers that are not read
+    unused: list[str]  # the columns and rows of numbers that are not read
 
 
 def words_of(heading: str) -> list[str]:
     """Its quantity, and then its unit."""
-    words = re.findall(r"[a-z°θ]+", re.sub(r" in (?=\w)", " ", heading.lower())) or [""]
+    spaced = re.sub("([a-z])([A-Z])", r"\1 \2", heading).lower()
+    words = re.findall(r"[a-z°θ]+", re.sub(r" in (?=\w)", " ", spaced)) or [""]
     while len(words) > 1 and words[0] in POSITION_WORDS:
         del words[0]
     if len(words) > 1 and words[0] in LETTER_OF_PREFIX:
@@ -63,8 +64,10 @@ def columns_under(header: Row) -> Columns | None:
     column_of = {"x": "x", "y": "y"}
     if quantities.intersection(YAW_WORDS):
         column_of |= dict.fromkeys(YAW_WORDS, "yaw")
-    elif quantities & {"rw", *QUATERNION}:
-        column_of |= {letter + part[1]: part for part in QUATERNION for letter in "qr"}
+    elif quantities & {"rw", "ow", *QUATERNION}:
+        column_of |= {letter + part[1]: part for part in QUATERNION for letter in "qro"}
+    elif ["w"] in headings and quantities & {"z", "rz"}:
+        raise ValueError(f"line {line}: if z and w are a quaternion's, head them qz and qw")
     else:
         column_of |= dict.fromkeys(OTHER_YAW_WORDS, "yaw")
 
@@ -74,10 +77,12 @@ def columns_under(header: Row) -> Columns | None:
         if (column := column_of.get(words[0])) in columns:
             raise ValueError(f"line {line}: two columns give {column}")
         if column and (unit := " ".join(words[1:])) not in UNITS[column]:
-            why = f"the unit of {cells[index]!r} is not known; use m or rad"
+            why = f"the unit of {cells[index]!r} is not known; use m, rad or deg"
             raise ValueError(f"line {line}: {why}")
         if column:
             columns[column] = index, UNITS[column][unit]
+        elif "frame" in words and words[-1] in ("frame", "id"):
+            columns["frame"] = index, 1
         elif words[-1] in NAME_WORDS and set(words).isdisjoint(NOT_OF_A_STOP):
             labels.setdefault(words[-1], index)
     if columns.keys() & QUATERNION and not columns.keys() >= {"qw", "qz"}:
@@ -119,11 +124,13 @@ def stop_in(row: Row, columns: Columns, decimal_mark: str = ".") -> tuple[int, S
                 return value
         raise ValueError(f"line {line}: {name} must be a number, not {text(name)[:40]!r}")
 
+    if text("frame").lstrip("/") not in ("", "map") and not re.match(NUMBER, text("frame")):
+        raise ValueError(f"line {line}: it is in the frame {text('frame')[:40]}, and not in map")
     pose = [number("x"), number("y")]
     if text("yaw"):
         pose.append(number("yaw"))
         if abs(pose[2]) > math.tau + 0.01:
-            cure = "for degrees, head its column `yaw (deg)`"
+            cure = "for degrees, head it `yaw (deg)`"
             raise ValueError(f"line {line}: a yaw is in radians; {cure}")
     elif any(map(text, QUATERNION)):
         pose.append(yaw_of(*(number(part) if part in columns else 0 for part in QUATERNION)))

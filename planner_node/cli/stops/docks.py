@@ -9,7 +9,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from planner_node.cli.stops.stop import Stop
-from planner_node.config.bounded_yaml import Entries
+from planner_node.config.bounded_yaml import Entries, Text
+from planner_node.config.params_file import block_of
 from planner_node.config.schema import Parameter
 
 log = logging.getLogger("planner_node")
@@ -17,6 +18,13 @@ log = logging.getLogger("planner_node")
 # Of Nav2's own dock plugins: metres along the dock's heading, and radians added to it.
 DEFAULT_OFFSETS = {"staging_x_offset": -0.7, "staging_yaw_offset": 0.0}
 OFFSET = Parameter(0.0, "", bounds=(-100, 100))
+
+
+def docks_in(server: Mapping[str, Any]) -> Entries:
+    """Those that the server's parameters hold themselves, as a database would."""
+    names = server.get("docks")
+    listed = names if type(names) is list else []
+    return Entries((name, block_of(name, server)) for name in listed if isinstance(name, Text))
 
 
 def staging_stops(docks: Entries, server: Mapping[str, Any]) -> list[tuple[int, Stop]]:
@@ -45,7 +53,7 @@ def staging_stops(docks: Entries, server: Mapping[str, Any]) -> list[tuple[int, 
     if unknown:
         log.warning(
             "docks of the type %s are staged 0.7 m before their poses, as by default; for your own "
-            "offsets, give the file that has your docking_server as --params-file",
+            "offsets, give your Nav2 file as --params-file",
             ", ".join(map(repr, sorted(unknown))),
         )
     return stops

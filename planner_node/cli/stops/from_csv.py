@@ -22,7 +22,8 @@ from planner_node.cli.stops.stop import Stop
 
 SEPARATORS = ";\t, "  # beside one of the first two, a comma is a decimal comma
 QUOTED = r'(?<![^;\t, \n])"[^"]*(?:""[^"]*)*"'  # a whole cell, which may have several lines
-REMARK = r"(sep=.?|totals?:?|sum:?|#)$"  # as a row's first cell
+TOTALS = "(totals?|sum):?$"
+REMARK = rf"(sep=.?$|#$|{TOTALS})"  # as a row's first cell
 # An apostrophe keeps a name from being taken for a formula by a spreadsheet, or for a remark here.
 NEEDS_APOSTROPHE = rf"'*([-+=@]|{REMARK})"
 
@@ -35,6 +36,11 @@ def stops_in_csv(text: str) -> Listing:
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     every = [Row(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
     rows = [row for row in every if any(row[1]) and not _is_remark(row[1])]
+    totals = [
+        f"line {line} (for a stop, write '{cells[0]})"
+        for line, cells in every
+        if any(re.match(NUMBER, cell) for cell in cells) and re.match(TOTALS, cells[0], re.I)
+    ]
     if separator == " ":  # as numpy saves them; names with spaces in them would shift the columns
         for line, cells in rows[1:]:
             if not all(re.match(NUMBER, cell) for cell in cells if cell):
@@ -49,13 +55,13 @@ def stops_in_csv(text: str) -> Listing:
                 if separator == " " and len([*filter(None, more)]) != len([*filter(None, cells)]):
                     raise ValueError(f"line {number}: there are fewer cells than the header has")
             stops = [_stop_in(row, columns, decimal_mark) for row in below]
-            return Listing(stops, unused_numbers(header, columns, below))
+            return Listing(stops, unused_numbers(header, columns, below) + totals)
     if separator == " " and rows and not all(re.match(NUMBER, c) for c in rows[0][1] if c):
         raise ValueError(f"line {rows[0][0]}: with names, put commas between the columns")
     stops = [_stop_in(row, columns_with_no_header(row), decimal_mark) for row in rows]
     if len(stops) > 1 and _counts_up([stop.pose for _, stop in stops]):
         raise ValueError("the first column may be x or a row number; add a header such as id,x,y")
-    return Listing(stops, [])
+    return Listing(stops, totals)
 
 
 def with_apostrophe(name: str) -> str:

@@ -11,8 +11,9 @@ from planner_node.cli.stops.columns import (
     stop_in,
     unused_numbers,
 )
-from planner_node.cli.stops.docks import staging_stops
+from planner_node.cli.stops.docks import docks_in, staging_stops
 from planner_node.config.bounded_yaml import Entries, Text, load_yaml
+from planner_node.config.params_file import MARKER, flattened
 
 EXPECTED = "expected `[x, y, yaw]`, or `x:` and `y:`, or a `pose:` and an `orientation:`"
 
@@ -23,6 +24,10 @@ def stops_in_yaml(text: str, docking_server: Mapping[str, Any]) -> Listing:
     keys = dict(tree) if isinstance(tree, Entries) else {"waypoints": tree}
     if isinstance(docks := keys.get("docks"), Entries):
         return Listing(staging_stops(docks, docking_server), [])
+    if isinstance(node := keys.get("docking_server"), Entries):  # Nav2's parameter file
+        block = dict(node).get(MARKER)
+        server = dict(flattened(block)) if isinstance(block, Entries) else {}
+        return Listing(staging_stops(docks_in(server), server), [])
     if not isinstance(waypoints := keys.get("waypoints"), list):
         raise ValueError("expected a list under `waypoints:`, or the `docks:` of a dock database")
     listing = Listing([], [])
@@ -61,7 +66,7 @@ def _with_named_axes(waypoint: Entries) -> Iterator[tuple[str, Any]]:
     is_of_panel = "pose" in values and "orientation" in values
     for key, value in waypoint:
         if type(value) is list and key in ("pose", "position") and len(value) in (2, 3):
-            yield key, Entries(zip("xy", value, strict=False))
+            yield key, Entries(zip("xyz" if key == "position" else "xy", value, strict=False))
             if value[2:] and key == "pose" and not is_of_panel:
                 yield "yaw", value[2]  # as in a dock's pose
         elif type(value) is list and key == "orientation":

@@ -83,7 +83,7 @@ def notes_on(run: Run) -> Iterator[str]:
         can = "can reach" if config.robot.is_round else "cannot get beyond"
         yield f"The robot {can} the green region."
     if _is_stopped_on_the_goals_tree(run):
-        yield "The ring is where the search back from the goal came nearest to the start."
+        yield "No way leads in: searching back from the goal, the robot is stuck at the ring."
     if run.plan and run.plan.goal_moved:
         yield f"{run.plan.moved_goal_text().capitalize()}."
     if run.plan and not stages:
@@ -93,8 +93,10 @@ def notes_on(run: Run) -> Iterator[str]:
     if stages and config.algorithm == "jps" and config.cost_penalty and run.costmap.levels.any():
         yield "Jump point search ignores soft cost when it chooses its way."
     may_dive = config.algorithm == "astar" and config.weight > 1 and not is_textbook(config)
-    if may_dive and Phase.GRID in phases and Phase.DIVE not in phases:
-        yield "A greedy dive would not pay here, so A* does not multiply h, but stops early."
+    if Phase.DIVE in phases:
+        yield "The weight only bounds the cost, and h is multiplied by less."
+    elif may_dive and Phase.GRID in phases:
+        yield "Multiplying h would not pay on this trip, so A* only stops a little early."
     if any(stage.every > 1 for stage in stages):
         yield "Thinned: there are too many events to show them all."
 
