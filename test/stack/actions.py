@@ -14,8 +14,10 @@ class Action:
         time.sleep(0.3)  # discovery is not mutual at once
 
     def send(self, on_feedback=None, **fields):
-        if "goals" in fields and not isinstance(self._kind.Goal().goals, list):
-            fields["goals"] = type(self._kind.Goal().goals)(goals=fields["goals"])
+        for name in fields.keys() & {"goals", "poses"}:
+            empty = getattr(self._kind.Goal(), name)
+            if not isinstance(empty, list):  # after Jazzy, a message holds the list
+                fields[name] = type(empty)(goals=fields[name])
         # On the executor's thread: rclpy drops an answer that comes before it has noted the goal.
         goal = self._kind.Goal(**fields)
         sending = self._executor.create_task(self._client.send_goal_async, goal, on_feedback)

@@ -126,6 +126,8 @@ def test_with_no_smoothers_block_a_dead_laser_still_stops_the_robot(client, tmp_
 def test_a_server_that_is_killed_takes_nothing_with_it_and_is_respawned(client, tmp_path):
     tree = light(client.namespace)
     del tree["behavior_server"]
+    # Without this, Lyrical's collision monitor cannot be configured a second time.
+    tree["collision_monitor"]["ros__parameters"]["FootprintApproach"]["points"] = "[]"
     robot = launched(client, tmp_path, tree, use_respawn="True")
     drive(robot, robot.to_pose, pose=pose(3, 8))
     (pid,) = re.findall(
