@@ -56,10 +56,13 @@ def stock_parameters(namespace=""):
 def light_parameters(namespace="", **pure_pursuit):
     """With a controller that leaves time for other work."""
     tree = stock_parameters(namespace)
-    tree["controller_server"]["ros__parameters"]["FollowPath"] = {
+    server = tree["controller_server"]["ros__parameters"]
+    server["FollowPath"] = {
         "plugin": f"{PURE_PURSUIT}::RegulatedPurePursuitController",
         **pure_pursuit,
     }
+    if "PathHandler" in server and pure_pursuit.get("allow_reversing"):  # it finds Lyrical's cusps
+        server["PathHandler"] |= recipe_in(MANUAL, "Pure pursuit", "reversing")["PathHandler"]
     return tree
 
 

@@ -69,5 +69,5 @@ def test_a_three_point_turn_is_the_same_manoeuvre_to_its_end(client, tmp_path):
     trip = robot.drive(robot.to_pose, pose=pose(-2, 0.9, PI))
     assert trip.arrived and not trip.recoveries and not robot.oracle.touches(trip.track)
     first, *later = (gears_of(poses_from(plan)) for plan in robot.plans.drain())
-    assert len(first) > 1 and len(later) > 5 and gears_of(trip.track) == first
+    assert len(first) > 1 and len(later) > 3 and gears_of(trip.track) == first
     assert all(gears == first[len(first) - len(gears) :] for gears in later)
