@@ -1,4 +1,4 @@
-"""The figures in docs/benchmarks.md that need no ROS: PLANNER_DATA=... python benchmarks/figures.py
+"""Figures for round robots that need no ROS: PLANNER_DATA=... python benchmarks/figures.py
 
 Name sections to run only those. Nothing else should be running.
 """
