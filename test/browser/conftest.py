@@ -15,14 +15,19 @@ def browser():
 
 
 @pytest.fixture
-def editor(browser, tmp_path, monkeypatch):
+def tab(browser, tmp_path, monkeypatch):
     """Its page must cause no error, and ask for nothing but itself."""
     monkeypatch.chdir(tmp_path)
     page, trouble = browser.new_page(has_touch=True), []
     page.on("console", lambda message: message.type == "error" and trouble.append(message.text))
     page.on("pageerror", lambda error: trouble.append(error))
-    own = re.compile(r"data:|blob:|file:.*/site\.html$")
+    own = re.compile(r"data:|blob:|file:.*/(site|search)\.html$")
     page.on("request", lambda request: own.match(request.url) or trouble.append(request.url))
-    yield Editor(page)
+    yield page
     page.close()
     assert not trouble
+
+
+@pytest.fixture
+def editor(tab):
+    return Editor(tab)

@@ -43,25 +43,17 @@ ACROSS = ["builtin", "--start", "2", "2", "--goal", "23.2", "13.2"]
 
 
 @pytest.fixture
-def explain(browser, tmp_path, monkeypatch):
-    """Opens the page for a command. It must cause no error, and ask for nothing but itself."""
-    monkeypatch.chdir(tmp_path)
-    page, trouble = browser.new_page(has_touch=True), []
-    page.on("console", lambda message: message.type == "error" and trouble.append(message.text))
-    page.on("pageerror", lambda error: trouble.append(error))
-    own = re.compile(r"data:|blob:|file:.*/search\.html$")
-    page.on("request", lambda request: own.match(request.url) or trouble.append(request.url))
+def explain(tab, tmp_path):
+    """Opens the page for a command."""
 
     def opened(*words, size=(1400, 1000)):
-        page.set_viewport_size({"width": size[0], "height": size[1]})
+        tab.set_viewport_size({"width": size[0], "height": size[1]})
         assert main(["explain", *words, "-o", "search.html"]) == 0
-        page.goto((tmp_path / "search.html").as_uri())
-        page.wait_for_selector("section")
-        return page
+        tab.goto((tmp_path / "search.html").as_uri())
+        tab.wait_for_selector("section")
+        return tab
 
-    yield opened
-    page.close()
-    assert not trouble
+    return opened
 
 
 def pixels(page, colour, panel=0):
