@@ -77,8 +77,11 @@ cdef inline double run_with(double run, Move move) noexcept nogil:
 
 
 cdef inline double steps_for(Move move, double spacing) noexcept nogil:
-    """Between poses at most this far and 0.1 rad apart. Rounding adds no step."""
-    return max(ceil(max(length_of(move) / spacing, fabs(move.turn) / 0.1) - 1e-9), 1.0)
+    """Between poses at most this far and 0.1 rad apart.
+
+    Rounding adds no step, even in UTM's coordinates, which are rounded to nanometres.
+    """
+    return max(ceil(max(length_of(move) / spacing, fabs(move.turn) / 0.1) - 1e-6), 1.0)
 
 
 cdef inline double open_cost(Move move, double reverse_penalty, double spin_penalty) noexcept nogil:

@@ -9,7 +9,7 @@ import pytest
 from shapes import PARKING_CAR, car, check_a_tunnel, check_random_requests, parking_case, planned
 from worlds import floor
 
-from planner_node import Planner, PlannerConfig
+from planner_node import OccupancyMap, Planner, PlannerConfig
 
 EXAMPLES = int(os.environ.get("PLANNER_EXAMPLES", 300))
 NO_PENALTIES = {"reverse_penalty": 1, "cusp_penalty": 0, "tolerance": 0}
@@ -25,6 +25,15 @@ def test_random_requests_keep_every_promise_and_most_are_solved():
     assert counts["roomy", "solved"] >= 0.75 * seeds
     assert counts["any", "led out"] >= 0.05 * seeds
     assert counts["any", "moved"] >= 0.02 * seeds
+
+
+@pytest.mark.parametrize("origin", [(0, 0), (815_025.5, 7_524_649.5)], ids=["near", "UTM"])
+def test_rounding_adds_no_pose(origin):
+    grid = OccupancyMap(np.zeros((120, 120)), 0.05, (*origin, 0))
+    x, y = np.add(origin, 3)
+    for yaw in np.arange(-3, 3, 0.5):
+        plan = planned(grid, (x, y, yaw), (x + math.cos(yaw), y + math.sin(yaw), yaw))
+        assert len(plan.poses) == 21
 
 
 def test_a_path_is_found_with_only_the_promised_room_to_spare():
